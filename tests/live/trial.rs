@@ -1,0 +1,40 @@
+//! One case put to its real client, and the answer held against the recording or against loadlint.
+
+use crate::support::case::Case;
+use crate::support::load::{Load, difference};
+use crate::support::scratch::Scratch;
+use crate::support::{Result, loadlint};
+use crate::{claude, codex};
+
+fn observe(case: &Case, scratch: &Scratch) -> Result<Vec<Load>> {
+    if case.is_codex() { codex::observe(case, scratch) } else { claude::observe(case, scratch) }
+}
+
+/// How the client now departs from the recording.
+pub fn drift(case: &Case) -> Result<Option<String>> {
+    let scratch = Scratch::new(case)?;
+    let recorded = scratch.expected(case.recorded_loads()?);
+    Ok(difference(("recorded", &recorded), ("client", &observe(case, &scratch)?)))
+}
+
+pub struct Comparison {
+    /// The case, with what the client loaded.
+    pub recorded: Case,
+    /// How loadlint departs from that, or why it gave no answer.
+    pub disagreement: Option<String>,
+}
+
+pub fn compare(case: &Case) -> Result<Comparison> {
+    let scratch = Scratch::new(case)?;
+    if let Some(path) = case.touch.iter().find(|path| !scratch.path(path).is_file()) {
+        return Err(format!("{path:?} is to be touched, but is not a file in the tree").into());
+    }
+    // loadlint goes first, because the client writes to HOME.
+    let predicted = loadlint::context(case, &scratch);
+    let seen = observe(case, &scratch)?;
+    let disagreement = match predicted {
+        Ok(predicted) => difference(("client", &seen), ("loadlint", &predicted)),
+        Err(error) => Some(format!("  {error}")),
+    };
+    Ok(Comparison { recorded: Case { loads: Some(scratch.recordable(seen)), ..case.clone() }, disagreement })
+}

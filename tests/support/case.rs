@@ -1,0 +1,134 @@
+//! The format of `fixtures/cases/*.jsonl`: a tree, a session in it, and what a real client loaded.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::Result;
+use super::load::Load;
+
+pub const DEFAULT_MODEL: &str = "claude-haiku-4-5";
+/// The `model` of a case that is about Codex.
+pub const CODEX: &str = "codex";
+
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Case {
+    /// `GROUP/what-it-shows`.
+    pub name: String,
+    /// The version of the client that `loads` came from.
+    pub client: String,
+    pub model: String,
+    /// The folder in which the client starts, from the root.
+    pub start: String,
+    /// The files that the model reads, in order, from the root.
+    pub touch: Vec<String>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub env: BTreeMap<String, String>,
+    pub files: BTreeMap<String, Content>,
+    /// `None` until the case is recorded.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub loads: Option<Vec<Load>>,
+}
+
+impl Default for Case {
+    fn default() -> Self {
+        Self {
+            name: String::new(),
+            client: String::new(),
+            model: DEFAULT_MODEL.into(),
+            start: ".".into(),
+            touch: Vec::new(),
+            env: BTreeMap::new(),
+            files: BTreeMap::new(),
+            loads: None,
+        }
+    }
+}
+
+impl Case {
+    pub fn is_codex(&self) -> bool {
+        self.model == CODEX
+    }
+
+    pub fn group(&self) -> &str {
+        self.name.split('/').next().unwrap_or_default()
+    }
+
+    pub fn recorded_loads(&self) -> Result<&[Load]> {
+        Ok(self.loads.as_deref().ok_or("the case has no `loads`: record it with the live check")?)
+    }
+
+    pub fn to_line(&self) -> String {
+        serde_json::to_string(self).expect("a case has only string keys")
+    }
+}
+
+/// A text, and how many times it is repeated.
+pub type Piece = (String, usize);
+
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(untagged)]
+pub enum Content {
+    Text(String),
+    Pieces(Vec<Piece>),
+    Link { link: String },
+    Bytes { hex: String },
+}
+
+impl Content {
+    /// The shortest spelling of `pieces`: neighbours that do not repeat are joined.
+    pub fn from_pieces(pieces: impl IntoIterator<Item = Piece>) -> Self {
+        let mut joined: Vec<Piece> = Vec::new();
+        for (text, count) in pieces.into_iter().filter(|(text, count)| !text.is_empty() && *count > 0) {
+            match joined.last_mut() {
+                Some((last, 1)) if count == 1 => last.push_str(&text),
+                _ => joined.push((text, count)),
+            }
+        }
+        match joined.as_slice() {
+            [] => Self::Text(String::new()),
+            [(text, 1)] => Self::Text(text.clone()),
+            _ => Self::Pieces(joined),
+        }
+    }
+
+    pub fn from_bytes(bytes: &[u8]) -> Self {
+        match str::from_utf8(bytes) {
+            Ok(text) => text.into(),
+            Err(_) => Self::Bytes { hex: bytes.iter().map(|byte| format!("{byte:02x}")).collect() },
+        }
+    }
+}
+
+impl<T: Into<String>> From<T> for Content {
+    fn from(text: T) -> Self {
+        Self::Text(text.into())
+    }
+}
+
+pub fn folder() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures/cases")
+}
+
+/// Every recorded case, group by group.
+pub fn recorded() -> Result<Vec<Case>> {
+    let mut files = fs::read_dir(folder())?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
+    files.retain(|file| file.extension().is_some_and(|extension| extension == "jsonl"));
+    files.sort();
+    Ok(files.iter().map(|file| read(file)).collect::<Result<Vec<_>>>()?.concat())
+}
+
+/// The cases in one file, a line each.
+pub fn read(file: &Path) -> Result<Vec<Case>> {
+    let text = fs::read_to_string(file).map_err(|error| format!("{}: {error}", file.display()))?;
+    (1..)
+        .zip(text.lines())
+        .filter(|(_, line)| !line.trim().is_empty())
+        .map(|(number, line)| {
+            serde_json::from_str(line).map_err(|error| format!("{}:{number}: {error}", file.display()).into())
+        })
+        .collect()
+}
