@@ -149,9 +149,12 @@ impl Tree {
         }
 
         let is_agents = path.ends_with("AGENTS.md");
-        let filler = if dice.chance(if is_agents { 35 } else { 12 }) {
+        let may_load_on_demand = path.contains("rules/") || path.contains("/CLAUDE");
+        let filler = if dice.chance(if is_agents || may_load_on_demand { 30 } else { 12 }) {
             let limit = if is_agents { dice.pick(&[AGENTS_PREVIEW_CHARS, 90_000]) } else { self.cap };
-            let size = dice.around(limit).saturating_sub(units(&body));
+            // Trimming and dropped comments pull a file back under its limit, so half aim past it.
+            let excess = dice.pick(&[0, 0, 100, 5_000]);
+            let size = dice.around(limit + excess).saturating_sub(units(&body));
             dice.filler(size, units)
         } else if dice.chance(1) {
             // Always past the limit: a file just under it would fill the window, and end the session.
