@@ -92,7 +92,8 @@ fn perform(task: Task, cases: &[Case], args: &Args) -> Verdict {
             }
             Err(error) => (Verdict::Failed, "FAILED", format!("  {error}")),
         };
-        println!("{label} {}\n{detail}", case.name);
+        let name = if case.name.is_empty() { "(unnamed)" } else { &case.name };
+        println!("{label} {name}\n{detail}");
         verdict
     });
     let count = |wanted| verdicts.iter().filter(|verdict| **verdict == wanted).count();
