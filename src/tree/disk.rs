@@ -1,0 +1,179 @@
+//! The work tree, and the rest of the file system.
+
+use std::ffi::OsString;
+use std::fs::{self, File, FileType};
+use std::io::{self, ErrorKind, Read};
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use rayon::prelude::*;
+
+use super::ignores::Ignores;
+use super::listing::{self, Listing, Lookup, Node};
+use super::records::Records;
+use super::{Allowance, Contents, Git, Kind, Repository, Tree, walk};
+use crate::error::Error;
+use crate::text::Bytes;
+
+/// Fewer files than this are read sooner than threads start.
+const WORTH_THREADS: usize = 32;
+
+pub struct Disk {
+    git: Git,
+    repository: Option<Repository>,
+    /// Spares a call to git in the many repositories that have none.
+    may_have_gaps: bool,
+    listing: Option<Listing>,
+    ignores: Ignores,
+    /// Asked of git only once something ignored turns up.
+    tracked: OnceLock<Records>,
+}
+
+impl Disk {
+    /// Looks at each path when asked, so its cost does not grow with the repository.
+    pub fn new(git: Git) -> Self {
+        let repository = Repository::containing(git.root());
+        let may_have_gaps = repository.as_ref().is_some_and(Repository::may_have_gaps);
+        Self { git, repository, may_have_gaps, listing: None, ignores: Ignores::default(), tracked: OnceLock::new() }
+    }
+
+    /// Lists the whole project first. Also gives the folders that could not be listed.
+    pub fn walked(git: Git, enter_ignored: bool) -> (Self, Vec<Error>) {
+        let disk = Self::new(git);
+        let (listing, problems) = walk::walk(&disk, enter_ignored);
+        (Self { listing: Some(listing), ..disk }, problems)
+    }
+
+    pub(super) fn is_in_repository(&self) -> bool {
+        self.repository.is_some()
+    }
+
+    /// Without a repository, or without git, nothing counts as tracked.
+    fn tracked(&self) -> &Records {
+        let ask = || self.is_in_repository().then(|| Records::of_index(&self.git).ok()).flatten();
+        self.tracked.get_or_init(|| ask().unwrap_or_default())
+    }
+
+    fn is_in_gap(&self, path: &Path) -> bool {
+        let root = self.root();
+        self.may_have_gaps && (self.tracked().is_in_submodule(root, path) || self.tracked().is_left_out(root, path))
+    }
+
+    fn find(&self, path: &Path) -> Lookup<'_> {
+        self.listing.as_ref().map_or(Lookup::Unknown, |listing| listing.find(path))
+    }
+}
+
+impl Tree for Disk {
+    fn root(&self) -> &Path {
+        self.git.root()
+    }
+
+    fn kind(&self, path: &Path) -> io::Result<Option<Kind>> {
+        match self.find(path) {
+            Lookup::Found(node) => Ok(Some(node.kind)),
+            Lookup::Absent => Ok(None),
+            Lookup::Unknown => match fs::symlink_metadata(path) {
+                Ok(metadata) => Ok(Some(kind_of(metadata.file_type()))),
+                Err(cause) if means_absent(&cause) => Ok(None),
+                Err(cause) => Err(cause),
+            },
+        }
+    }
+
+    fn link_target(&self, path: &Path) -> io::Result<PathBuf> {
+        fs::read_link(path)
+    }
+
+    fn list(&self, folder: &Path) -> io::Result<Vec<(OsString, Kind)>> {
+        match self.find(folder) {
+            Lookup::Found(node) if node.children.is_some() => Ok(node.entries()),
+            _ => Ok(entries(folder)?.into_iter().map(|node| (node.name, node.kind)).collect()),
+        }
+    }
+
+    fn read(&self, files: &[&Path], limit: Bytes) -> Vec<io::Result<Contents>> {
+        let allowance = Allowance::default();
+        let read = |file: &&Path| read_regular_file(file, limit, &allowance);
+        if files.len() < WORTH_THREADS {
+            files.iter().map(read).collect()
+        } else {
+            files.par_iter().map(read).collect()
+        }
+    }
+
+    fn listing(&self) -> Option<&Listing> {
+        self.listing.as_ref()
+    }
+
+    fn is_sparse(&self) -> bool {
+        self.may_have_gaps && self.tracked().leaves_any_out()
+    }
+
+    fn is_tracked(&self, path: &Path) -> bool {
+        self.tracked().tracks(self.root(), path)
+    }
+
+    fn is_personal(&self, path: &Path) -> bool {
+        match self.find(path) {
+            Lookup::Found(node) => node.personal,
+            _ => (self.ignores.cover(self, path) && !self.is_tracked(path)) || self.is_in_gap(path),
+        }
+    }
+}
+
+/// Text can name a path that no file system could hold, such as one with a NUL in it.
+fn means_absent(cause: &io::Error) -> bool {
+    matches!(
+        cause.kind(),
+        ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::InvalidFilename | ErrorKind::InvalidInput
+    )
+}
+
+fn kind_of(file_type: FileType) -> Kind {
+    match file_type {
+        _ if file_type.is_file() => Kind::File,
+        _ if file_type.is_dir() => Kind::Folder,
+        _ if file_type.is_symlink() => Kind::Link,
+        _ => Kind::Special,
+    }
+}
+
+pub(super) fn entries(folder: &Path) -> io::Result<Vec<Node>> {
+    let mut nodes = Vec::new();
+    for entry in fs::read_dir(folder)? {
+        let entry = entry?;
+        nodes.push(Node::new(entry.file_name(), kind_of(entry.file_type()?)));
+    }
+    listing::sort(&mut nodes);
+    Ok(nodes)
+}
+
+/// Reads a path that nothing is known about, following links. Only a regular file is opened.
+pub fn read_file(path: &Path, limit: Bytes) -> io::Result<Contents> {
+    if fs::metadata(path)?.is_file() {
+        read_regular_file(path, limit, &Allowance::default())
+    } else {
+        Err(io::Error::other("not a regular file"))
+    }
+}
+
+fn read_regular_file(path: &Path, limit: Bytes, allowance: &Allowance) -> io::Result<Contents> {
+    let file = File::open(path)?;
+    let size = Bytes(file.metadata()?.len());
+    if size > limit {
+        return Ok(Contents::TooLarge(size));
+    }
+    allowance.take(size)?;
+    let mut bytes = Vec::with_capacity(size.0 as usize);
+    // The file may be growing as we read it.
+    file.take(size.0).read_to_end(&mut bytes)?;
+    Ok(Contents::Bytes(bytes))
+}
+
+/// The path with its links resolved, in the form that people and git write: on Windows, without `\\?\`.
+pub fn real_path(path: &Path) -> io::Result<PathBuf> {
+    let real = fs::canonicalize(path)?;
+    let plain = real.to_str().and_then(|text| text.strip_prefix(r"\\?\")).filter(|rest| rest.get(1..2) == Some(":"));
+    Ok(plain.map(PathBuf::from).unwrap_or(real))
+}

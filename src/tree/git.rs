@@ -1,0 +1,249 @@
+//! Finding a repository, and asking the `git` program about it.
+
+use std::collections::HashSet;
+use std::ffi::OsStr;
+use std::io::{self, BufRead, BufReader, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use super::records::os_string;
+use super::{Allowance, Contents, read_file};
+use crate::error::{Error, Result};
+use crate::paths;
+use crate::text::Bytes;
+
+#[derive(Clone, Debug)]
+pub struct Repository {
+    /// The folder that holds `.git`.
+    pub top: PathBuf,
+}
+
+impl Repository {
+    pub fn containing(path: &Path) -> Option<Self> {
+        path.ancestors().find(|folder| folder.join(".git").exists()).map(|top| Self { top: top.to_owned() })
+    }
+
+    /// This worktree's own git folder.
+    fn own_folder(&self) -> PathBuf {
+        follow_pointer(&self.top, ".git", b"gitdir:").unwrap_or_else(|| self.top.join(".git"))
+    }
+
+    /// The git folder that a repository's worktrees share.
+    pub(super) fn common_folder(&self) -> PathBuf {
+        let own = self.own_folder();
+        follow_pointer(&own, "commondir", b"").unwrap_or(own)
+    }
+
+    /// Whether git may know of paths that the work tree lacks: in submodules, or outside a sparse checkout.
+    pub(super) fn may_have_gaps(&self) -> bool {
+        self.top.join(".gitmodules").exists() || self.own_folder().join("info/sparse-checkout").exists()
+    }
+
+    /// The commits that are being merged into `HEAD`.
+    pub fn merge_heads(&self) -> Vec<String> {
+        let Ok(Contents::Bytes(ids)) = read_file(&self.own_folder().join("MERGE_HEAD"), MAX_POINTER) else {
+            return Vec::new();
+        };
+        String::from_utf8_lossy(&ids).split_whitespace().map(str::to_owned).collect()
+    }
+
+    /// The main worktree, for a linked one; otherwise the top itself.
+    pub fn main_worktree(&self) -> PathBuf {
+        let common = self.common_folder();
+        if common.ends_with(".git") { paths::parent(&common).to_owned() } else { self.top.clone() }
+    }
+}
+
+const MAX_POINTER: Bytes = Bytes(64 * 1024);
+
+/// The folder that a one-line file of git's names.
+fn follow_pointer(folder: &Path, pointer: &str, prefix: &[u8]) -> Option<PathBuf> {
+    let Ok(Contents::Bytes(text)) = read_file(&folder.join(pointer), MAX_POINTER) else { return None };
+    Some(paths::join(folder, os_string(text.strip_prefix(prefix)?.trim_ascii())))
+}
+
+/// Runs git in a project's root, so that the paths it prints are relative to that root.
+#[derive(Clone, Debug)]
+pub struct Git {
+    root: PathBuf,
+    variables: Vec<(&'static str, PathBuf)>,
+}
+
+impl Git {
+    /// `variables` replace those that git would inherit.
+    pub fn new(root: &Path, variables: Vec<(&'static str, PathBuf)>) -> Self {
+        Self { root: root.to_owned(), variables }
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    fn command(&self, arguments: &[impl AsRef<OsStr>]) -> Command {
+        let mut command = Command::new("git");
+        command.current_dir(&self.root).envs(self.variables.iter().cloned()).stdin(Stdio::null());
+        // A folder in a pull request can pose as a bare repository whose config names a program to run.
+        command.args(["-c", "core.fsmonitor=false", "-c", "safe.bareRepository=explicit"]);
+        command.args(["--literal-pathspecs", "--no-optional-locks"]).args(arguments);
+        command
+    }
+
+    pub(super) fn run(&self, arguments: &[impl AsRef<OsStr>]) -> Result<Vec<u8>> {
+        let output = self.command(arguments).output().map_err(|cause| match cause.kind() {
+            io::ErrorKind::NotFound => Error::with_help("git is not on PATH", "install git, or add it to PATH"),
+            _ => Error::refused(format!("cannot run git: {cause}")),
+        })?;
+        if output.status.success() {
+            return Ok(output.stdout);
+        }
+        let said = String::from_utf8_lossy(&output.stderr);
+        Err(Error::file(&self.root, format!("git failed: {}", said.lines().next().unwrap_or("it gave no reason"))))
+    }
+
+    /// The lines that git prints, or `None` if it ran and said no.
+    fn ask(&self, arguments: &[&str]) -> Result<Option<Vec<String>>> {
+        match self.run(arguments) {
+            Ok(output) => Ok(Some(String::from_utf8_lossy(&output).lines().map(str::to_owned).collect())),
+            Err(Error::File { .. }) => Ok(None),
+            Err(error) => Err(error),
+        }
+    }
+
+    /// The commit that a revision names, if any: `HEAD` names none before the first commit.
+    pub fn commit(&self, revision: &str) -> Result<Option<String>> {
+        let commit = format!("{revision}^{{commit}}");
+        Ok(self.ask(&["rev-parse", "--quiet", "--verify", "--end-of-options", &commit])?.and_then(|mut ids| ids.pop()))
+    }
+
+    /// Where `HEAD` and `revision` parted.
+    pub fn merge_base(&self, revision: &str) -> Result<String> {
+        let is_shallow = || self.run(&["rev-parse", "--is-shallow-repository"]).map(|said| said.starts_with(b"true"));
+        let (problem, help) = match self.commit(revision)? {
+            Some(commit) => match self.ask(&["merge-base", "HEAD", &commit])?.and_then(|mut ids| ids.pop()) {
+                Some(base) => return Ok(base),
+                None => (format!("HEAD and `{revision}` share no history"), "name a branch that HEAD was started from"),
+            },
+            None => (format!("`{revision}` names no commit here"), "check the name, or fetch it with `git fetch`"),
+        };
+        if is_shallow()? {
+            return Err(Error::with_help(
+                format!("{problem}: this is a shallow clone"),
+                "run `git fetch --unshallow`, or give actions/checkout `fetch-depth: 0`",
+            ));
+        }
+        Err(Error::with_help(problem, help))
+    }
+
+    /// The commits after `base` that change `path`, oldest first.
+    pub fn commits_changing(&self, base: &str, path: &Path) -> Result<Vec<String>> {
+        let range = format!("{base}..HEAD");
+        let arguments = ["rev-list", "--reverse", "--topo-order", &range, "--"].map(OsStr::new);
+        let output = self.run(&[&arguments[..], &[path.as_os_str()]].concat())?;
+        Ok(String::from_utf8_lossy(&output).lines().map(str::to_owned).collect())
+    }
+
+    /// The paths whose entry in the index differs from that in `commit`.
+    pub fn staged_changes(&self, commit: &str) -> Result<Vec<PathBuf>> {
+        self.paths(&["diff-index", "--cached", "--name-only", "--relative", "-z", commit, "--"])
+    }
+
+    /// The paths that may differ between `commit` and the work tree, new files included.
+    pub fn work_tree_changes(&self, commit: &str) -> Result<Vec<PathBuf>> {
+        let mut changed = self.paths(&["diff-index", "--name-only", "--relative", "-z", commit, "--"])?;
+        changed.extend(self.paths(&["ls-files", "--others", "--exclude-standard", "-z"])?);
+        Ok(changed)
+    }
+
+    /// The files that `git add --intent-to-add` put in the index. A commit leaves them out.
+    pub(super) fn intended_files(&self) -> Result<Vec<PathBuf>> {
+        let base = match self.commit("HEAD")? {
+            Some(head) => head,
+            None => self.ask(&["hash-object", "-t", "tree", "--stdin"])?.unwrap_or_default().concat(),
+        };
+        let added = |flag| {
+            self.paths(&["diff-index", "--cached", flag, "--diff-filter=A", "--name-only", "--relative", "-z", &base])
+        };
+        let mut intended = added("--ita-visible-in-index")?;
+        if !intended.is_empty() {
+            let staged: HashSet<PathBuf> = added("--ita-invisible-in-index")?.into_iter().collect();
+            intended.retain(|path| !staged.contains(path));
+        }
+        Ok(intended)
+    }
+
+    fn paths(&self, arguments: &[&str]) -> Result<Vec<PathBuf>> {
+        let output = self.run(arguments)?;
+        let names = output.split(|&byte| byte == 0).filter(|name| !name.is_empty());
+        Ok(names.map(|name| paths::join(&self.root, os_string(name))).collect())
+    }
+
+    /// The content of `path` in each of `commits`, where it has one.
+    pub fn versions(&self, commits: &[String], path: &Path, limit: Bytes) -> Vec<Option<Contents>> {
+        let path = paths::display(&self.root, path);
+        if path.contains(['\n', '\r']) {
+            // `cat-file` takes one name a line.
+            return vec![None; commits.len()];
+        }
+        let names: Vec<String> = commits.iter().map(|commit| format!("{commit}:./{path}")).collect();
+        let names: Vec<&[u8]> = names.iter().map(String::as_bytes).collect();
+        self.objects(&names, limit).into_iter().map(io::Result::ok).collect()
+    }
+
+    pub(super) fn objects(&self, names: &[&[u8]], limit: Bytes) -> Vec<io::Result<Contents>> {
+        let mut batch = Batch { limit, allowance: Allowance::default(), objects: Vec::with_capacity(names.len()) };
+        while batch.objects.len() < names.len() {
+            if let Err(cause) = self.stream_objects(&names[batch.objects.len()..], &mut batch) {
+                batch.objects.resize_with(names.len(), || Err(io::Error::new(cause.kind(), cause.to_string())));
+            }
+        }
+        batch.objects
+    }
+
+    /// Appends objects until one is over the limit: stopping git is the only way not to read that one.
+    fn stream_objects(&self, names: &[&[u8]], batch: &mut Batch) -> io::Result<()> {
+        let mut command = self.command(&["cat-file", "--batch", "--buffer"]);
+        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
+        let (Some(mut input), Some(output)) = (child.stdin.take(), child.stdout.take()) else {
+            return Err(io::Error::other("git has no pipes"));
+        };
+        let mut request = names.join(&b'\n');
+        request.push(b'\n');
+        std::thread::scope(|scope| {
+            scope.spawn(move || input.write_all(&request));
+            let read = batch.read(BufReader::with_capacity(1 << 16, output), names.len());
+            child.kill().and(child.wait()).and(read)
+        })
+    }
+}
+
+struct Batch {
+    limit: Bytes,
+    allowance: Allowance,
+    objects: Vec<io::Result<Contents>>,
+}
+
+impl Batch {
+    fn read(&mut self, mut output: impl BufRead, count: usize) -> io::Result<()> {
+        for _ in 0..count {
+            let mut header = String::new();
+            if output.read_line(&mut header)? == 0 {
+                return Err(io::Error::other("`git cat-file` stopped early"));
+            }
+            let Some(size) = header.trim_end().rsplit(' ').next().and_then(|size| size.parse().ok()).map(Bytes) else {
+                self.objects
+                    .push(Err(io::Error::new(io::ErrorKind::NotFound, "git does not have this file's content")));
+                continue;
+            };
+            if size > self.limit {
+                self.objects.push(Ok(Contents::TooLarge(size)));
+                break;
+            }
+            self.allowance.take(size)?;
+            let mut bytes = vec![0; size.0 as usize];
+            output.read_exact(&mut bytes)?;
+            output.by_ref().read_exact(&mut [0])?;
+            self.objects.push(Ok(Contents::Bytes(bytes)));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,90 @@
+//! A tree as it would be after some files were written, so that a plan can be judged before it is applied.
+
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use super::{Contents, Kind, Listing, Tree};
+use crate::text::Bytes;
+
+pub struct Overlay<'a> {
+    base: &'a dyn Tree,
+    /// By real path.
+    written: BTreeMap<PathBuf, Vec<u8>>,
+    listing: Option<Listing>,
+}
+
+impl<'a> Overlay<'a> {
+    pub fn new(base: &'a dyn Tree, written: BTreeMap<PathBuf, Vec<u8>>) -> Self {
+        let mut listing = base.listing().cloned();
+        for path in written.keys() {
+            listing.iter_mut().for_each(|listing| listing.insert_file(path, base.is_personal(path)));
+        }
+        Self { base, written, listing }
+    }
+
+    /// The written files at or under `path`, relative to it.
+    fn written_under<'b>(&'b self, path: &'b Path) -> impl Iterator<Item = &'b Path> {
+        self.written.range(path.to_owned()..).map_while(move |(file, _)| file.strip_prefix(path).ok())
+    }
+}
+
+impl Tree for Overlay<'_> {
+    fn root(&self) -> &Path {
+        self.base.root()
+    }
+
+    fn kind(&self, path: &Path) -> io::Result<Option<Kind>> {
+        match self.written_under(path).next() {
+            Some(rest) if rest.as_os_str().is_empty() => Ok(Some(Kind::File)),
+            Some(_) => Ok(Some(Kind::Folder)),
+            None => self.base.kind(path),
+        }
+    }
+
+    fn link_target(&self, path: &Path) -> io::Result<PathBuf> {
+        self.base.link_target(path)
+    }
+
+    fn list(&self, folder: &Path) -> io::Result<Vec<(OsString, Kind)>> {
+        let mut entries = BTreeMap::new();
+        if self.base.kind(folder)?.is_some() {
+            entries.extend(self.base.list(folder)?);
+        }
+        for rest in self.written_under(folder) {
+            let mut names = rest.iter();
+            if let Some(name) = names.next() {
+                entries.insert(name.to_owned(), if names.next().is_some() { Kind::Folder } else { Kind::File });
+            }
+        }
+        Ok(entries.into_iter().collect())
+    }
+
+    fn read(&self, files: &[&Path], limit: Bytes) -> Vec<io::Result<Contents>> {
+        let unchanged: Vec<&Path> = files.iter().copied().filter(|file| !self.written.contains_key(*file)).collect();
+        let mut from_base = self.base.read(&unchanged, limit).into_iter();
+        let contents = files.iter().filter_map(|file| match self.written.get(*file) {
+            Some(bytes) if Bytes::of(bytes) > limit => Some(Ok(Contents::TooLarge(Bytes::of(bytes)))),
+            Some(bytes) => Some(Ok(Contents::Bytes(bytes.clone()))),
+            None => from_base.next(),
+        });
+        contents.collect()
+    }
+
+    fn listing(&self) -> Option<&Listing> {
+        self.listing.as_ref()
+    }
+
+    fn is_sparse(&self) -> bool {
+        self.base.is_sparse()
+    }
+
+    fn is_tracked(&self, path: &Path) -> bool {
+        self.base.is_tracked(path)
+    }
+
+    fn is_personal(&self, path: &Path) -> bool {
+        self.base.is_personal(path)
+    }
+}

@@ -1,0 +1,173 @@
+//! The files that git holds in the index or in a commit, as `ls-files --stage` and `ls-tree` print them.
+
+use std::collections::HashSet;
+use std::ffi::OsString;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use super::listing::{self, Listing, Node};
+use super::walk::MAX_FOLDER_DEPTH;
+use super::{Git, Kind};
+use crate::error::{Error, Result};
+use crate::paths;
+
+const LINK_MODE: &[u8] = b"120000";
+const SUBMODULE_MODE: &[u8] = b"160000";
+/// The letter that `ls-files -t` puts first, and its space.
+const STATUS_WIDTH: usize = 2;
+const MODE_WIDTH: usize = "100644 ".len();
+/// How the name of the empty blob starts, under SHA-1 and SHA-256.
+const EMPTY_FILES: [&[u8]; 2] = [b"e69de29bb2d1d643", b"473a0f4c3be8a936"];
+
+/// Sorted by path, bytewise, as git prints them.
+#[derive(Default)]
+pub(super) struct Records {
+    output: Vec<u8>,
+    records: Vec<Record>,
+}
+
+struct Record {
+    /// Where the mode starts; the other fields follow it, up to the tab before the path.
+    start: usize,
+    path: Range<usize>,
+}
+
+impl Records {
+    pub fn of_index(git: &Git) -> Result<Self> {
+        git.run(&["ls-files", "--stage", "-t", "-z"]).map(|output| Self::parse(output, STATUS_WIDTH))
+    }
+
+    pub fn of_commit(git: &Git, commit: &str) -> Result<Self> {
+        git.run(&["ls-tree", "-r", "-z", commit]).map(|output| Self::parse(output, 0))
+    }
+
+    fn parse(output: Vec<u8>, status_width: usize) -> Self {
+        let mut records = Vec::new();
+        let mut start = 0;
+        for end in memchr::memchr_iter(0, &output) {
+            if let Some(tab) = memchr::memchr(b'\t', &output[start..end]) {
+                records.push(Record { start: start + status_width, path: start + tab + 1..end });
+            }
+            start = end + 1;
+        }
+        Self { output, records }
+    }
+
+    fn path(&self, record: &Record) -> &[u8] {
+        &self.output[record.path.clone()]
+    }
+
+    fn fields(&self, record: &Record) -> &[u8] {
+        &self.output[record.start..record.path.start - 1]
+    }
+
+    fn first_from(&self, key: &[u8]) -> Option<&Record> {
+        self.records.get(self.records.partition_point(|record| self.path(record) < key))
+    }
+
+    fn get(&self, key: &[u8]) -> Option<&Record> {
+        self.first_from(key).filter(|record| self.path(record) == key)
+    }
+
+    /// The object that holds a file's content or a link's target.
+    pub fn object(&self, root: &Path, path: &Path) -> Option<&[u8]> {
+        // The two formats order their fields differently, but in both the object's name is the longest.
+        self.fields(self.get(&key(root, path)?)?).split(|&byte| byte == b' ').max_by_key(|field| field.len())
+    }
+
+    /// Whether this is a tracked file, or a folder that holds one.
+    pub fn tracks(&self, root: &Path, path: &Path) -> bool {
+        let Some(mut key) = key(root, path) else { return false };
+        if let Some(record) = self.get(&key) {
+            return !self.fields(record).starts_with(SUBMODULE_MODE);
+        }
+        key.push(b'/');
+        self.first_from(&key).is_some_and(|record| self.path(record).starts_with(&key))
+    }
+
+    pub fn is_in_submodule(&self, root: &Path, path: &Path) -> bool {
+        let mut records = path.ancestors().map_while(|folder| key(root, folder)).filter_map(|key| self.get(&key));
+        records.any(|record| self.fields(record).starts_with(SUBMODULE_MODE))
+    }
+
+    /// Whether a sparse checkout leaves this file out. Only for an index.
+    pub fn is_left_out(&self, root: &Path, path: &Path) -> bool {
+        key(root, path).and_then(|key| self.get(&key)).is_some_and(|record| self.has_sparse_status(record))
+    }
+
+    pub fn leaves_any_out(&self) -> bool {
+        self.records.iter().any(|record| self.has_sparse_status(record))
+    }
+
+    fn has_sparse_status(&self, record: &Record) -> bool {
+        self.output[record.start - STATUS_WIDTH] == b'S'
+    }
+
+    /// The first path with a conflict that is not yet resolved. Only an index has such.
+    pub fn first_unmerged(&self) -> Option<PathBuf> {
+        let unmerged = self.records.iter().find(|record| !self.fields(record).ends_with(b" 0"))?;
+        Some(os_string(self.path(unmerged)).into())
+    }
+
+    /// Drops the files that `git add --intent-to-add` put in the index, which a commit leaves out.
+    ///
+    /// They look like empty files, so git is asked only when there are such.
+    pub fn drop_intended(&mut self, git: &Git) -> Result<()> {
+        let is_empty = |record: &Record| EMPTY_FILES.iter().any(|id| self.fields(record)[MODE_WIDTH..].starts_with(id));
+        if !self.records.iter().any(is_empty) {
+            return Ok(());
+        }
+        let intended: HashSet<Vec<u8>> =
+            git.intended_files()?.iter().filter_map(|path| key(git.root(), path)).collect();
+        self.records.retain(|record| !intended.contains(&self.output[record.path.clone()]));
+        Ok(())
+    }
+
+    pub fn listing(&self, root: &Path) -> Result<Listing> {
+        Ok(Listing::new(root.to_owned(), self.nodes(&self.records, 0, 0)?))
+    }
+
+    /// The entries of the folder that holds all of `records`, whose paths share their first `shared` bytes.
+    fn nodes(&self, mut records: &[Record], shared: usize, depth: usize) -> Result<Vec<Node>> {
+        let mut nodes = Vec::new();
+        while let Some(first) = records.first() {
+            let rest = &self.path(first)[shared..];
+            let Some(slash) = memchr::memchr(b'/', rest) else {
+                nodes.push(match self.fields(first) {
+                    fields if fields.starts_with(LINK_MODE) => Node::new(os_string(rest), Kind::Link),
+                    fields if fields.starts_with(SUBMODULE_MODE) => {
+                        Node { personal: true, ..Node::new(os_string(rest), Kind::Folder) }
+                    }
+                    _ => Node::new(os_string(rest), Kind::File),
+                });
+                records = &records[1..];
+                continue;
+            };
+            let folder = &self.path(first)[..=shared + slash];
+            if depth == MAX_FOLDER_DEPTH {
+                return Err(Error::file(Path::new(&os_string(folder)), super::walk::too_deep()));
+            }
+            let count = records.iter().take_while(|record| self.path(record).starts_with(folder)).count();
+            let children = Some(self.nodes(&records[..count], folder.len(), depth + 1)?);
+            nodes.push(Node { children, ..Node::new(os_string(&rest[..slash]), Kind::Folder) });
+            records = &records[count..];
+        }
+        // Git sorts a folder as if its name ended in a slash.
+        listing::sort(&mut nodes);
+        Ok(nodes)
+    }
+}
+
+/// How git spells `path`.
+fn key(root: &Path, path: &Path) -> Option<Vec<u8>> {
+    let to_slash = |&byte: &u8| if byte == std::path::MAIN_SEPARATOR as u8 { b'/' } else { byte };
+    Some(paths::below(root, path)?.iter().map(to_slash).collect())
+}
+
+/// A name as git prints it: raw bytes on Unix, UTF-8 elsewhere.
+pub(super) fn os_string(bytes: &[u8]) -> OsString {
+    #[cfg(unix)]
+    return std::os::unix::ffi::OsStringExt::from_vec(bytes.to_vec());
+    #[cfg(not(unix))]
+    return String::from_utf8_lossy(bytes).into_owned().into();
+}

@@ -1,0 +1,111 @@
+//! The files of the git index or of a commit.
+
+use std::collections::HashMap;
+use std::ffi::OsString;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use super::ignores::Ignores;
+use super::listing::{Listing, Lookup};
+use super::records::{Records, os_string};
+use super::{Contents, Git, Kind, Tree};
+use crate::error::{Error, Result};
+use crate::text::Bytes;
+
+const MAX_LINK_TARGET: Bytes = Bytes(4096);
+
+pub struct Snapshot {
+    git: Git,
+    records: Records,
+    listing: Listing,
+    ignores: Ignores,
+    /// All read at the first need, since one git process a link would be slow.
+    link_targets: OnceLock<HashMap<PathBuf, PathBuf>>,
+}
+
+impl Snapshot {
+    /// What a commit made now would hold.
+    pub fn of_index(git: &Git) -> Result<Self> {
+        let mut records = Records::of_index(git)?;
+        if let Some(path) = records.first_unmerged() {
+            return Err(Error::with_help(
+                format!("{}: has a merge conflict, so there is no staged version to check", path.display()),
+                "resolve the conflict and `git add` the file",
+            ));
+        }
+        records.drop_intended(git)?;
+        Self::new(git, records)
+    }
+
+    pub fn of_commit(git: &Git, commit: &str) -> Result<Self> {
+        Self::new(git, Records::of_commit(git, commit)?)
+    }
+
+    fn new(git: &Git, records: Records) -> Result<Self> {
+        let listing = records.listing(git.root())?;
+        Ok(Self { git: git.clone(), records, listing, ignores: Ignores::default(), link_targets: OnceLock::new() })
+    }
+
+    fn read_links(&self) -> HashMap<PathBuf, PathBuf> {
+        let mut links = Vec::new();
+        self.listing.for_each_folder(|path, folder| {
+            links.extend(
+                folder.children().iter().filter(|node| node.kind == Kind::Link).map(|node| path.join(&node.name)),
+            );
+        });
+        let targets = self.read(&links.iter().map(PathBuf::as_path).collect::<Vec<_>>(), MAX_LINK_TARGET);
+        let readable = links.into_iter().zip(targets).filter_map(|(link, target)| match target {
+            Ok(Contents::Bytes(target)) => Some((link, os_string(&target).into())),
+            _ => None,
+        });
+        readable.collect()
+    }
+}
+
+impl Tree for Snapshot {
+    fn root(&self) -> &Path {
+        self.git.root()
+    }
+
+    fn kind(&self, path: &Path) -> io::Result<Option<Kind>> {
+        Ok(match self.listing.find(path) {
+            Lookup::Found(node) => Some(node.kind),
+            Lookup::Absent | Lookup::Unknown => None,
+        })
+    }
+
+    fn link_target(&self, path: &Path) -> io::Result<PathBuf> {
+        let target = self.link_targets.get_or_init(|| self.read_links()).get(path);
+        target.cloned().ok_or_else(|| io::Error::other("git cannot give this link's target"))
+    }
+
+    fn list(&self, folder: &Path) -> io::Result<Vec<(OsString, Kind)>> {
+        match self.listing.find(folder) {
+            Lookup::Found(node) => Ok(node.entries()),
+            Lookup::Absent | Lookup::Unknown => Err(io::ErrorKind::NotFound.into()),
+        }
+    }
+
+    fn read(&self, files: &[&Path], limit: Bytes) -> Vec<io::Result<Contents>> {
+        // An empty name gets git's answer for a missing object, which keeps the answers in step with the files.
+        let names: Vec<&[u8]> =
+            files.iter().map(|file| self.records.object(self.root(), file).unwrap_or(b"")).collect();
+        self.git.objects(&names, limit)
+    }
+
+    fn listing(&self) -> Option<&Listing> {
+        Some(&self.listing)
+    }
+
+    fn is_tracked(&self, path: &Path) -> bool {
+        self.records.tracks(self.root(), path)
+    }
+
+    fn is_personal(&self, path: &Path) -> bool {
+        match self.listing.find(path) {
+            Lookup::Found(node) => node.personal,
+            _ => self.records.is_in_submodule(self.root(), path) || self.ignores.cover(self, path),
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! One parallel pass over the work tree.
+//!
+//! `ignore` supplies the matcher but not the walk: its walker hides what it ignores, and an ignored CLAUDE.md loads.
+
+use std::io;
+use std::path::Path;
+use std::sync::{Mutex, PoisonError};
+
+use rayon::prelude::*;
+
+use super::disk::{Disk, entries};
+use super::ignores::{IGNORE_FILE, MAX_IGNORE_FILE, Rules};
+use super::listing::{self, Listing, Node};
+use super::{Kind, Tree, read_file};
+use crate::error::Error;
+
+pub(super) const MAX_FOLDER_DEPTH: usize = 256;
+
+pub(super) fn too_deep() -> String {
+    format!("folders are nested more than {MAX_FOLDER_DEPTH} deep")
+}
+
+/// The names under the disk's root, and the folders that could not be listed.
+pub(super) fn walk(disk: &Disk, enter_ignored: bool) -> (Listing, Vec<Error>) {
+    let walk = Walk { disk, enter_ignored, problems: Mutex::default() };
+    let root = disk.root();
+    let children = walk.enter(root, &Rules::above(root), false, 0).unwrap_or_default();
+    let mut problems = walk.problems.into_inner().unwrap_or_else(PoisonError::into_inner);
+    problems.sort_by_cached_key(Error::to_string);
+    (Listing::new(root.to_owned(), children), problems)
+}
+
+struct Walk<'a> {
+    disk: &'a Disk,
+    enter_ignored: bool,
+    problems: Mutex<Vec<Error>>,
+}
+
+impl Walk<'_> {
+    /// `is_ignored` says that the folder itself is, and so everything in it that git does not track.
+    fn enter(&self, folder: &Path, outer: &Rules, mut is_ignored: bool, depth: usize) -> Option<Vec<Node>> {
+        let mut nodes = self.list(folder, depth)?;
+        if let Ok(index) = listing::position(&nodes, b".git") {
+            nodes.remove(index);
+            // Another repository, such as a submodule or an agent's worktree, has a check of its own.
+            is_ignored |= depth > 0 && self.disk.is_in_repository();
+            if is_ignored && !self.enter_ignored && !self.disk.is_tracked(folder) {
+                return None;
+            }
+        }
+        let has_rules = listing::position(&nodes, IGNORE_FILE.as_bytes()).is_ok_and(|at| nodes[at].kind == Kind::File);
+        let file = has_rules.then(|| read_file(&folder.join(IGNORE_FILE), MAX_IGNORE_FILE).ok());
+        let rules = outer.with(folder, file.flatten());
+
+        let mut subfolders = Vec::new();
+        let mut path = folder.join("-");
+        for node in &mut nodes {
+            let is_folder = node.kind == Kind::Folder;
+            if !is_folder && !is_ignored && rules.is_empty() {
+                continue;
+            }
+            path.set_file_name(&node.name);
+            let is_covered = is_ignored || rules.cover(&path, is_folder);
+            node.personal = is_covered && !self.disk.is_tracked(&path);
+            if is_folder && (self.enter_ignored || !node.personal) {
+                subfolders.push((node, path.clone(), is_covered));
+            }
+        }
+        subfolders.into_par_iter().for_each(|(node, path, is_covered)| {
+            node.children = self.enter(&path, &rules, is_covered, depth + 1);
+            node.personal |= node.children.is_none();
+        });
+        Some(nodes)
+    }
+
+    fn list(&self, folder: &Path, depth: usize) -> Option<Vec<Node>> {
+        let listed = if depth > MAX_FOLDER_DEPTH { Err(io::Error::other(too_deep())) } else { entries(folder) };
+        match listed {
+            Ok(nodes) => return Some(nodes),
+            // A build may remove a folder while we walk; then there is nothing in it to miss.
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => {}
+            Err(cause) => self.problems.lock().unwrap_or_else(PoisonError::into_inner).push(Error::file(folder, cause)),
+        }
+        None
+    }
+}
