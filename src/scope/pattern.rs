@@ -1,0 +1,198 @@
+//! One `.gitignore`-style pattern, as Claude Code reads it.
+//!
+//! The matchers of `ignore` and `globset` do not serve here. They work on bytes, so `?` misses 中 and É is not é; they
+//! negate `[!a]`, which the client does not; and compiling a project's patterns takes them longer than the whole walk.
+
+use std::borrow::Cow;
+
+/// No real path is as long, so a longer pattern is taken to match nothing rather than tried against every file.
+const MAX_PATTERN_BYTES: usize = 4096;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Pattern {
+    /// `None` for a pattern that is malformed, and so matches nothing.
+    segments: Option<Vec<Segment>>,
+    is_negated: bool,
+    only_folders: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+enum Segment {
+    AnyFolders,
+    Name(String),
+    Glob(Vec<Piece>),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+enum Piece {
+    AnyText,
+    AnyChar,
+    Char(char),
+    Class(Vec<(char, char)>),
+}
+
+/// Patterns ignore case, so both they and the paths that they meet go through this.
+pub fn fold_case(text: &str) -> Cow<'_, str> {
+    if text.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase()) {
+        Cow::Borrowed(text)
+    } else {
+        Cow::Owned(text.chars().flat_map(char::to_lowercase).collect())
+    }
+}
+
+impl Pattern {
+    /// `None` for a blank line or a comment.
+    pub fn new(text: &str) -> Option<Self> {
+        if text.trim().is_empty() || text.starts_with('#') {
+            return None;
+        }
+        let body = text.strip_prefix('!').unwrap_or(text);
+        let bare = body.strip_suffix('/').unwrap_or(body);
+        let segments = (text.len() <= MAX_PATTERN_BYTES).then(|| parse_path(bare)).flatten();
+        Some(Self { segments, is_negated: body.len() < text.len(), only_folders: bare.len() < body.len() })
+    }
+
+    pub fn is_negated(&self) -> bool {
+        self.is_negated
+    }
+
+    /// Whether any path at all could match.
+    pub fn is_possible(&self) -> bool {
+        let is_no_name =
+            |segment: &Segment| matches!(segment, Segment::Name(name) if matches!(&**name, "" | "." | ".."));
+        self.segments.as_ref().is_some_and(|segments| !segments.iter().any(is_no_name))
+    }
+
+    /// Whether the path made of these case-folded names matches.
+    pub fn matches(&self, names: &[&str], is_folder: bool) -> bool {
+        let Some(segments) = self.segments.as_ref().filter(|_| is_folder || !self.only_folders) else { return false };
+        wildcard(segments, names.iter(), &Segment::AnyFolders, |segment, name| match segment {
+            Segment::AnyFolders => true,
+            Segment::Name(literal) => literal == *name,
+            Segment::Glob(pieces) => wildcard(pieces, name.chars(), &Piece::AnyText, Piece::accepts),
+        })
+    }
+
+    /// How many names deep it first matches, on the way to the file that these case-folded names lead to.
+    pub fn first_match(&self, names: &[&str]) -> Option<usize> {
+        (1..=names.len()).find(|&depth| self.matches(&names[..depth], depth < names.len()))
+    }
+
+    /// A path like those that match, in lower case, with `x` for each wildcard.
+    pub fn example(&self) -> String {
+        let names = self.segments.iter().flatten().filter_map(|segment| match segment {
+            Segment::AnyFolders => None,
+            Segment::Name(name) => Some(name.clone()),
+            Segment::Glob(pieces) => Some(pieces.iter().map(|piece| piece.literal().unwrap_or('x')).collect()),
+        });
+        names.collect::<Vec<String>>().join("/")
+    }
+
+    /// Case-folded texts of which each is part of some name in every path that matches.
+    pub fn required_texts(&self) -> Vec<String> {
+        let mut texts = Vec::new();
+        for segment in self.segments.iter().flatten() {
+            match segment {
+                Segment::AnyFolders => {}
+                Segment::Name(name) => texts.push(name.clone()),
+                Segment::Glob(pieces) => {
+                    let runs = pieces.split(|piece| piece.literal().is_none());
+                    texts.extend(runs.map(|run| run.iter().filter_map(Piece::literal).collect::<String>()));
+                }
+            }
+        }
+        texts.retain(|text| !text.is_empty());
+        texts
+    }
+}
+
+impl Piece {
+    fn literal(&self) -> Option<char> {
+        if let Self::Char(c) = self { Some(*c) } else { None }
+    }
+
+    fn accepts(&self, c: char) -> bool {
+        match self {
+            Self::AnyText | Self::AnyChar => true,
+            Self::Char(own) => *own == c,
+            Self::Class(ranges) => {
+                let either_case = || std::iter::once(c).chain(c.to_uppercase());
+                ranges.iter().any(|&(low, high)| either_case().any(|c| (low..=high).contains(&c)))
+            }
+        }
+    }
+}
+
+fn parse_path(text: &str) -> Option<Vec<Segment>> {
+    // Without a slash, a pattern matches at any depth.
+    let mut segments = if text.contains('/') { Vec::new() } else { vec![Segment::AnyFolders] };
+    for name in text.strip_prefix('/').unwrap_or(text).split('/') {
+        segments.push(if name == "**" { Segment::AnyFolders } else { parse_name(name)? });
+    }
+    if segments.last() == Some(&Segment::AnyFolders) {
+        segments.push(Segment::Glob(vec![Piece::AnyText]));
+    }
+    Some(segments)
+}
+
+fn parse_name(name: &str) -> Option<Segment> {
+    let mut pieces = Vec::new();
+    let mut chars = name.chars();
+    while let Some(c) = chars.next() {
+        match c {
+            '*' => pieces.push(Piece::AnyText),
+            '?' => pieces.push(Piece::AnyChar),
+            '\\' => pieces.push(Piece::Char(chars.next().filter(|c| *c == ' ' || c.is_ascii_punctuation())?)),
+            '[' => {
+                let (class, rest) = chars.as_str().split_once(']')?;
+                pieces.push(Piece::Class(parse_class(class)));
+                chars = rest.chars();
+            }
+            _ => pieces.extend(c.to_lowercase().map(Piece::Char)),
+        }
+    }
+    let literal: Option<String> = pieces.iter().map(Piece::literal).collect();
+    Some(literal.map_or(Segment::Glob(pieces), Segment::Name))
+}
+
+fn parse_class(class: &str) -> Vec<(char, char)> {
+    let chars: Vec<char> = class.chars().collect();
+    let (mut rest, mut ranges) = (chars.as_slice(), Vec::new());
+    loop {
+        let (range, after) = match rest {
+            [] => return ranges,
+            [low, '-', high, after @ ..] => ((*low, *high), after),
+            [only, after @ ..] => ((*only, *only), after),
+        };
+        ranges.push(range);
+        rest = after;
+    }
+}
+
+/// Whether `items` fit `pattern`, in which `star` stands for any run of them.
+///
+/// Only the latest star is ever retried, so no pattern makes this exponential.
+fn wildcard<P: PartialEq, I: Iterator + Clone>(
+    pattern: &[P],
+    mut items: I,
+    star: &P,
+    accepts: impl Fn(&P, I::Item) -> bool,
+) -> bool {
+    let mut at = 0;
+    let mut retry: Option<(usize, I)> = None;
+    loop {
+        if pattern.get(at) == Some(star) {
+            at += 1;
+            retry = Some((at, items.clone()));
+            continue;
+        }
+        let Some(item) = items.next() else { return at == pattern.len() };
+        if pattern.get(at).is_some_and(|part| accepts(part, item)) {
+            at += 1;
+            continue;
+        }
+        let Some((after_star, swallowed)) = &mut retry else { return false };
+        swallowed.next();
+        (at, items) = (*after_star, swallowed.clone());
+    }
+}
