@@ -1,0 +1,302 @@
+//! `loadlint.toml`.
+
+use std::collections::{BTreeMap, HashMap};
+use std::num::NonZeroUsize;
+use std::ops::Range;
+use std::path::Path;
+
+use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+use serde::Deserialize;
+use toml::Spanned;
+
+use crate::error::{Error, Result, suggest};
+use crate::profile::{self, BuiltIn, Client, Loader, Profile};
+use crate::rule::{Rule, Severity};
+use crate::text::{Bytes, Chars, Tokens};
+use crate::tree::Tree;
+
+pub const CONFIG_FILE: &str = "loadlint.toml";
+const MAX_CONFIG: Bytes = Bytes(1 << 20);
+
+#[derive(Debug, Default)]
+pub struct Config {
+    /// The profiles to check, if the project names them.
+    pub profiles: Option<Vec<Profile>>,
+    pub custom_profiles: Vec<Profile>,
+    pub client: Option<Client>,
+    exclude: Globs,
+    /// Each entry is kept apart, so that one that names no folder can be pointed out.
+    pub start_folders: Vec<Globs>,
+    /// Confirmations of `tail-loss` for files that cannot hold a comment.
+    pub accept_tail_loss: Vec<String>,
+    pub budgets: Budgets,
+    /// Paths that the write guard protects besides the instruction files.
+    pub guard_paths: Globs,
+    levels: HashMap<Rule, Level>,
+    overrides: Vec<(Globs, HashMap<Rule, Level>)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Level {
+    Off,
+    Note,
+    Warning,
+    Error,
+}
+
+impl Level {
+    pub fn severity(self) -> Option<Severity> {
+        match self {
+            Self::Off => None,
+            Self::Note => Some(Severity::Note),
+            Self::Warning => Some(Severity::Warning),
+            Self::Error => Some(Severity::Error),
+        }
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Budgets {
+    pub files: Vec<(Globs, Budget)>,
+    pub launch: Option<Budget>,
+    pub touch: Option<Budget>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Budget {
+    pub chars: Option<Chars>,
+    pub bytes: Option<Bytes>,
+    pub lines: Option<usize>,
+}
+
+/// Globs against paths from the root, with `/`. A `*` stays within one name.
+#[derive(Clone, Debug, Default)]
+pub struct Globs {
+    pub written: Vec<String>,
+    set: GlobSet,
+}
+
+impl Globs {
+    pub fn names(&self, path: &str) -> bool {
+        self.set.is_match(path)
+    }
+
+    /// Whether a glob names the path, or a folder that holds it.
+    pub fn cover(&self, path: &str) -> bool {
+        !self.set.is_empty() && (self.names(path) || path.match_indices('/').any(|(end, _)| self.names(&path[..end])))
+    }
+}
+
+impl Config {
+    /// The config in the tree's root, or the defaults if it has none.
+    pub fn load(tree: &dyn Tree) -> Result<Self> {
+        let Some((path, bytes)) = tree.read_in_root(CONFIG_FILE, MAX_CONFIG)? else { return Ok(Self::default()) };
+        let text = String::from_utf8(bytes).map_err(|_| Error::file(&path, "not UTF-8: save it as UTF-8"))?;
+        Self::parse(&path, &text)
+    }
+
+    pub fn parse(path: &Path, text: &str) -> Result<Self> {
+        toml::from_str::<Written>(text).map_err(Fault::from).and_then(Written::validate).map_err(|fault| {
+            let Fault { span, cause, help } = fault;
+            Error::Syntax { path: path.to_owned(), text: text.to_owned(), span, cause, help }
+        })
+    }
+
+    pub fn known_profiles(&self) -> Vec<Profile> {
+        profile::built_in().iter().map(BuiltIn::profile).chain(self.custom_profiles.clone()).collect()
+    }
+
+    /// Whether nothing is to be reported about a path.
+    pub fn excludes(&self, root: &Path, path: &Path) -> bool {
+        !self.exclude.written.is_empty() && self.exclude.cover(&crate::paths::display(root, path))
+    }
+
+    /// The built-in or custom profile with this name, or a suggestion.
+    pub fn profile(&self, name: &str) -> std::result::Result<Profile, String> {
+        let all = self.known_profiles();
+        let found = all.iter().find(|profile| profile.name == name).cloned();
+        found.ok_or_else(|| suggest(name, all.iter().map(|profile| profile.name.as_str())))
+    }
+
+    /// What the project sets for a rule on one path, if anything. The last override that covers the path wins.
+    pub fn level(&self, rule: Rule, path: &str) -> Option<Level> {
+        let overridden =
+            self.overrides.iter().rev().find_map(|(globs, levels)| levels.get(&rule).filter(|_| globs.cover(path)));
+        overridden.or(self.levels.get(&rule)).copied()
+    }
+}
+
+type Strings = Vec<Spanned<String>>;
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+struct Written {
+    profiles: Option<Spanned<Strings>>,
+    client: Option<Client>,
+    exclude: Strings,
+    start_folders: Strings,
+    accept_tail_loss: Vec<String>,
+    custom_profiles: BTreeMap<Spanned<String>, WrittenProfile>,
+    rules: HashMap<Rule, Level>,
+    overrides: Vec<WrittenOverride>,
+    budgets: WrittenBudgets,
+    guard: WrittenGuard,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct WrittenProfile {
+    cap: Option<NonZeroUsize>,
+    window: Option<NonZeroUsize>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct WrittenOverride {
+    paths: Strings,
+    rules: HashMap<Rule, Level>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct WrittenBudgets {
+    files: Vec<Spanned<WrittenFileBudget>>,
+    launch: Option<Spanned<Budget>>,
+    touch: Option<Spanned<Budget>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct WrittenFileBudget {
+    paths: Strings,
+    chars: Option<Chars>,
+    bytes: Option<Bytes>,
+    lines: Option<usize>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct WrittenGuard {
+    paths: Strings,
+}
+
+struct Fault {
+    span: Range<usize>,
+    cause: String,
+    help: Option<String>,
+}
+
+type Checked<T> = std::result::Result<T, Fault>;
+
+fn fault(span: Range<usize>, cause: impl Into<String>, help: impl Into<String>) -> Fault {
+    Fault { span, cause: cause.into(), help: Some(help.into()) }
+}
+
+impl From<toml::de::Error> for Fault {
+    fn from(error: toml::de::Error) -> Self {
+        let (span, message) = (error.span().unwrap_or_default(), error.message().trim());
+        // Serde words these as "unknown field `x`, expected one of `a`, `b`".
+        let mut quoted = message.split('`').skip(1).step_by(2);
+        match (message.split('`').next(), quoted.next()) {
+            (Some("unknown field "), Some(key)) => fault(span, format!("unknown key `{key}`"), suggest(key, quoted)),
+            (Some("unknown variant "), Some(name)) => {
+                fault(span, format!("unknown name `{name}`"), suggest(name, quoted))
+            }
+            _ => Self { span, cause: message.replace("usize", "number").replace("u64", "number"), help: None },
+        }
+    }
+}
+
+impl Written {
+    fn validate(self) -> Checked<Config> {
+        let budget = |written: Spanned<Budget>| checked_budget(written.span(), written.into_inner());
+        let file_budget = |written: Spanned<WrittenFileBudget>| {
+            let WrittenFileBudget { ref paths, chars, bytes, lines } = *written.get_ref();
+            Ok((globs(paths)?, checked_budget(written.span(), Budget { chars, bytes, lines })?))
+        };
+        let mut config = Config {
+            profiles: None,
+            custom_profiles: self.custom_profiles.iter().map(custom_profile).collect::<Checked<_>>()?,
+            client: self.client,
+            exclude: globs(&self.exclude)?,
+            start_folders: self.start_folders.chunks(1).map(globs).collect::<Checked<_>>()?,
+            accept_tail_loss: self.accept_tail_loss,
+            budgets: Budgets {
+                files: self.budgets.files.into_iter().map(file_budget).collect::<Checked<_>>()?,
+                launch: self.budgets.launch.map(budget).transpose()?,
+                touch: self.budgets.touch.map(budget).transpose()?,
+            },
+            guard_paths: globs(&self.guard.paths)?,
+            levels: self.rules,
+            overrides: self
+                .overrides
+                .into_iter()
+                .map(|it| Ok((globs(&it.paths)?, it.rules)))
+                .collect::<Checked<_>>()?,
+        };
+        if let Some(names) = self.profiles {
+            if names.get_ref().is_empty() {
+                return Err(fault(
+                    names.span(),
+                    "no profile to check",
+                    "name one, or remove the key to check them all",
+                ));
+            }
+            let named = |name: &Spanned<String>| {
+                config
+                    .profile(name.get_ref())
+                    .map_err(|help| fault(name.span(), format!("unknown profile `{name}`"), help))
+            };
+            config.profiles = Some(names.get_ref().iter().map(named).collect::<Checked<_>>()?);
+        }
+        Ok(config)
+    }
+}
+
+fn custom_profile((name, written): (&Spanned<String>, &WrittenProfile)) -> Checked<Profile> {
+    if profile::built_in().iter().any(|built_in| built_in.name == *name.get_ref()) {
+        return Err(fault(name.span(), format!("`{name}` is a built-in profile"), "give yours another name"));
+    }
+    let cap = match (written.cap, written.window) {
+        (Some(cap), None) => Chars(cap.get()),
+        (None, Some(window)) => profile::cap_for_window(Tokens(window.get())),
+        _ => {
+            let help = "give either `cap`, in characters, or `window`, in tokens";
+            return Err(fault(name.span(), format!("profile `{name}` needs one limit"), help));
+        }
+    };
+    Ok(Profile { name: name.get_ref().clone(), loader: Loader::Claude { cap } })
+}
+
+fn checked_budget(span: Range<usize>, budget: Budget) -> Checked<Budget> {
+    match budget {
+        Budget { chars: None, bytes: None, lines: None } => {
+            Err(fault(span, "this budget sets no limit", "give `chars`, `bytes` or `lines`"))
+        }
+        _ => Ok(budget),
+    }
+}
+
+fn globs(written: &[Spanned<String>]) -> Checked<Globs> {
+    // globset expands nested braces by recursion.
+    const MAX_GLOB_BYTES: usize = 1024;
+    const HELP: &str = "write a glob from the project's root, such as `docs/**/*.md`";
+    let mut set = GlobSetBuilder::new();
+    for glob in written {
+        let text = glob.get_ref().trim_start_matches("./").trim_matches('/');
+        if text.is_empty()
+            || text.len() > MAX_GLOB_BYTES
+            || text.starts_with('!')
+            || text.split('/').any(|name| name == "..")
+        {
+            return Err(fault(glob.span(), "this glob can match no path in the project", HELP));
+        }
+        let built = GlobBuilder::new(text).literal_separator(true).backslash_escape(true).build();
+        set.add(built.map_err(|error| fault(glob.span(), format!("bad glob: {}", error.kind()), HELP))?);
+    }
+    let first = written.first().map(Spanned::span).unwrap_or_default();
+    let set = set.build().map_err(|error| fault(first, format!("bad glob: {}", error.kind()), HELP))?;
+    Ok(Globs { written: written.iter().map(|glob| glob.get_ref().clone()).collect(), set })
+}

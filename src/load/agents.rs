@@ -1,0 +1,196 @@
+//! How Claude Code reads AGENTS.md: only where no CLAUDE.md loads, and with size rules of its own.
+
+use std::collections::{HashMap, HashSet};
+
+use super::fit::preview;
+use super::gather::{Found, Gather, Name, View};
+use super::session::Launch;
+use super::{Channel, Omission, Origin, Outcome, Reason, Route};
+use crate::paths;
+use crate::profile::{Behaviour, limits};
+use crate::project::settings::AgentsMode;
+use crate::project::{Folder, Project, Reference, Target};
+use crate::text::{Chars, js_trimmed_span};
+
+/// What the client wraps a preview in. An estimate: it holds a path in the user's own folder.
+const PREVIEW_WRAPPER: Chars = Chars(340);
+
+/// What a launch settled about AGENTS.md for the rest of the session.
+#[derive(Default)]
+pub(super) struct AgentsFiles<'p> {
+    are_read: bool,
+    /// The launch file that switches them all off.
+    displaced_by: Option<&'p Reference>,
+    launch_texts: Texts<'p>,
+}
+
+/// Texts by their length, so that few are ever compared.
+#[derive(Default)]
+struct Texts<'p>(HashMap<usize, Vec<&'p str>>);
+
+impl<'p> Texts<'p> {
+    fn add(&mut self, project: &'p Project, found: &[Found]) {
+        for text in found.iter().map(|found| text_of(project, found)) {
+            self.0.entry(text.len()).or_default().push(text);
+        }
+    }
+
+    fn has(&self, text: &str) -> bool {
+        self.0.get(&text.len()).is_some_and(|texts| texts.contains(&text))
+    }
+}
+
+fn text_of<'p>(project: &'p Project, found: &Found) -> &'p str {
+    project[found.file].document().map_or("", |document| document.text())
+}
+
+/// Adds each folder's AGENTS.md files to `found`, after the folder's other files.
+pub(super) fn at_launch<'p>(
+    view: View<'p>,
+    folders: &[&'p Folder],
+    found: &mut Vec<Found<'p>>,
+    omissions: &mut Vec<Omission<'p>>,
+) -> AgentsFiles<'p> {
+    let (project, mode) = (view.project, view.settings.agents_mode);
+    let mut files = AgentsFiles::default();
+    if !project.client.has(Behaviour::AgentsMd) || !matches!(mode, AgentsMode::Fallback | AgentsMode::Both) {
+        return files;
+    }
+    files.displaced_by = displacer(found, omissions).filter(|_| mode == AgentsMode::Fallback);
+    if let Some(claude) = files.displaced_by {
+        omissions.extend(folders.iter().flat_map(|folder| displaced(view, folder, claude)));
+        return files;
+    }
+    files.are_read = true;
+    files.launch_texts.add(project, found);
+    let loaded: HashSet<_> = found.iter().map(|found| found.file).collect();
+    let mut gather = Gather::new(view, true);
+    let mut added = Texts::default();
+    for folder in folders {
+        let mut own = gather.take(Origin::Agents, folder, &folder.agents);
+        own.retain(|found| !loaded.contains(&found.file) && is_new_text(view, &files.launch_texts, found, omissions));
+        added.add(project, &own);
+        let is_deeper = |other: &Found| {
+            let is_in_a_folder = matches!(other.route.origin, Origin::Project | Origin::Rule | Origin::Local);
+            is_in_a_folder && !paths::is_within(other.route.folder, &folder.path)
+        };
+        let at = found.iter().position(is_deeper).unwrap_or(found.len());
+        found.splice(at..at, own);
+    }
+    for (length, texts) in added.0 {
+        files.launch_texts.0.entry(length).or_default().extend(texts);
+    }
+    omissions.extend(gather.omissions);
+    files
+}
+
+/// The CLAUDE.md that loads among these. One that is linked from outside the project is not opened, but taken to.
+fn displacer<'p>(found: &[Found<'p>], omissions: &[Omission<'p>]) -> Option<&'p Reference> {
+    let unopened = omissions.iter().filter(|omission| matches!(omission.reference.target, Target::Outside(_)));
+    let mut routes = found.iter().map(|found| &found.route).chain(unopened.map(|omission| &omission.route));
+    routes.find(|route| matches!(route.origin, Origin::Project | Origin::Local)).map(|route| route.entry)
+}
+
+fn displaced<'p>(view: View<'p>, folder: &'p Folder, claude: &'p Reference) -> impl Iterator<Item = Omission<'p>> {
+    folder.agents.iter().filter(move |entry| view.with_personal || !entry.is_personal).map(move |entry| {
+        let route = Route { origin: Origin::Agents, folder: &folder.path, entry, importers: Vec::new(), pattern: None };
+        Omission { reference: entry, import: None, route, reason: Reason::Displaced(claude), start: view.start }
+    })
+}
+
+fn is_new_text<'p>(view: View<'p>, known: &Texts, found: &Found<'p>, omissions: &mut Vec<Omission<'p>>) -> bool {
+    let is_known = known.has(text_of(view.project, found));
+    if is_known && found.route.importers.is_empty() {
+        let (reference, route) = (found.route.entry, found.route.clone());
+        omissions.push(Omission { reference, import: None, route, reason: Reason::SameText, start: view.start });
+    }
+    !is_known
+}
+
+/// Delivers the AGENTS.md files of the folders between the start and a touched file.
+pub(super) fn on_demand<'p>(
+    launch: &Launch<'p>,
+    nested: &[&'p Folder],
+    given: &mut HashSet<Name<'p>>,
+    outcome: &mut Outcome<'p>,
+) {
+    let (view, files) = (launch.view, &launch.agents);
+    let offering = nested.iter().filter(|folder| !folder.agents.is_empty());
+    if let Some(claude) = files.displaced_by {
+        return outcome.omissions.extend(offering.flat_map(|folder| displaced(view, folder, claude)));
+    }
+    let mut entries = Vec::new();
+    for folder in offering.filter(|_| files.are_read) {
+        let mut beside = Gather::new(view, false);
+        let claude_files = beside.take(Origin::Project, folder, folder.claude.iter().chain(&folder.local));
+        if let Some(claude) =
+            displacer(&claude_files, &beside.omissions).filter(|_| view.settings.agents_mode == AgentsMode::Fallback)
+        {
+            outcome.omissions.extend(displaced(view, folder, claude));
+            continue;
+        }
+        let mut gather = Gather::new(view, true);
+        let mut own = gather.take(Origin::Agents, folder, &folder.agents);
+        own.retain(|found| {
+            !launch.names.contains(&found.name)
+                && claude_files.iter().all(|claude| claude.file != found.file)
+                && is_new_text(view, &files.launch_texts, found, &mut outcome.omissions)
+                && given.insert(found.name)
+        });
+        entries.extend(own);
+        outcome.omissions.extend(gather.omissions);
+    }
+    let channels = share_room(&entries.iter().map(|found| Entry::of(view.project, found)).collect::<Vec<_>>());
+    outcome.deliveries.extend(entries.into_iter().zip(channels).map(|(found, channel)| found.delivered(channel)));
+}
+
+/// A file as the client measures it: a header with its absolute path, then its text, untrimmed.
+struct Entry<'p> {
+    header: String,
+    untrimmed: &'p str,
+}
+
+impl<'p> Entry<'p> {
+    fn of(project: &'p Project, found: &Found) -> Self {
+        let path = match found.name {
+            Name::Real(file) => project[file].path.as_os_str(),
+            Name::Link(path) => path,
+        };
+        let untrimmed = project[found.file].document().map_or("", |document| document.untrimmed_text());
+        Self { header: format!("Contents of {}:\n\n", path.display()), untrimmed }
+    }
+}
+
+/// How each entry of one touch arrives.
+fn share_room(entries: &[Entry]) -> Vec<Channel> {
+    let limits = limits();
+    let (mut channels, mut total) = (Vec::new(), Chars(0));
+    while let Some(entry) = entries.get(channels.len()) {
+        let length = Chars::of(&entry.header) + Chars::of(entry.untrimmed);
+        if length <= limits.agents_file_chars && total + length <= limits.agents_total_chars {
+            channels.push(Channel::Agents);
+            total += length;
+        } else {
+            let rest = &entries[channels.len()..];
+            let sharing = if total <= limits.agents_last_preview_chars { &rest[..1] } else { rest };
+            total += share_preview(sharing, &mut channels) + PREVIEW_WRAPPER;
+        }
+    }
+    channels
+}
+
+/// Gives `entries` one preview between them, and returns its length.
+fn share_preview(entries: &[Entry], channels: &mut Vec<Channel>) -> Chars {
+    const SEPARATOR: &str = "\n\n";
+    let head = |entry: &Entry| entry.header.clone() + (limits().preview_chars + Chars(2)).prefix(entry.untrimmed);
+    let joined = entries.iter().map(head).collect::<Vec<_>>().join(SEPARATOR);
+    let shown = preview(&joined);
+    let mut at = 0;
+    for entry in entries {
+        let text = js_trimmed_span(entry.untrimmed);
+        let kept = shown.len().saturating_sub(at + entry.header.len() + text.start);
+        channels.push(if kept >= text.len() { Channel::Agents } else { Channel::Preview { kept } });
+        at += entry.header.len() + entry.untrimmed.len() + SEPARATOR.len();
+    }
+    Chars::of(shown)
+}

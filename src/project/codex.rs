@@ -1,0 +1,133 @@
+//! Codex's configuration, as far as it decides which files load and how much of them.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+
+use super::graph::Graph;
+use super::{AGENTS_MD, Reference, Request};
+use crate::error::{Error, Result};
+use crate::paths;
+use crate::profile::limits;
+use crate::text::{Bytes, Source};
+use crate::tree::{Kind, Resolved};
+
+pub const FOLDER: &str = ".codex";
+pub const OVERRIDE_MD: &str = "AGENTS.override.md";
+const CONFIG_FILE: &str = "config.toml";
+const MAX_CONFIG: Bytes = Bytes(4 << 20);
+
+#[derive(Debug, Default)]
+pub struct Setup {
+    /// Where the chain of files begins. `None` if Codex is not modelled, or will not read this project.
+    pub top: Option<PathBuf>,
+    /// The user's own files, in order of preference.
+    pub user_files: Vec<Reference>,
+    user_config: Config,
+    /// The trusted `.codex/config.toml` of each folder that has one, and whether that file is personal.
+    project_configs: HashMap<PathBuf, (Config, bool)>,
+}
+
+/// The keys that we need. No other is kept.
+#[derive(Debug, Default, Deserialize)]
+struct Config {
+    project_doc_max_bytes: Option<Bytes>,
+    project_doc_fallback_filenames: Option<Vec<String>>,
+    project_root_markers: Option<Vec<String>>,
+    #[serde(default)]
+    projects: HashMap<PathBuf, Trust>,
+}
+
+#[derive(Debug, Deserialize)]
+struct Trust {
+    trust_level: Option<String>,
+}
+
+/// What is in force for one start folder.
+pub struct Rules<'a> {
+    pub budget: Bytes,
+    /// In order of preference.
+    pub names: Vec<&'a str>,
+}
+
+impl Setup {
+    /// Without the user's config nothing says whether the project is trusted; it is taken to be, as by its own team.
+    pub(super) fn read(graph: &mut Graph, request: &Request, start: &Path, folders: &[PathBuf]) -> Result<Self> {
+        let mut setup = Self::default();
+        let mut top = graph.finder.tree.root().to_owned();
+        if let Some(machine) = request.machine {
+            let home = machine.codex_folder(start);
+            setup.user_config = read_config(graph, &home.join(CONFIG_FILE))?.unwrap_or_default();
+            setup.user_files =
+                [OVERRIDE_MD, AGENTS_MD].iter().filter_map(|name| graph.plain_file(&home.join(name))).collect();
+            let markers = setup.user_config.project_root_markers.clone().unwrap_or_else(|| vec![".git".into()]);
+            let has =
+                |folder: &Path, marker: &String| matches!(graph.finder.tree.kind(&folder.join(marker)), Ok(Some(_)));
+            top = start.ancestors().find(|up| markers.iter().any(|marker| has(up, marker))).unwrap_or(start).to_owned();
+        }
+        let trust = |folder: &Path| {
+            let level = |folder: &Path| {
+                // The client compares the text of a path, so a trailing slash makes it another.
+                let (key, entry) = setup.user_config.projects.get_key_value(folder)?;
+                entry.trust_level.as_deref().filter(|_| key.as_os_str() == folder.as_os_str())
+            };
+            request.machine.map_or(Some("trusted"), |_| level(folder).or_else(|| level(&top)))
+        };
+        if trust(start) == Some("untrusted") {
+            return Ok(setup);
+        }
+        let mut project_configs = HashMap::new();
+        for folder in folders.iter().filter(|folder| paths::is_within(&top, folder) && trust(folder) == Some("trusted"))
+        {
+            let path = folder.join(FOLDER).join(CONFIG_FILE);
+            match read_config(graph, &path) {
+                Ok(config) => project_configs.extend(config.map(|it| (folder.clone(), (it, graph.is_personal(&path))))),
+                Err(problem) => graph.problems.push(problem),
+            }
+        }
+        Ok(Self { top: Some(top), project_configs, ..setup })
+    }
+
+    pub fn rules(&self, start: &Path, with_personal: bool) -> Rules<'_> {
+        let project = start
+            .ancestors()
+            .take_while(|_| !self.project_configs.is_empty())
+            .filter_map(|up| self.project_configs.get(up));
+        let nearest_first: Vec<&Config> = project
+            .filter(|(_, is_personal)| with_personal || !is_personal)
+            .map(|(config, _)| config)
+            .chain([&self.user_config])
+            .collect();
+        let budget = nearest_first.iter().find_map(|config| config.project_doc_max_bytes);
+        let naming = nearest_first.into_iter().find(|config| config.project_doc_fallback_filenames.is_some());
+        Rules { budget: budget.unwrap_or(limits().codex_bytes), names: file_names(naming.into_iter()) }
+    }
+
+    /// The names that Codex reads from some start folder or other.
+    pub(super) fn every_name(&self) -> Vec<&str> {
+        let configs = self.project_configs.values().map(|(config, _)| config).chain([&self.user_config]);
+        let mut names = if self.top.is_some() { file_names(configs) } else { Vec::new() };
+        names.sort_unstable();
+        names.dedup();
+        names
+    }
+}
+
+fn file_names<'a>(configs: impl Iterator<Item = &'a Config>) -> Vec<&'a str> {
+    let fallbacks =
+        configs.flat_map(|config| config.project_doc_fallback_filenames.iter().flatten()).map(|name| name.trim());
+    let is_file_name = |name: &&str| Path::new(name).file_name().is_some_and(|last| last == *name) && *name != ".git";
+    [OVERRIDE_MD, AGENTS_MD].into_iter().chain(fallbacks.filter(is_file_name)).collect()
+}
+
+fn read_config(graph: &Graph, path: &Path) -> Result<Option<Config>> {
+    let Ok(Resolved::Found(real, Kind::File)) = graph.finder.resolve(path) else { return Ok(None) };
+    let Some(bytes) = graph.finder.tree.read_whole(&real, MAX_CONFIG)? else { return Ok(None) };
+    let source = Source::new(String::from_utf8_lossy(&bytes).into_owned());
+    toml::from_str(source.text()).map(Some).map_err(|fault| {
+        // The parser's own message can quote the file, which may hold keys.
+        let line = source.line_at(fault.span().unwrap_or_default().start);
+        Error::file(path, format!("line {line} is not valid, so Codex refuses to start"))
+    })
+}

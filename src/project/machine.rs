@@ -1,0 +1,105 @@
+//! Where one user's clients keep their own files.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+
+use super::CLAUDE_FOLDER;
+use super::settings::Start;
+use crate::paths;
+use crate::profile::{Variables, is_truthy};
+use crate::text::Bytes;
+use crate::tree::{Contents, Repository, read_file};
+
+pub const MEMORY_MD: &str = "MEMORY.md";
+
+#[derive(Clone, Debug)]
+pub struct Machine {
+    pub home: PathBuf,
+    pub variables: Variables,
+}
+
+/// Documented, not measured.
+pub(super) fn managed_folder() -> &'static Path {
+    Path::new(match std::env::consts::OS {
+        "macos" => "/Library/Application Support/ClaudeCode",
+        "windows" => r"C:\Program Files\ClaudeCode",
+        _ => "/etc/claude-code",
+    })
+}
+
+impl Machine {
+    /// Claude Code's folder. A relative `CLAUDE_CONFIG_DIR` counts from the start folder.
+    pub fn config_folder(&self, start: &Path) -> PathBuf {
+        self.moved_config_folder(start).unwrap_or_else(|| self.home.join(CLAUDE_FOLDER))
+    }
+
+    /// Whether a path lies among a client's files for this user, rather than in a project.
+    pub fn holds(&self, path: &Path, start: &Path) -> bool {
+        let folders = [self.config_folder(start), self.codex_folder(start), managed_folder().to_owned()];
+        folders.iter().any(|folder| path.starts_with(folder) && !start.starts_with(folder))
+    }
+
+    fn moved_config_folder(&self, start: &Path) -> Option<PathBuf> {
+        self.variables.get("CLAUDE_CONFIG_DIR").map(|folder| paths::join(start, folder))
+    }
+
+    pub(super) fn codex_folder(&self, start: &Path) -> PathBuf {
+        self.variables.get("CODEX_HOME").map_or_else(|| self.home.join(".codex"), |folder| paths::join(start, folder))
+    }
+
+    /// Whether the user has let this project import from outside its start folder.
+    pub(super) fn has_approved_external_imports(&self, start: &Path) -> bool {
+        // Nothing else in that file is kept: it holds the user's account.
+        #[derive(Deserialize)]
+        struct State {
+            #[serde(default)]
+            projects: HashMap<String, ProjectState>,
+        }
+        #[derive(Deserialize)]
+        struct ProjectState {
+            #[serde(default, rename = "hasClaudeMdExternalIncludesApproved")]
+            approved: bool,
+        }
+        let file = self.moved_config_folder(start).unwrap_or_else(|| self.home.clone()).join(".claude.json");
+        let Ok(Contents::Bytes(bytes)) = read_file(&file, Bytes(128 << 20)) else { return false };
+        let Ok(state) = serde_json::from_slice::<State>(&bytes) else { return false };
+        state.projects.get(&paths::slashed(&project_key(start))).is_some_and(|project| project.approved)
+    }
+
+    /// Where auto memory's index would be, unless it is switched off.
+    pub(super) fn memory_file(&self, config_folder: &Path, start: &Start) -> Option<PathBuf> {
+        let settings = &start.own;
+        let switched_off = settings.variables.get("CLAUDE_CODE_DISABLE_AUTO_MEMORY").and_then(is_truthy);
+        if switched_off.unwrap_or(settings.auto_memory == Some(false)) {
+            return None;
+        }
+        let chosen = settings.memory_folder.as_deref().and_then(|folder| match folder.strip_prefix("~/") {
+            Some(rest) => Some(paths::join(&self.home, rest)),
+            None => Path::new(folder).is_absolute().then(|| paths::join(&self.home, folder)),
+        });
+        let usual = || config_folder.join("projects").join(slug(&project_key(&start.folder))).join("memory");
+        Some(chosen.unwrap_or_else(usual).join(MEMORY_MD))
+    }
+}
+
+/// The folder under which the client files what it knows of a project. Worktrees share one.
+fn project_key(start: &Path) -> PathBuf {
+    Repository::containing(start).map_or_else(|| start.to_owned(), |repository| repository.main_worktree())
+}
+
+/// The client's name for a project's folder. A long one is cut, and told apart by a hash of the path.
+fn slug(project: &Path) -> String {
+    const MAX_LENGTH: usize = 200;
+    let units: Vec<u16> = project.to_string_lossy().encode_utf16().collect();
+    let plain = |&unit: &u16| u8::try_from(unit).ok().filter(u8::is_ascii_alphanumeric).map_or('-', char::from);
+    let slug: String = units.iter().take(MAX_LENGTH).map(plain).collect();
+    if units.len() <= MAX_LENGTH {
+        return slug;
+    }
+    let hash = units.iter().fold(0_i32, |hash, &unit| hash.wrapping_mul(31).wrapping_add(unit.into())).unsigned_abs();
+    let places = std::iter::successors(Some(hash), |rest| Some(rest / 36).filter(|&rest| rest > 0));
+    let digits: Vec<char> = places.filter_map(|rest| char::from_digit(rest % 36, 36)).collect();
+    format!("{slug}-{}", digits.iter().rev().collect::<String>())
+}

@@ -1,0 +1,178 @@
+//! Which of a project's files a rule's `paths` take in, without trying every pattern on every file.
+//!
+//! One pass finds the names that contain each literal text of any pattern. A pattern is then tried only on the files
+//! at or under the names that hold its rarest text.
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use aho_corasick::AhoCorasick;
+
+use crate::paths;
+use crate::scope::{Pattern, Scope, fold_case};
+use crate::tree::{Kind, Listing, Node};
+
+pub struct Search<'a> {
+    root: &'a Path,
+    /// Depth first, so all that a folder holds comes right after it. The root is first.
+    entries: Vec<Entry<'a>>,
+    /// For each literal text, the outermost entries whose names contain it, in order.
+    holders: HashMap<String, Vec<Holder>>,
+}
+
+struct Entry<'a> {
+    node: &'a Node,
+    parent: usize,
+    /// The first entry that is not this one or under it.
+    end: usize,
+}
+
+pub struct Hit {
+    /// Its index, as [`Search::files_under`] gives it.
+    pub file: usize,
+    /// From the folder that was searched.
+    pub path: String,
+    /// How many names into the path the pattern matched.
+    pub depth: usize,
+}
+
+struct Holder {
+    entry: usize,
+    /// How many entries lie at or under this holder and those before it.
+    covered: usize,
+}
+
+impl<'a> Search<'a> {
+    /// Prepares to answer for `scopes`, and no others.
+    pub fn new<'s>(root: &'a Path, listing: &'a Listing, scopes: impl Iterator<Item = &'s Scope>) -> Self {
+        let mut texts: Vec<String> = scopes.flat_map(Scope::patterns).flat_map(Pattern::required_texts).collect();
+        texts.sort_unstable();
+        texts.dedup();
+        let mut entries = Vec::new();
+        flatten(listing.top(), 0, &mut entries);
+
+        let mut holders: Vec<Vec<Holder>> = texts.iter().map(|_| Vec::new()).collect();
+        // With no automaton no text has holders on record, and every file is tried.
+        let Ok(automaton) = AhoCorasick::new(&texts) else { return Self { root, entries, holders: HashMap::new() } };
+        for (index, entry) in entries.iter().enumerate().skip(1) {
+            for found in automaton.find_overlapping_iter(&*fold_case(&entry.node.name.to_string_lossy())) {
+                let so_far = &mut holders[found.pattern()];
+                if so_far.last().is_none_or(|last| entries[last.entry].end <= index) {
+                    let covered = so_far.last().map_or(0, |last| last.covered) + (entry.end - index);
+                    so_far.push(Holder { entry: index, covered });
+                }
+            }
+        }
+        Self { root, entries, holders: texts.into_iter().zip(holders).collect() }
+    }
+
+    /// The files under `within` that `pattern` names, or whose folders it names, counting from `folder`.
+    pub fn hits<'s>(
+        &'s self,
+        folder: &Path,
+        within: &Path,
+        pattern: &'s Pattern,
+    ) -> impl Iterator<Item = Hit> + use<'s, 'a> {
+        let base = self.index_of(folder).filter(|_| pattern.is_possible());
+        let inner = if paths::is_within(folder, within) { self.index_of(within) } else { base };
+        base.zip(inner).into_iter().flat_map(move |(base, inner)| {
+            let files = self.candidates(inner, pattern).flatten().filter(|&index| self.is_file(index));
+            files.filter_map(move |file| {
+                let path = self.path_from(base, file);
+                let depth = pattern.first_match(&fold_case(&path).split('/').collect::<Vec<_>>())?;
+                Some(Hit { file, path, depth })
+            })
+        })
+    }
+
+    /// Whether a folder that the walk did not enter lies under `folder` with a name that `scope` asks for.
+    pub fn may_match_unlisted(&self, folder: &Path, scope: &Scope) -> bool {
+        let texts = scope.positive_patterns().flat_map(Pattern::required_texts);
+        let mut holders = texts.filter_map(|text| self.holders.get(&text)).flatten();
+        holders.any(|holder| {
+            let node = self.entries[holder.entry].node;
+            node.kind != Kind::File && node.children.is_none() && paths::is_within(folder, &self.path(holder.entry))
+        })
+    }
+
+    /// The files under a folder, in order, each by its index and that of its own folder.
+    pub fn files_under(&self, folder: &Path) -> impl Iterator<Item = (usize, usize)> {
+        let under = self.index_of(folder).into_iter().flat_map(|base| base..self.entries[base].end);
+        under.filter(|&index| self.is_file(index)).map(|index| (index, self.entries[index].parent))
+    }
+
+    pub fn is_link(&self, index: usize) -> bool {
+        self.entries[index].node.kind == Kind::Link
+    }
+
+    pub fn path(&self, index: usize) -> PathBuf {
+        self.names(0, index).into_iter().fold(self.root.to_owned(), |path, node| path.join(&node.name))
+    }
+
+    fn is_file(&self, index: usize) -> bool {
+        let node = self.entries[index].node;
+        // What only this machine has must not change a finding.
+        node.kind != Kind::Folder && !node.personal
+    }
+
+    fn index_of(&self, folder: &Path) -> Option<usize> {
+        folder.strip_prefix(self.root).ok()?.iter().try_fold(0, |parent, name| {
+            // Siblings are sorted by name, and everything under one lies before the next.
+            let under = &self.entries[parent + 1..self.entries[parent].end];
+            let sibling_of = |mut index: usize| {
+                while self.entries[index].parent != parent {
+                    index = self.entries[index].parent;
+                }
+                index
+            };
+            let is_before = |entry: &Entry| {
+                let sibling = if entry.parent == parent { entry } else { &self.entries[sibling_of(entry.parent)] };
+                sibling.node.name.as_encoded_bytes() < name.as_encoded_bytes()
+            };
+            let at = under.partition_point(is_before);
+            under.get(at).filter(|entry| entry.node.name == name).map(|_| parent + 1 + at)
+        })
+    }
+
+    /// The stretches of entries under `base` in which `pattern` could match.
+    fn candidates(&self, base: usize, pattern: &Pattern) -> impl Iterator<Item = Range<usize>> + use<'_> {
+        let all = base + 1..self.entries[base].end;
+        let under_base = |holders: &'_ [Holder]| -> Option<(usize, Range<usize>)> {
+            let [from, to] = [all.start, all.end].map(|bound| holders.partition_point(|holder| holder.entry < bound));
+            // A holder at or above the base hides those under it.
+            let before = holders[..from].last();
+            let is_hidden = before.is_some_and(|holder| self.entries[holder.entry].end > base);
+            let covered = |count: usize| holders[..count].last().map_or(0, |holder| holder.covered);
+            (!is_hidden).then(|| (covered(to) - covered(from), from..to))
+        };
+        let texts = pattern.required_texts();
+        let choices = texts.iter().filter_map(|text| self.holders.get(text));
+        let rarest =
+            choices.filter_map(|holders| Some((under_base(holders)?, holders))).min_by_key(|((size, _), _)| *size);
+        let holders = rarest.map(|((_, range), holders)| &holders[range]);
+        let stretches = holders.into_iter().flatten().map(|holder| holder.entry..self.entries[holder.entry].end);
+        stretches.chain(holders.is_none().then_some(all))
+    }
+
+    fn names(&self, base: usize, index: usize) -> Vec<&Node> {
+        let upward =
+            std::iter::successors(Some(index), |&at| Some(self.entries[at].parent)).take_while(|&at| at != base);
+        let mut names: Vec<&Node> = upward.map(|at| self.entries[at].node).collect();
+        names.reverse();
+        names
+    }
+
+    fn path_from(&self, base: usize, index: usize) -> String {
+        self.names(base, index).iter().map(|node| node.name.to_string_lossy()).collect::<Vec<_>>().join("/")
+    }
+}
+
+fn flatten<'a>(node: &'a Node, parent: usize, entries: &mut Vec<Entry<'a>>) {
+    let index = entries.len();
+    entries.push(Entry { node, parent, end: index + 1 });
+    for child in node.children() {
+        flatten(child, index, entries);
+    }
+    entries[index].end = entries.len();
+}

@@ -1,0 +1,102 @@
+//! The one list of rules: their names, default severities and reference text.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    Note,
+    Warning,
+    Error,
+}
+
+impl Severity {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Note => "note",
+            Self::Warning => "warning",
+            Self::Error => "error",
+        }
+    }
+}
+
+macro_rules! rules {
+    ($($variant:ident $name:literal $severity:ident,)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+        pub enum Rule {
+            $(#[serde(rename = $name)] $variant,)*
+        }
+
+        impl Rule {
+            pub const ALL: &[Self] = &[$(Self::$variant,)*];
+
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $name,)*
+                }
+            }
+
+            pub fn default_severity(self) -> Severity {
+                match self {
+                    $(Self::$variant => Severity::$severity,)*
+                }
+            }
+
+            /// Markdown whose first line is the summary. It feeds `explain`, SARIF and the rule reference.
+            pub fn doc(self) -> &'static str {
+                match self {
+                    $(Self::$variant => include_str!(concat!("lint/rules/docs/", $name, ".md")),)*
+                }
+            }
+        }
+    };
+}
+
+rules! {
+    TailLoss "tail-loss" Error,
+    PrefixOnly "prefix-only" Error,
+    PreviewOnly "preview-only" Error,
+    SkippedFile "skipped-file" Error,
+    OversizedLaunch "oversized-launch" Error,
+    BrokenImport "broken-import" Error,
+    InertImport "inert-import" Error,
+    GarbledText "garbled-text" Error,
+    OverBudget "over-budget" Error,
+    PaginatedRead "paginated-read" Warning,
+    LaunchTotal "launch-total" Warning,
+    NearCap "near-cap" Warning,
+    UnloadedFile "unloaded-file" Warning,
+    SwallowedText "swallowed-text" Warning,
+    ScopeIgnored "scope-ignored" Warning,
+    ScopeLeak "scope-leak" Warning,
+    DeadScope "dead-scope" Warning,
+    DeadExclude "dead-exclude" Warning,
+    UnusedSuppression "unused-suppression" Warning,
+    ExternalImport "external-import" Note,
+    ImportCycle "import-cycle" Note,
+}
+
+impl Rule {
+    pub fn summary(self) -> &'static str {
+        self.doc().lines().next().unwrap_or_default()
+    }
+}
+
+impl FromStr for Rule {
+    /// A suggestion.
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        let known = Self::ALL.iter().copied().find(|rule| rule.name() == name);
+        known.ok_or_else(|| crate::error::suggest(name, Self::ALL.iter().map(|rule| rule.name())))
+    }
+}
+
+impl fmt::Display for Rule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
