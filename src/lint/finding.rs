@@ -1,0 +1,111 @@
+//! What a rule reports.
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::profile::Profile;
+use crate::project::File;
+use crate::rule::{Rule, Severity};
+use crate::text::Source;
+
+#[derive(Clone, Debug)]
+pub struct Finding {
+    pub rule: Rule,
+    pub severity: Severity,
+    pub path: PathBuf,
+    pub place: Option<Place>,
+    pub profiles: Vec<String>,
+    pub message: String,
+    /// The one thing to do next. A line that starts with two spaces is a command.
+    pub help: String,
+    /// Tells the findings of one rule on one file apart. It holds no line number, so it outlives edits.
+    pub subject: String,
+    /// What a baseline files it under, when the file that it points at can change while the cause stays.
+    pub owner: Option<PathBuf>,
+    /// How bad it is, in a unit of the rule's choosing. A baseline lets it shrink and not grow.
+    pub size: Option<u64>,
+    /// The one right repair, as edits to the place's source that do not overlap.
+    pub fix: Vec<Edit>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Place {
+    pub source: Arc<Source>,
+    pub span: Range<usize>,
+    /// `None` keeps the text off the screen: settings and ignored files can hold secrets.
+    pub label: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Edit {
+    pub span: Range<usize>,
+    pub text: String,
+}
+
+impl Finding {
+    pub fn new(rule: Rule, path: &Path, message: impl Into<String>, help: impl Into<String>) -> Self {
+        Self {
+            rule,
+            severity: rule.default_severity(),
+            path: path.to_owned(),
+            place: None,
+            profiles: Vec::new(),
+            message: message.into(),
+            help: help.into(),
+            subject: String::new(),
+            owner: None,
+            size: None,
+            fix: Vec::new(),
+        }
+    }
+
+    /// Points at a span of an instruction file.
+    pub fn at(mut self, file: &File, span: Range<usize>, label: impl Into<String>) -> Self {
+        let label = file.is_quotable().then(|| label.into());
+        self.place = file.document().map(|document| Place { source: document.source.clone(), span, label });
+        self
+    }
+
+    /// Gives a line and a column, and shows no text.
+    pub fn at_unquoted(self, source: &Arc<Source>, span: Range<usize>) -> Self {
+        Self { place: Some(Place { source: source.clone(), span, label: None }), ..self }
+    }
+
+    pub fn on<'a>(self, profiles: impl IntoIterator<Item = &'a Profile>) -> Self {
+        Self { profiles: profiles.into_iter().map(|profile| profile.name.clone()).collect(), ..self }
+    }
+
+    pub fn severity(self, severity: Severity) -> Self {
+        Self { severity, ..self }
+    }
+
+    pub fn about(self, subject: impl Into<String>) -> Self {
+        Self { subject: subject.into(), ..self }
+    }
+
+    pub fn owned_by(self, owner: &Path) -> Self {
+        Self { owner: Some(owner.to_owned()), ..self }
+    }
+
+    pub fn sized(self, size: impl TryInto<u64>) -> Self {
+        Self { size: size.try_into().ok(), ..self }
+    }
+
+    pub fn fixed_by(self, edits: impl IntoIterator<Item = (Range<usize>, String)>) -> Self {
+        Self { fix: edits.into_iter().map(|(span, text)| Edit { span, text }).collect(), ..self }
+    }
+
+    pub fn offset(&self) -> usize {
+        self.place.as_ref().map_or(0, |place| place.span.start)
+    }
+
+    /// A finding about a whole file stands at line 1, column 1.
+    pub fn line(&self) -> usize {
+        self.place.as_ref().map_or(1, |place| place.source.line_at(place.span.start))
+    }
+
+    pub fn column(&self) -> usize {
+        self.place.as_ref().map_or(1, |place| place.source.column_at(place.span.start))
+    }
+}

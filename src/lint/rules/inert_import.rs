@@ -1,0 +1,167 @@
+use std::path::Path;
+
+use super::wording;
+use crate::lint::{Facts, Finding};
+use crate::load::Reason;
+use crate::paths;
+use crate::profile::{Behaviour, limits};
+use crate::project::{File, FileId, Import, Intent, Obstacle};
+use crate::rule::{Rule, Severity};
+use crate::text::{is_js_space, listed};
+
+pub fn check(facts: &Facts) -> Vec<Finding> {
+    let miswritten = facts.prose_imports().filter_map(|(_, file, import)| miswritten(facts, file, import));
+    let too_deep =
+        facts.survey.omissions.iter().filter(|it| matches!(it.reason, Reason::TooDeep)).filter_map(|omission| {
+            let (importer, import) = (&facts.project[*omission.route.importers.last()?], omission.import?);
+            let chain: Vec<String> = omission.route.importers.iter().map(|&id| facts.project.name(id)).collect();
+            let cause =
+                format!("it is a fifth hop, and the client follows {} ({})", limits().import_hops, chain.join(" → "));
+            let target = &facts.project[omission.reference.file()?].path;
+            let found = finding(
+                facts,
+                importer,
+                &wording::token(importer, import),
+                target,
+                &cause,
+                "import it from a file earlier in the chain",
+            );
+            Some(found.at(importer, import.mention.span.clone(), "not followed"))
+        });
+    miswritten.chain(too_deep).collect()
+}
+
+fn finding(facts: &Facts, importer: &File, written: &str, target: &Path, cause: &str, help: &str) -> Finding {
+    let name = facts.project.display(target);
+    let arrives = facts
+        .project
+        .file_at(target)
+        .is_some_and(|id| facts.survey.reaches_claude(id) && !facts.project[id].is_personal);
+    let mut message = format!("`{written}` does not import {name}: {cause}");
+    if arrives {
+        message += ". That file reaches the model by another route";
+    }
+    // The size is the number of files lost, so that a baseline notices when the other route goes.
+    let finding =
+        Finding::new(Rule::InertImport, &importer.path, message, help).about(name).sized(usize::from(!arrives));
+    match () {
+        _ if facts.tree.is_personal(target) => finding.severity(Severity::Note),
+        _ if arrives => finding.severity(Severity::Warning),
+        _ => finding,
+    }
+}
+
+fn miswritten(facts: &Facts, file: &File, import: &Import) -> Option<Finding> {
+    let intent = import.intent.as_deref()?;
+    let text = file.document()?.source.text();
+    let cause = listed(intent.obstacles.iter().map(|&obstacle| cause(facts, obstacle, intent, text)), usize::MAX);
+    let repair = repair(facts, file, import, intent, text);
+    let help = match (intent.obstacles.iter().rev().find_map(|&obstacle| advice(obstacle)), &repair) {
+        (Some(advice), _) => advice.to_owned(),
+        (None, Some(repair)) => {
+            format!("write `{repair}`, or run `loadlint check --fix`. If it is only a mention, put it in backticks")
+        }
+        (None, None) => format!(
+            "write `{}` with white space on both sides. If it is only a mention, put it in backticks",
+            spelling(file, intent)
+        ),
+    };
+    let shown = intent.span.start..intent.span.end.max(import.mention.span.end);
+    let finding = finding(facts, file, &wording::text_at(file, shown), &intent.real_path, &cause, &help);
+    Some(
+        finding.at(file, intent.span.clone(), "loads nothing").fixed_by(repair.map(|text| (intent.span.clone(), text))),
+    )
+}
+
+fn cause(facts: &Facts, obstacle: Obstacle, intent: &Intent, text: &str) -> String {
+    match obstacle {
+        Obstacle::HtmlBlock => "it stands in an HTML block, where the client looks for no imports".into(),
+        Obstacle::Quotes => "the client does not understand quotes around an import".into(),
+        Obstacle::Glued => "an `@` counts only after white space".into(),
+        Obstacle::FirstCharacter => "a path must start with an ASCII letter, a digit or `./`".into(),
+        Obstacle::Trailing => {
+            let next = text[intent.span.end..].chars().next().unwrap_or_default();
+            let since = Behaviour::DropsPunctuation.since();
+            let is_mended = !facts.project.client.has(Behaviour::DropsPunctuation) && closes_markdown(intent, text);
+            format!(
+                "the client takes the `{next}` for part of the path{}",
+                if is_mended { format!(" (until {since})") } else { String::new() }
+            )
+        }
+        Obstacle::Space => "the path ends at the first space".into(),
+        Obstacle::Backslash => "the path ends at the first backslash".into(),
+        Obstacle::LetterCase => "the letter case differs, which fails on Linux".into(),
+        Obstacle::FromRoot => "the path is written from the root, but counts from this file's folder".into(),
+        Obstacle::Extension => {
+            format!("the client does not load `.{}` files", paths::extension(&intent.path).unwrap_or_default())
+        }
+        Obstacle::Folder => "it is a folder".into(),
+    }
+}
+
+/// For the obstacles that no respelling removes.
+fn advice(obstacle: Obstacle) -> Option<&'static str> {
+    match obstacle {
+        Obstacle::HtmlBlock => Some("leave an empty line between the tag and the import"),
+        Obstacle::Extension => Some(
+            "give the file an extension that loads, such as .md or .txt. If it is only a mention, put it in backticks",
+        ),
+        Obstacle::Folder => Some("import each file in it by name. If it is only a mention, put it in backticks"),
+        _ => None,
+    }
+}
+
+/// Whether what follows the name is only punctuation that current clients drop.
+fn closes_markdown(intent: &Intent, text: &str) -> bool {
+    let after = text[intent.span.end..].trim_start_matches(crate::document::CLOSING_PUNCTUATION);
+    paths::extension(&intent.path).as_deref() == Some("md") && after.chars().next().is_none_or(is_js_space)
+}
+
+fn spelling(importer: &File, intent: &Intent) -> String {
+    crate::document::import_token(&paths::route(paths::parent(&importer.path), &intent.path))
+}
+
+/// What to put in place of the intent's span, where there is one right answer.
+fn repair(facts: &Facts, file: &File, import: &Import, intent: &Intent, text: &str) -> Option<String> {
+    let has = |obstacle| intent.obstacles.contains(&obstacle);
+    let mut after = text[intent.span.end..].chars();
+    let (next, then) = (after.next(), after.next());
+    // `@a.md:12` and `@a.md's` point at a file rather than ask for it, and a quoted `"@a.md"` may be an example.
+    let is_a_pointer = matches!(next, Some(':' | '\'' | '’')) && then.is_some_and(char::is_alphanumeric);
+    let is_quoted = has(Obstacle::Quotes) && import.mention.barrier == Some(crate::document::Barrier::Glued);
+    if is_a_pointer || is_quoted || intent.obstacles.iter().any(|&obstacle| advice(obstacle).is_some()) {
+        return None;
+    }
+    let is_dropped = facts.project.client.has(Behaviour::DropsPunctuation) && closes_markdown(intent, text);
+    let is_stuck =
+        next.is_some_and(|c| !is_js_space(c) && !"#*".contains(c)) && intent.span.end != import.mention.span.end;
+    let space = |is_needed: bool| if is_needed { " " } else { "" };
+    Some([space(has(Obstacle::Glued)), &spelling(file, intent), space(is_stuck && !is_dropped)].concat())
+}
+
+/// To Codex, every import is plain text.
+pub fn check_codex(facts: &Facts) -> Vec<Finding> {
+    let Some(profile) = facts.codex_profile() else { return Vec::new() };
+    let reaches_codex = |id: FileId| facts.survey.arrivals(id).iter().any(|delivery| delivery.channel.is_codex());
+    let findings = facts
+        .project
+        .files()
+        .filter(|(id, file)| !file.imports.is_empty() && reaches_codex(*id))
+        .filter_map(|(_, file)| {
+            let imports = file.imports.iter().filter(|import| import.mention.is_prose);
+            let mut missed: Vec<(&Import, FileId)> =
+                imports.filter_map(|it| Some((it, it.reference.as_ref()?.file()?))).collect();
+            let mut seen = std::collections::HashSet::new();
+            missed.retain(|&(_, target)| {
+                !reaches_codex(target) && !facts.project[target].is_personal && seen.insert(target)
+            });
+            let (first, _) = missed.first()?;
+            let names = listed(missed.iter().map(|(_, target)| facts.project.name(*target)), 3);
+            let message = format!("Codex does not follow `@` imports, so it is not given {names}");
+            let help = "put what Codex needs in this file, or tell it in words to read the other";
+            let finding =
+                Finding::new(Rule::InertImport, &file.path, message, help).severity(Severity::Warning).about("codex");
+            Some(finding.at(file, first.mention.span.clone(), "plain text to Codex").on([profile]).sized(missed.len()))
+        });
+    findings.collect()
+}

@@ -1,0 +1,35 @@
+use super::wording;
+use crate::lint::{Facts, Finding};
+use crate::load::Channel;
+use crate::profile::{Behaviour, Profile, limits};
+use crate::rule::Rule;
+use crate::text::{Chars, listed};
+
+pub fn check(facts: &Facts) -> Vec<Finding> {
+    let is_capped = facts.project.client.has(Behaviour::OnDemandCap);
+    let findings = facts.loaded_files().filter_map(|(id, file)| {
+        let length = file.document()?.chars();
+        let near = |profile: &Profile| {
+            let caps = facts.survey.arrivals(id).iter().filter_map(|delivery| match delivery.channel {
+                Channel::Demand if is_capped => profile.cap(),
+                Channel::Agents => Some(limits().agents_file_chars),
+                _ => None,
+            });
+            caps.min().filter(|&cap| length > limits().comfortable(cap) && length <= cap)
+        };
+        let near: Vec<(&Profile, Chars)> = facts.claude_profiles().filter_map(|it| Some((it, near(it)?))).collect();
+        let cap = near.iter().map(|(_, cap)| *cap).min()?;
+        let names = listed(near.iter().filter(|(_, own)| *own == cap).map(|(profile, _)| &profile.name), usize::MAX);
+        let message = format!(
+            "only {} characters of headroom on {names}: this file has {length}, and loads whole up to {cap}",
+            cap - length
+        );
+        let help = format!("trim it, or split it before it grows past the cap:\n{}", wording::split_command(facts, id));
+        Some(
+            Finding::new(Rule::NearCap, &file.path, message, help)
+                .on(near.iter().map(|(profile, _)| *profile))
+                .sized(length.0),
+        )
+    });
+    findings.collect()
+}

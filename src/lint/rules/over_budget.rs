@@ -1,0 +1,127 @@
+use std::path::Path;
+
+use super::wording;
+use crate::config::Budget;
+use crate::lint::{Facts, Finding};
+use crate::load::{Channel, Delivery, fit, heaviest_touch, received_text};
+use crate::project::{File, FileId};
+use crate::rule::Rule;
+use crate::text::{Chars, grouped};
+
+#[derive(Clone, Copy, PartialEq)]
+enum Unit {
+    Chars,
+    Bytes,
+    Lines,
+}
+
+impl Unit {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Chars => "characters",
+            Self::Bytes => "bytes",
+            Self::Lines => "lines",
+        }
+    }
+
+    fn measure(self, text: &str) -> u64 {
+        (match self {
+            Self::Chars => Chars::of(text).0,
+            Self::Bytes => text.len(),
+            Self::Lines => text.lines().count(),
+        }) as u64
+    }
+
+    fn limit(self, budget: &Budget) -> Option<u64> {
+        match self {
+            Self::Chars => budget.chars.map(|chars| chars.0 as u64),
+            Self::Bytes => budget.bytes.map(|bytes| bytes.0),
+            Self::Lines => budget.lines.map(|lines| lines as u64),
+        }
+    }
+
+    fn against(self, size: u64, limit: u64) -> String {
+        format!(
+            "{} {}, {} over the project's budget of {}",
+            grouped(size),
+            self.name(),
+            grouped(size - limit),
+            grouped(limit)
+        )
+    }
+}
+
+pub fn check(facts: &Facts) -> Vec<Finding> {
+    let budgets = &facts.config.budgets;
+    let mut findings = Vec::new();
+    for unit in [Unit::Chars, Unit::Bytes, Unit::Lines] {
+        if budgets.files.iter().any(|(_, budget)| unit.limit(budget).is_some()) {
+            findings.extend(facts.project.files().filter_map(|(id, file)| for_file(facts, unit, id, file)));
+        }
+        let limit = |budget: Option<Budget>| unit.limit(&budget?).filter(|_| facts.claude_profiles().next().is_some());
+        findings.extend(limit(budgets.launch).and_then(|limit| for_launch(facts, unit, limit)));
+        findings.extend(limit(budgets.touch).and_then(|limit| for_touch(facts, unit, limit)));
+    }
+    findings
+}
+
+fn for_file(facts: &Facts, unit: Unit, id: FileId, file: &File) -> Option<Finding> {
+    let entries =
+        facts.survey.arrivals(id).iter().filter(|it| it.route.importers.is_empty()).map(|it| &it.route.entry.path);
+    let names: Vec<String> = entries.chain([&file.path]).map(|path| facts.project.display(path)).collect();
+    let budgets = facts.config.budgets.files.iter().filter(|(globs, _)| names.iter().any(|name| globs.cover(name)));
+    let limit =
+        budgets.filter_map(|(_, budget)| unit.limit(budget)).min().filter(|_| facts.survey.is_instruction_file(id))?;
+    let size = if unit == Unit::Bytes { file.size().0 } else { unit.measure(file.document()?.source.text()) };
+    let message = (size > limit).then(|| format!("this file has {}", unit.against(size, limit)))?;
+    let finding =
+        Finding::new(Rule::OverBudget, &file.path, message, "shorten it, or raise the budget in loadlint.toml");
+    Some(finding.on(&facts.profiles).about(unit.name()).sized(size))
+}
+
+fn for_launch(facts: &Facts, unit: Unit, limit: u64) -> Option<Finding> {
+    let sizes_at = |launch: &crate::load::LaunchFiles| -> Vec<(FileId, u64)> {
+        launch.shared.iter().filter_map(|&id| Some((id, unit.measure(facts.project[id].document()?.text())))).collect()
+    };
+    let launches = facts.survey.launches.iter().rev().map(|launch| (launch.start, sizes_at(launch)));
+    let (start, sizes) = launches.max_by_key(|(_, sizes)| sizes.iter().map(|(_, size)| size).sum::<u64>())?;
+    total_finding(facts, unit, limit, ("launch", "the launch files have"), start, sizes)
+}
+
+fn for_touch(facts: &Facts, unit: Unit, limit: u64) -> Option<Finding> {
+    let project = facts.project;
+    // The profile with the highest cap receives the most.
+    let profile = facts.claude_profiles().max_by_key(|profile| profile.cap())?;
+    let weigh = |delivery: &Delivery| {
+        let fate = fit(project, delivery, profile);
+        let is_plain = unit == Unit::Chars && delivery.channel != Channel::Memory;
+        if is_plain {
+            fate.loaded.0 as u64
+        } else {
+            received_text(project, delivery, &fate).map_or(0, |text| unit.measure(&text))
+        }
+    };
+    let search = facts.search()?;
+    let heaviest =
+        project.starts.iter().rev().filter_map(|start| Some((start, heaviest_touch(project, start, search, &weigh)?)));
+    let (start, heaviest) = heaviest.max_by_key(|(_, heaviest)| heaviest.weight)?;
+    let sizes = heaviest.deliveries.iter().map(|delivery| (delivery.file, weigh(delivery))).collect();
+    let opening = format!("touching {} brings in", project.display(&heaviest.touched));
+    total_finding(facts, unit, limit, ("touch", &opening), &start.folder, sizes)
+}
+
+fn total_finding(
+    facts: &Facts,
+    unit: Unit,
+    limit: u64,
+    (budget, opening): (&str, &str),
+    start: &Path,
+    mut sizes: Vec<(FileId, u64)>,
+) -> Option<Finding> {
+    let total = Some(sizes.iter().map(|(_, size)| size).sum()).filter(|&total| total > limit)?;
+    let message = format!("{opening} {}{}", unit.against(total, limit), wording::when_started_in(facts, start));
+    let help = format!("shorten them or narrow their scope. The largest: {}", wording::largest(facts, &mut sizes));
+    let finding =
+        Finding::new(Rule::OverBudget, &facts.project[sizes[0].0].path, message, help).on(facts.claude_profiles());
+    Some(finding.owned_by(&facts.project.root).about(format!("{budget} {}", unit.name())).sized(total))
+}

@@ -1,0 +1,25 @@
+use crate::lint::{Facts, Finding};
+use crate::load::Channel;
+use crate::paths;
+use crate::profile::Profile;
+use crate::rule::Rule;
+use crate::text::{Chars, listed};
+
+pub fn check(facts: &Facts) -> Vec<Finding> {
+    let at_launch = facts
+        .loaded_files()
+        .filter(|(id, _)| facts.survey.arrivals(*id).iter().any(|it| it.channel == Channel::Launch));
+    let findings = at_launch.filter_map(|(id, file)| {
+        let length = Chars::of(file.document()?.untrimmed_text());
+        let over: Vec<(&Profile, Chars)> = facts.profiles.iter().filter_map(|it| Some((it, it.cap().filter(|&cap| length > cap)?))).collect();
+        let caps = listed(over.iter().map(|(profile, cap)| format!("{cap} on {}", profile.name)), usize::MAX);
+        let message = format!("this file loads whole in every session, and the client warns about its size: {length} characters, against {caps}");
+        let help = format!(
+            "move what only some files need into a scoped rule:\n  loadlint split {} --section HEADING --paths GLOB",
+            paths::shell_word(&facts.project.name(id))
+        );
+        let finding = Finding::new(Rule::OversizedLaunch, &file.path, message, help).sized(length.0);
+        (!over.is_empty()).then(|| finding.on(over.iter().map(|(profile, _)| *profile)))
+    });
+    findings.collect()
+}

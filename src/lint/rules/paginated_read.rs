@@ -1,0 +1,38 @@
+use crate::lint::{Facts, Finding};
+use crate::load::read::{Reading, TokenRange, reading};
+use crate::paths;
+use crate::profile::limits;
+use crate::rule::Rule;
+use crate::text::{Chars, grouped};
+
+pub fn check(facts: &Facts) -> Vec<Finding> {
+    let (max_bytes, max_tokens) = (limits().read_bytes, limits().read_tokens);
+    let findings = facts.loaded_files().filter_map(|(id, file)| {
+        let source = &file.document()?.source;
+        let finding = |message: String, help: &str| Finding::new(Rule::PaginatedRead, &file.path, message, help).sized(file.size().0);
+        let in_pages = || format!("make it smaller. Until then, this lists the Read calls that fetch it:\n  loadlint show {}", paths::shell_word(&facts.project.name(id)));
+        let refused = format!("Read refuses this file in one call: it has {} bytes, over the limit of {max_bytes} (256 KiB)", file.size());
+        Some(match reading(file) {
+            Reading::OneCall | Reading::MaybePages => return None,
+            Reading::Pages => finding(refused, &in_pages()),
+            Reading::ProbablyPages => {
+                let tokens = TokenRange::of(source.text());
+                finding(format!("Read probably returns only a first page of this file: it has an estimated {tokens} tokens, over the limit of {max_tokens}"), &in_pages())
+            }
+            Reading::Unpageable { line } => {
+                let (text, start) = (source.line(line), source.line_span(line).start);
+                let mut message = format!(
+                    "no Read page can hold line {}: its {} characters are an estimated {} tokens, over the limit of {max_tokens}",
+                    grouped(line),
+                    Chars::of(text),
+                    TokenRange::of(text)
+                );
+                if file.size() > max_bytes {
+                    message += &format!("\n{refused}");
+                }
+                finding(message, "break the line up").at(file, start..start, "too long for a page")
+            }
+        })
+    });
+    findings.collect()
+}

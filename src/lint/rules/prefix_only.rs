@@ -1,0 +1,58 @@
+use super::{codex_budget, wording};
+use crate::lint::{Facts, Finding};
+use crate::load::{Cut, Fate, Status};
+use crate::profile::Profile;
+use crate::project::{File, FileId};
+use crate::rule::Rule;
+use crate::text::{Chars, grouped, percent};
+
+/// A line longer than this is worth a word: the whole of it goes when any of it is past the cap.
+const LONG_LINE: Chars = Chars(2_000);
+
+pub fn check(facts: &Facts) -> Vec<Finding> {
+    let mut for_codex = codex_budget::findings(facts);
+    let mut findings = Vec::new();
+    for (id, file) in facts.loaded_files() {
+        let Some(mut finding) = for_claude(facts, id, file) else { continue };
+        if let Some(codex) = for_codex.remove(&id) {
+            finding.message = format!("{}\n{}", finding.message, codex.message);
+            finding.profiles.extend(codex.profiles);
+        }
+        findings.push(finding);
+    }
+    findings.extend(for_codex.into_values());
+    findings
+}
+
+fn for_claude(facts: &Facts, id: FileId, file: &File) -> Option<Finding> {
+    let document = file.document()?;
+    let is_over = |profile: &&Profile| profile.cap().is_some_and(|cap| document.chars() > cap);
+    let fates = facts.claude_profiles().filter(is_over).map(|profile| (profile, facts.survey.demand_fate(id, profile)));
+    let cuts: Vec<(&Profile, Fate, Cut)> = fates
+        .filter_map(|(profile, fate)| {
+            fate.filter(|it| it.status == Status::Prefix).and_then(|it| Some((profile, it, it.cut?)))
+        })
+        .collect();
+    let &(worst, _, cut) = cuts.iter().min_by_key(|(_, fate, _)| fate.loaded)?;
+
+    let mut message = format!("only the start of this file reaches the model: it has {} characters", document.chars());
+    for (profile, fate, cut) in &cuts {
+        let (share, line) = (percent(fate.loaded, fate.whole), grouped(cut.line));
+        message += &format!("\n{} receives {} ({share}%) and loses line {line} onward", profile.name, fate.loaded);
+    }
+    let lost = document.headings_from(cut.offset);
+    if file.is_prose() && !lost.is_empty() {
+        message += &format!("\nlost on {}: {}", worst.name, wording::headings(lost, 3));
+    }
+    let length = Chars::of(document.source.line(cut.line));
+    let label = match length > LONG_LINE && cut.offset == document.source.line_span(cut.line).start {
+        true => format!("{} stops before this line of {length} characters", worst.name),
+        false => format!("{} stops here", worst.name),
+    };
+    let help = match file.is_prose() {
+        true => format!("split it into parts that each load whole:\n{}", wording::split_command(facts, id)),
+        false => "import a shorter extract, or name the file without `@` so that the model reads what it needs".into(),
+    };
+    let finding = Finding::new(Rule::PrefixOnly, &file.path, message, help).at(file, cut.offset..cut.offset, label);
+    Some(finding.on(cuts.iter().map(|(profile, ..)| *profile)).sized(document.chars().0))
+}

@@ -1,0 +1,33 @@
+use super::wording;
+use crate::lint::{Facts, Finding};
+use crate::load::Channel;
+use crate::project::FileId;
+use crate::rule::Rule;
+
+pub fn check(facts: &Facts) -> Vec<Finding> {
+    let project = facts.project;
+    let is_scoped = |id: FileId| project[id].scope.as_ref().is_some_and(|scope| !scope.takes_everything());
+    let rules = project.files().filter(|(id, file)| !file.imports.is_empty() && is_scoped(*id));
+    let imports = rules.flat_map(|(id, rule)| rule.imports.iter().map(move |import| (id, rule, import)));
+    let findings = imports.filter_map(|(id, rule, import)| {
+        let target = import.reference.as_ref()?.file().filter(|&target| project[target].scope.is_none())?;
+        let arrivals = facts.survey.arrivals(target);
+        let leak = arrivals.iter().find(|it| it.route.origin.is_rule() && it.route.importers.last() == Some(&id))?;
+        // What would load at that moment anyway is no leak.
+        let folder = project.folder_at(leak.route.folder)?;
+        let mut unscoped = folder.claude_references().filter_map(|entry| entry.file()).filter(|&entry| !is_scoped(entry));
+        let brings = |entry: FileId| project[entry].imports.iter().any(|it| it.reference.as_ref().and_then(|it| it.file()) == Some(target));
+        if unscoped.any(|entry| entry == target || brings(entry)) {
+            return None;
+        }
+        let (name, size) = (project.name(target), project[target].document()?.chars());
+        let when = match leak.channel {
+            Channel::Launch => "at launch, in every session".into(),
+            _ => format!("for any file under {}", project.display(leak.route.folder)),
+        };
+        let message = format!("`{}` loads {name} ({size} characters) {when}: a rule's `paths` do not apply to its imports", wording::token(rule, import));
+        let help = format!("give {name} frontmatter with the same `paths`, or name it in backticks so that the model reads it when it needs to");
+        Some(Finding::new(Rule::ScopeLeak, &rule.path, message, help).at(rule, import.mention.span.clone(), "ignores the scope").about(name))
+    });
+    findings.collect()
+}

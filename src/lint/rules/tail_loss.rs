@@ -1,0 +1,73 @@
+use super::wording;
+use crate::lint::rewrite::{CONFIRMATION, Loss};
+use crate::lint::{Facts, Finding, Rewrite, Unseen, confirmations, version_id};
+use crate::load::Status;
+use crate::paths;
+use crate::rule::{Rule, Severity};
+use crate::text::{grouped, listed};
+
+pub fn check(facts: &Facts) -> Vec<Finding> {
+    facts.rewrites.iter().filter_map(|rewrite| finding(facts, rewrite)).collect()
+}
+
+fn finding(facts: &Facts, rewrite: &Rewrite) -> Option<Finding> {
+    let id = version_id(rewrite.before.bytes());
+    if confirmations(&rewrite.after).any(|confirmed| confirmed == id) || facts.config.accept_tail_loss.contains(&id) {
+        return None;
+    }
+    // Each profile has its own tail: a model with a large cap may have dropped little of what a small one never saw.
+    let mut losses: Vec<(&Unseen, std::rc::Rc<Loss>)> = Vec::new();
+    for unseen in &rewrite.unseen {
+        let known = losses.iter().find(|(other, _)| other.from == unseen.from).map(|(_, loss)| loss.clone());
+        losses.push((unseen, known.unwrap_or_else(|| rewrite.loss(unseen.from).into())));
+    }
+    losses.retain(|(_, loss)| loss.lost_words * 2 > loss.words);
+    let (unseen, loss) = losses.iter().min_by_key(|(unseen, _)| (unseen.profile.is_codex(), unseen.from))?;
+
+    let file = facts.project.file_at(&rewrite.path).map(|id| &facts.project[id])?;
+    let source = &rewrite.before.source;
+    let part = match unseen.status {
+        Status::Skipped => "the earlier version was over 4 MiB, so none of it loaded".into(),
+        _ => format!(
+            "lines {} to {} of the earlier version",
+            grouped(source.line_at(unseen.from)),
+            grouped(source.line_count())
+        ),
+    };
+    let mut message = format!(
+        "this change drops {}% of the text that never reached the model on {} ({part})",
+        loss.lost_words * 100 / loss.words,
+        listed(
+            losses.iter().filter(|(other, _)| other.from == unseen.from).map(|(it, _)| &it.profile.name),
+            usize::MAX
+        )
+    );
+    let mut gone = rewrite
+        .before
+        .headings_from(unseen.from)
+        .iter()
+        .filter(|heading| {
+            let next = loss.lost_lines.partition_point(|line| line.end <= heading.span.start);
+            loss.lost_lines.get(next).is_some_and(|line| line.start < heading.span.end)
+        })
+        .peekable();
+    if file.is_prose() && gone.peek().is_some() {
+        message += &format!("\nlost: {}", wording::headings(gone, 8));
+    }
+    let confirmation = match file.is_prose() {
+        true => format!("add this line at the end of the file:\n  <!-- {CONFIRMATION} {id} -->"),
+        false => format!("add this to loadlint.toml:\n  accept-tail-loss = [\"{id}\"]"),
+    };
+    let help = format!(
+        "a model that saw only the start may have rewritten the file. This brings the earlier version back:\n  \
+         git restore --source={} --staged --worktree -- {}\nIf the text is meant to go, {confirmation}",
+        &rewrite.commit[..rewrite.commit.len().min(12)],
+        paths::shell_word(&facts.project.display(&rewrite.path))
+    );
+    let end = rewrite.after.source.text().trim_end().len();
+    let finding =
+        Finding::new(Rule::TailLoss, &rewrite.path, message, help).on(losses.iter().map(|(it, _)| &it.profile));
+    let finding = finding.at(file, end..end, "the file now ends here");
+    let is_doubtful = unseen.profile.is_codex() && !facts.selection.is_sure_of_codex(facts.tree);
+    Some(if is_doubtful { finding.severity(Severity::Warning) } else { finding })
+}

@@ -1,0 +1,53 @@
+//! Phrases that several rules use.
+
+use std::ops::Range;
+
+use crate::document::Heading;
+use crate::lint::Facts;
+use crate::paths;
+use crate::project::{File, FileId, Import};
+use crate::text::{clipped, listed};
+
+pub fn split_command(facts: &Facts, file: FileId) -> String {
+    format!("  loadlint split {}", paths::shell_word(&facts.project.name(file)))
+}
+
+pub fn headings<'a>(headings: impl IntoIterator<Item = &'a Heading>, most: usize) -> String {
+    listed(headings.into_iter().map(|heading| format!("\"{}\"", clipped(&heading.title))), most)
+}
+
+/// The largest of some files, each with its size.
+pub fn largest(facts: &Facts, sizes: &mut [(FileId, u64)]) -> String {
+    sizes.sort_by_key(|&(file, size)| (std::cmp::Reverse(size), file));
+    let named = sizes
+        .iter()
+        .take(3)
+        .map(|&(file, size)| format!("{} ({})", facts.project.name(file), crate::text::grouped(size)));
+    listed(named, 3)
+}
+
+/// " when the client starts in X", unless that is the root.
+pub fn when_started_in(facts: &Facts, start: &std::path::Path) -> String {
+    if start == facts.project.root {
+        String::new()
+    } else {
+        format!(" when the client starts in {}", facts.project.display(start))
+    }
+}
+
+pub fn text_at(file: &File, span: Range<usize>) -> String {
+    file.document().map(|document| clipped(&document.source.text()[span]).into_owned()).unwrap_or_default()
+}
+
+pub fn token(file: &File, import: &Import) -> String {
+    text_at(file, import.mention.span.clone())
+}
+
+/// Where the first line that starts with `key:` has that key, within `span`.
+pub fn key_span(text: &str, span: Range<usize>, key: &str) -> Option<Range<usize>> {
+    let mut found = text[span.clone()].match_indices(key).map(|(at, _)| span.start + at..span.start + at + key.len());
+    found.find(|at| {
+        (at.start == span.start || text[..at.start].ends_with('\n'))
+            && text[at.end..].trim_start_matches(' ').starts_with(':')
+    })
+}
