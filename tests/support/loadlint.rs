@@ -9,6 +9,7 @@ use super::scratch::Scratch;
 
 #[derive(Deserialize)]
 struct Context {
+    root: std::path::PathBuf,
     files: Vec<File>,
 }
 
@@ -39,6 +40,7 @@ pub fn context(case: &Case, scratch: &Scratch) -> Result<Vec<Load>> {
     }
     let context: Context =
         serde_json::from_slice(&output.stdout).map_err(|error| format!("loadlint's output: {error}"))?;
-    let load = |file: File| Load::new(scratch.relative(&scratch.path(&file.path)), file.when, file.status, &file.text);
+    let load =
+        |file: File| Load::new(scratch.relative(&context.root.join(&file.path)), file.when, file.status, &file.text);
     Ok(context.files.into_iter().map(load).collect())
 }

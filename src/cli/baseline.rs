@@ -1,0 +1,76 @@
+//! `loadlint baseline`.
+
+use super::workspace::{Files, ModelArgs, Workspace, root_for};
+use super::{Environment, Exit};
+use crate::edit;
+use crate::error::Result;
+use crate::lint::baseline::{BASELINE_FILE, Baseline, MAX_BASELINE};
+use crate::lint::{self, Facts};
+use crate::load::Survey;
+use crate::rule::Severity;
+use crate::text::{counted, listed};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Also accept the findings that are new or have grown
+    #[arg(long)]
+    loosen: bool,
+
+    #[command(flatten)]
+    model: ModelArgs,
+}
+
+pub fn read(workspace: &Workspace) -> Result<Option<Baseline>> {
+    workspace
+        .tree
+        .read_in_root(BASELINE_FILE, MAX_BASELINE)?
+        .map(|(path, bytes)| Baseline::parse(&path, &bytes))
+        .transpose()
+}
+
+pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
+    let root = root_for(None, environment);
+    let workspace = Workspace::open(&root, Files::WorkTree { enter_ignored: false }, &args.model, environment)?;
+    let stored = workspace.tree.read_in_root(BASELINE_FILE, MAX_BASELINE)?;
+    let earlier = stored.as_ref().map(|(path, bytes)| Baseline::parse(path, bytes)).transpose()?;
+    let project = workspace.project()?;
+    // A file that could not be read would look mended, and lose its entry.
+    if environment.finish(Exit::Clean, workspace.problems(&project)) == Exit::Failed {
+        return Ok(Exit::Failed);
+    }
+    let survey = Survey::new(&project);
+    let mut findings = lint::lint(&Facts::new(&*workspace.tree, &survey, &workspace.config, &workspace.selection));
+    let is_personal = |path: &std::path::Path| {
+        project.file_at(path).map_or_else(|| workspace.tree.is_personal(path), |id| project[id].is_personal)
+    };
+    findings.retain(|finding| finding.severity > Severity::Note && !is_personal(&finding.path));
+
+    let today = Baseline::of(&project, &findings);
+    let is_absent_here = |path: &str| workspace.tree.is_sparse() && workspace.tree.is_personal(&root.join(path));
+    let baseline = match &earlier {
+        Some(earlier) => earlier.updated(&today, args.loosen, is_absent_here),
+        None => today,
+    };
+    let accepts = counted(baseline.count(), "finding");
+    let mut said = if earlier.as_ref() == Some(&baseline) {
+        format!("{BASELINE_FILE} is unchanged, and accepts {accepts}.")
+    } else {
+        match &stored {
+            Some((path, bytes)) => edit::replace(path, bytes, baseline.to_toml().as_bytes()),
+            None => edit::create(&root.join(BASELINE_FILE), baseline.to_toml().as_bytes()),
+        }?;
+        format!("Wrote {BASELINE_FILE}, which accepts {accepts}. Commit it.")
+    };
+    baseline.apply(&project, &mut findings);
+    if !findings.is_empty() {
+        let names = listed(
+            findings.iter().map(|finding| format!("{} in {}", finding.rule, project.display(&finding.path))),
+            10,
+        );
+        said += &format!(
+            "\nNew or grown, and so not accepted: {names}.\nMend those, or accept them with `loadlint baseline --loosen`."
+        );
+    }
+    environment.print(&environment.terminal.paragraph(&said, 0))?;
+    Ok(if findings.iter().any(|finding| finding.severity == Severity::Error) { Exit::Findings } else { Exit::Clean })
+}

@@ -1,0 +1,168 @@
+//! From git's history to the rewrites that `tail-loss` judges.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::workspace::{Workspace, in_repository};
+use crate::document::Document;
+use crate::error::{Error, Result};
+use crate::lint::{Rewrite, Unseen, confirmations, version_id};
+use crate::load::{Status, Survey};
+use crate::profile::limits;
+use crate::text::Bytes;
+use crate::tree::{Contents, Git, Kind, Repository, Snapshot, Tree};
+
+/// The largest version of an instruction file that is compared: eight times what the client skips.
+const MAX_VERSION: Bytes = Bytes(32 << 20);
+
+/// The instruction files that the change modifies, and of which some profile did not see the earlier version whole.
+pub fn rewrites(workspace: &Workspace, survey: &Survey, is_staged: bool, since: Option<&str>) -> Result<Vec<Rewrite>> {
+    let (git, change) = (&workspace.git, Change { workspace, survey, is_staged });
+    if let Some(revision) = since {
+        let base = in_repository(git, "--since")?.merge_base(revision)?;
+        let mut by_earlier: BTreeMap<String, Vec<PathBuf>> = BTreeMap::new();
+        for rewrite in change.against(&base, None)? {
+            by_earlier.entry(last_confirmed(git, &base, &rewrite)?).or_default().push(rewrite.path);
+        }
+        let each = by_earlier
+            .iter()
+            .filter(|(commit, _)| !commit.is_empty())
+            .map(|(commit, paths)| change.against(commit, Some(paths)));
+        return Ok(each.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect());
+    }
+    let Some(head) = is_staged.then(|| git.commit("HEAD")).transpose()?.flatten() else { return Ok(Vec::new()) };
+    let Some(other) =
+        Repository::containing(git.root()).and_then(|repository| repository.merge_heads().into_iter().next())
+    else {
+        return change.against(&head, None);
+    };
+    // A merge can lose text from either side, but what one side had already removed was judged when it did.
+    let base = git.merge_base(&other).ok();
+    let mut rewrites = Vec::new();
+    for (side, other_side) in [(&head, &other), (&other, &head)] {
+        for mut rewrite in change.against(side, None)? {
+            let commits: Vec<String> = base.iter().chain([other_side]).cloned().collect();
+            let versions: Vec<String> =
+                git.versions(&commits, &rewrite.path, MAX_VERSION).into_iter().map(text_of).collect();
+            rewrite.merged = <[String; 2]>::try_from(versions).ok().map(Into::into);
+            rewrites.push(rewrite);
+        }
+    }
+    Ok(rewrites)
+}
+
+/// The commit to compare with: the last since `base` that confirms a loss in this file, or else `base`.
+///
+/// A confirmation names the version before its own commit, which need not be the merge base's. Empty if the newest
+/// confirmation is not yet committed.
+fn last_confirmed(git: &Git, base: &str, rewrite: &Rewrite) -> Result<String> {
+    let commits = git.commits_changing(base, &rewrite.path)?;
+    let mut known = vec![version_id(rewrite.before.bytes())];
+    let (mut spent, mut last) = (Vec::from_iter(confirmations(&rewrite.before).map(str::to_owned)), base.to_owned());
+    let mut confirms = |document: &Document| {
+        let fresh: Vec<String> =
+            confirmations(document).map(str::to_owned).filter(|id| known.contains(id) && !spent.contains(id)).collect();
+        known.push(version_id(document.bytes()));
+        spent.extend(fresh.iter().cloned());
+        !fresh.is_empty()
+    };
+    // A few at a time, since a long branch can hold many versions of a large file.
+    for commits in commits.chunks(8) {
+        for (commit, version) in commits.iter().zip(git.versions(commits, &rewrite.path, MAX_VERSION)) {
+            if matches!(version, Some(Contents::Bytes(bytes)) if confirms(&Document::parse(bytes.clone()))) {
+                last.clone_from(commit);
+            }
+        }
+    }
+    Ok(if confirms(&rewrite.after) { String::new() } else { last })
+}
+
+struct Change<'a> {
+    workspace: &'a Workspace,
+    survey: &'a Survey<'a>,
+    is_staged: bool,
+}
+
+impl Change<'_> {
+    fn against(&self, commit: &str, only: Option<&[PathBuf]>) -> Result<Vec<Rewrite>> {
+        let Workspace { git, tree, config, selection, .. } = self.workspace;
+        let changed = if self.is_staged { git.staged_changes(commit)? } else { git.work_tree_changes(commit)? };
+        let is_wanted = |path: &&PathBuf| {
+            self.survey.project.file_at(path).is_some() && only.is_none_or(|only| only.contains(path))
+        };
+        let candidates: Vec<&PathBuf> = changed.iter().filter(is_wanted).collect();
+        if candidates.is_empty() {
+            return Ok(Vec::new());
+        }
+        let earlier_tree = Snapshot::of_commit(git, commit)?;
+        let earlier_project = selection.project(&earlier_tree, config)?;
+        let earlier = Survey::new(&earlier_project);
+        let profiles = selection.profiles(&earlier_project, config);
+
+        let (mut rewrites, mut others) = (Vec::new(), None);
+        for path in candidates {
+            let Some(id) = earlier_project.file_at(path) else { continue };
+            let fates = profiles.iter().map(|profile| (profile, earlier.fate(id, profile)));
+            let unseen = fates.filter(|(_, fate)| fate.cut.is_some() || fate.status == Status::Skipped).map(
+                |(profile, fate)| Unseen {
+                    profile: profile.clone(),
+                    status: fate.status,
+                    from: fate.cut.map_or(0, |cut| cut.offset),
+                },
+            );
+            let unseen: Vec<Unseen> = unseen.collect();
+            if unseen.is_empty() {
+                continue;
+            }
+            let (Some(before), Some(after)) = (version(&earlier_tree, path)?, version(&**tree, path)?) else {
+                continue;
+            };
+            let others =
+                others.get_or_insert_with(|| Arc::new(both_versions(&earlier_tree, &**tree, &changed))).clone();
+            rewrites.push(Rewrite {
+                path: path.clone(),
+                commit: commit.to_owned(),
+                before,
+                unseen,
+                after,
+                others,
+                merged: None,
+            });
+        }
+        Ok(rewrites)
+    }
+}
+
+/// `None` for a version too large to be instructions that a model rewrote.
+fn version(tree: &dyn Tree, path: &Path) -> Result<Option<Document>> {
+    match tree.read(&[path], MAX_VERSION).pop().transpose().map_err(|cause| Error::file(path, cause))? {
+        Some(Contents::Bytes(bytes)) => Ok(Some(Document::parse(bytes))),
+        _ => Ok(None),
+    }
+}
+
+/// The text of each changed file that could have taken in moved instructions, before and after.
+fn both_versions(earlier: &dyn Tree, later: &dyn Tree, changed: &[PathBuf]) -> Vec<(PathBuf, String, String)> {
+    let is_file = |tree: &dyn Tree, path: &Path| {
+        tree.listing().and_then(|it| it.node(path)).is_some_and(|node| node.kind == Kind::File)
+    };
+    let mut paths: Vec<&Path> = changed.iter().map(PathBuf::as_path).filter(|path| is_file(later, path)).collect();
+    // If a change is too large to read whole, it is the likeliest homes that must not be left out.
+    paths.sort_by_key(|path| {
+        (path.extension().is_none_or(|extension| extension != "md"), !limits().loads_extension_of(path))
+    });
+    let read = |tree: &dyn Tree| tree.read(&paths, MAX_VERSION).into_iter().map(|contents| text_of(contents.ok()));
+    paths
+        .iter()
+        .zip(read(earlier).zip(read(later)))
+        .map(|(path, (before, after))| (path.to_path_buf(), before, after))
+        .collect()
+}
+
+fn text_of(contents: Option<Contents>) -> String {
+    match contents {
+        Some(Contents::Bytes(bytes)) if !bytes.contains(&0) => String::from_utf8_lossy(&bytes).into_owned(),
+        _ => String::new(),
+    }
+}

@@ -1,0 +1,143 @@
+//! Arguments into settings, and a file for each command. The only owner of the environment and the terminal.
+
+mod baseline;
+mod check;
+mod context;
+mod environment;
+mod fix;
+mod guard;
+mod history;
+mod reference;
+mod report;
+mod show;
+mod split;
+mod workspace;
+
+use std::ffi::OsString;
+use std::io::ErrorKind;
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand, ValueEnum};
+
+use self::environment::Environment;
+use crate::error::{Error, Result};
+
+/// Tells you exactly what a coding agent receives from your instruction files.
+///
+/// With no command, loadlint runs `check`.
+#[derive(Parser)]
+#[command(version, bin_name = "loadlint", max_term_width = 100)]
+#[command(
+    after_help = "Exit status: 0 clean or only warnings, 1 errors (or warnings under --strict), 2 it could not do its job."
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Fail if instruction text is lost or over a limit (the default)
+    Check(check::Args),
+    /// Show every file against every profile
+    Report(report::Args),
+    /// Show what one session, started here, receives
+    Context(context::Args),
+    /// Show where one file is cut, what is lost, and how to Read the rest
+    Show(show::Args),
+    /// Split an oversized file into parts that load whole
+    Split(split::Args),
+    /// Record today's findings, so that `check` fails only on what is new or has grown
+    Baseline(baseline::Args),
+    /// Stop Claude Code from overwriting text that it has not seen
+    Guard(guard::Args),
+    /// Explain a rule, or list them all
+    Explain(reference::ExplainArgs),
+    /// List the limits
+    Profiles(reference::ProfilesArgs),
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+enum Format {
+    #[default]
+    Human,
+    Json,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+enum FormatOrMarkdown {
+    #[default]
+    Human,
+    Json,
+    Markdown,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Exit {
+    Clean = 0,
+    Findings = 1,
+    Failed = 2,
+}
+
+pub fn main() -> ExitCode {
+    let cli = parse(std::env::args_os().collect());
+    let exit = Environment::new().and_then(|environment| {
+        run(cli.command, &environment).or_else(|error| {
+            environment.complain(&error);
+            Ok(Exit::Failed)
+        })
+    });
+    ExitCode::from(exit.unwrap_or_else(|error| {
+        eprintln!("error: {error}");
+        Exit::Failed
+    }) as u8)
+}
+
+fn run(command: Command, environment: &Environment) -> Result<Exit> {
+    match command {
+        Command::Check(args) => check::run(&args, environment),
+        Command::Report(args) => report::run(&args, environment),
+        Command::Context(args) => context::run(&args, environment),
+        Command::Show(args) => show::run(&args, environment),
+        Command::Split(args) => split::run(&args, environment),
+        Command::Baseline(args) => baseline::run(&args, environment),
+        Command::Guard(args) => guard::run(&args, environment),
+        Command::Explain(args) => reference::explain(&args, environment),
+        Command::Profiles(args) => reference::profiles(&args, environment),
+        Command::Completions { shell } => reference::completions(shell, environment),
+    }
+}
+
+/// Puts `check` in where no command is named, and lets options stand before a command that is.
+fn parse(mut words: Vec<OsString>) -> Cli {
+    let is_command =
+        |word: &OsString| word.to_str().is_some_and(|word| Command::has_subcommand(word) || word == "help");
+    let asks_about_loadlint = |word: &OsString| ["-h", "--help", "-V", "--version"].iter().any(|flag| word == flag);
+    if words.get(1).is_some_and(|first| is_command(first) || asks_about_loadlint(first)) {
+        return Cli::parse_from(words);
+    }
+    if let Some(at) = words.iter().skip(1).take_while(|word| *word != "--").position(is_command) {
+        let mut reordered = words.clone();
+        reordered[1..=at + 1].rotate_right(1);
+        // In `--since report`, the word is a value, and this fails.
+        if let Ok(cli) = Cli::try_parse_from(reordered) {
+            return cli;
+        }
+    }
+    words.insert(words.len().min(1), "check".into());
+    Cli::parse_from(words)
+}
+
+fn command_names() -> Vec<String> {
+    Cli::command().get_subcommands().map(|command| command.get_name().to_owned()).collect()
+}
+
+/// A reader that has seen enough is no failure.
+fn unless_pipe_closed(written: std::io::Result<()>) -> Result<()> {
+    match written {
+        Err(cause) if cause.kind() != ErrorKind::BrokenPipe => Err(Error::Output(cause)),
+        _ => Ok(()),
+    }
+}

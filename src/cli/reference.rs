@@ -1,0 +1,66 @@
+//! `loadlint explain`, `profiles` and `completions`.
+
+use clap::CommandFactory;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
+use super::workspace::{ModelArgs, root_for};
+use super::{Cli, Environment, Exit, Format, FormatOrMarkdown};
+use crate::config::Config;
+use crate::error::Result;
+use crate::profile::Variables;
+use crate::render::{self, profiles::Profiles, reference::Explanation};
+use crate::rule::Rule;
+use crate::tree::Disk;
+
+#[derive(clap::Args)]
+pub struct ExplainArgs {
+    /// A rule's name. Without one, all are listed
+    #[arg(hide_possible_values = true)]
+    #[arg(value_parser = PossibleValuesParser::new(Rule::ALL.iter().map(|rule| rule.name())).try_map(|name| name.parse::<Rule>()))]
+    rule: Option<Rule>,
+
+    /// How to print the text
+    #[arg(long, value_enum, default_value_t)]
+    format: FormatOrMarkdown,
+}
+
+#[derive(clap::Args)]
+pub struct ProfilesArgs {
+    /// How to print the limits
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+
+    #[command(flatten)]
+    model: ModelArgs,
+}
+
+pub fn explain(args: &ExplainArgs, environment: &Environment) -> Result<Exit> {
+    let explanation = Explanation::new(args.rule.as_ref().map_or(Rule::ALL, std::slice::from_ref));
+    match args.format {
+        FormatOrMarkdown::Human => environment.print(&explanation.human(environment.terminal)),
+        FormatOrMarkdown::Json => environment.print_exactly(&render::json(&explanation)),
+        FormatOrMarkdown::Markdown => environment.print_exactly(&explanation.markdown()),
+    }?;
+    Ok(Exit::Clean)
+}
+
+pub fn profiles(args: &ProfilesArgs, environment: &Environment) -> Result<Exit> {
+    let config = Config::load(&Disk::new(environment.git(&root_for(None, environment))))?;
+    let selection = args.model.selection(&config, &Variables::default(), environment)?;
+    let is_asked = !args.model.profile.is_empty() || args.model.model.is_some() || args.model.window.is_some();
+    let listed = selection.named.filter(|_| is_asked).unwrap_or_else(|| config.known_profiles());
+    let profiles = Profiles::new(&listed, selection.client);
+    match args.format {
+        Format::Human => environment.print(&profiles.human(environment.terminal)),
+        Format::Json => environment.print_exactly(&render::json(&profiles)),
+    }?;
+    Ok(Exit::Clean)
+}
+
+pub fn completions(shell: clap_complete::Shell, environment: &Environment) -> Result<Exit> {
+    // The generator panics if it cannot write, so it writes to memory.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "loadlint", &mut script);
+    environment.print_exactly(&String::from_utf8_lossy(&script))?;
+    Ok(Exit::Clean)
+}

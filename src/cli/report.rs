@@ -1,0 +1,60 @@
+//! `loadlint report`.
+
+use std::path::{Path, PathBuf};
+
+use super::workspace::{Files, Focus, ModelArgs, in_repository};
+use super::{Environment, Exit, FormatOrMarkdown};
+use crate::error::Result;
+use crate::load::Survey;
+use crate::render::{self, report::Report};
+use crate::tree::Snapshot;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Report only on these files and folders. The whole project is still analysed
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+
+    /// Report on what is staged for commit
+    #[arg(long)]
+    staged: bool,
+
+    /// Show how sizes have changed since the merge base with REV
+    #[arg(long, value_name = "REV")]
+    since: Option<String>,
+
+    /// Enter the folders that git ignores
+    #[arg(long, conflicts_with = "staged")]
+    no_ignore: bool,
+
+    /// How to print the report
+    #[arg(long, value_enum, default_value_t)]
+    format: FormatOrMarkdown,
+
+    #[command(flatten)]
+    model: ModelArgs,
+}
+
+pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
+    let files = if args.staged { Files::Index } else { Files::WorkTree { enter_ignored: args.no_ignore } };
+    let (focus, workspace) = Focus::open(&args.paths, files, &args.model, environment)?;
+    let project = workspace.project()?;
+    let profiles = workspace.selection.profiles(&project, &workspace.config);
+    let report_on = |survey: &Survey| {
+        Report::new(survey, &profiles, &|file, path: &Path| {
+            focus.covers(survey, file, path) && !workspace.config.excludes(&project.root, path)
+        })
+    };
+    let mut report = report_on(&Survey::new(&project));
+    if let Some(revision) = &args.since {
+        let base = in_repository(&workspace.git, "--since")?.merge_base(revision)?;
+        let earlier = workspace.selection.project(&Snapshot::of_commit(&workspace.git, &base)?, &workspace.config)?;
+        report.compare(report_on(&Survey::new(&earlier)), base);
+    }
+    match args.format {
+        FormatOrMarkdown::Human => environment.print(&render::report_table::table(environment.terminal, &report)),
+        FormatOrMarkdown::Json => environment.print_exactly(&render::json(&report)),
+        FormatOrMarkdown::Markdown => environment.print(&render::markdown::report(&report)),
+    }?;
+    Ok(environment.finish(Exit::Clean, workspace.problems(&project)))
+}

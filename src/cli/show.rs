@@ -1,0 +1,82 @@
+//! `loadlint show`.
+
+use std::path::{Path, PathBuf};
+
+use super::workspace::{Files, ModelArgs, Workspace, locate, marked_root, no_such_path, root_for};
+use super::{Environment, Exit, Format};
+use crate::error::{Error, Result};
+use crate::load::Survey;
+use crate::project::{MEMORY_MD, Project, Request};
+use crate::render::{self, show::Show};
+use crate::tree::real_path;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// An instruction file. MEMORY.md finds this project's auto memory
+    file: PathBuf,
+
+    /// Never look at the user's, managed and parent files
+    #[arg(long)]
+    project_only: bool,
+
+    /// Enter the folders that git ignores
+    #[arg(long)]
+    no_ignore: bool,
+
+    /// How to print the result
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+
+    #[command(flatten)]
+    model: ModelArgs,
+}
+
+pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
+    let named = locate(&args.file, environment);
+    let real = real_path(&named).ok();
+    let machine = (!args.project_only).then(|| environment.machine().ok()).flatten();
+    let is_users = machine.as_ref().is_some_and(|machine| machine.holds(&named, &environment.folder));
+    let asks_for_memory = real.is_none() && args.file == Path::new(MEMORY_MD) && machine.is_some();
+    if real.is_none() && !asks_for_memory {
+        return Err(no_such_path(&args.file));
+    }
+    // A file of the user's, or one above the project, is shown as this project's sessions meet it.
+    let here = root_for(None, environment);
+    let is_above = marked_root(&named).is_none() && here.starts_with(crate::paths::parent(&named));
+    let root = if is_users || is_above { here } else { root_for(Some(&named), environment) };
+    let is_outside =
+        is_users || real.as_ref().is_none_or(|real| !real.starts_with(&root)) || named.ends_with(MEMORY_MD);
+
+    let workspace =
+        Workspace::open(&root, Files::WorkTree { enter_ignored: args.no_ignore }, &args.model, environment)?;
+    let also = Vec::from_iter(real);
+    let request = Request {
+        machine: machine.as_ref().filter(|_| is_outside),
+        ..workspace.selection.request(&workspace.config, &also)
+    };
+    let project = Project::build(&*workspace.tree, &request)?;
+    let id = match also.first() {
+        Some(real) => project.file_at(real).ok_or_else(|| {
+            Error::file(&named, if real.is_file() { "lies outside the project" } else { "not a regular file" })
+        }),
+        None => project.memory.as_ref().and_then(|memory| memory.file()).ok_or_else(|| {
+            Error::refused(format!(
+                "{MEMORY_MD}: no such file here, and this project's auto memory is absent or switched off"
+            ))
+        }),
+    }?;
+    if environment.finish(
+        Exit::Clean,
+        project.problems.iter().filter(|it| matches!(it, Error::File { path, .. } if *path == project[id].path)),
+    ) == Exit::Failed
+    {
+        return Ok(Exit::Failed);
+    }
+    let profiles = workspace.selection.profiles(&project, &workspace.config);
+    let show = Show::new(&Survey::new(&project), id, &profiles);
+    match args.format {
+        Format::Human => environment.print(&show.human(environment.terminal)),
+        Format::Json => environment.print_exactly(&render::json(&show)),
+    }?;
+    Ok(environment.finish(Exit::Clean, workspace.problems(&project)))
+}

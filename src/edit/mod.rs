@@ -1,0 +1,5 @@
+//! File rewrites.
+
+mod atomic;
+
+pub use atomic::{create, replace};

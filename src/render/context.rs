@@ -1,0 +1,226 @@
+//! What one session receives, in order.
+
+use std::borrow::Cow;
+use std::path::Path;
+
+use serde::Serialize;
+
+use super::report::Cell;
+use super::report_table::{loss, status};
+use super::route::{why_loaded, why_not};
+use super::terminal::{BOLD, DIM, RED, Terminal, bar, inert};
+use crate::error::{Error, Result};
+use crate::load::{Channel, Delivery, Omission, Outcome, Reason, Refusal, fit, received_text};
+use crate::profile::Profile;
+use crate::project::{Project, Target};
+use crate::text::{Chars, clipped, counted, grouped};
+
+const MOST_LISTED: usize = 50;
+
+#[derive(Serialize)]
+pub struct Context<'a> {
+    profile: &'a str,
+    /// Claude Code's version. Absent for Codex.
+    client: Option<String>,
+    /// Absolute. The other paths count from here.
+    root: String,
+    start: String,
+    files: Vec<Entry<'a>>,
+    not_loaded: Vec<Absent>,
+    #[serde(skip)]
+    touches: Vec<(String, Option<String>)>,
+    #[serde(skip)]
+    project: &'a Project,
+    #[serde(skip)]
+    model: &'a Profile,
+}
+
+#[derive(Serialize)]
+struct Entry<'a> {
+    path: String,
+    #[serde(flatten)]
+    cell: Cell,
+    /// The touched file that brought it in.
+    touched: Option<String>,
+    reason: String,
+    imported_by: Vec<String>,
+    pattern: Option<&'a str>,
+    /// For auto memory, the entries that fall off.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    lost_entries: Vec<LostLine>,
+    text: Cow<'a, str>,
+}
+
+#[derive(Serialize)]
+pub(super) struct LostLine {
+    pub line: usize,
+    pub text: String,
+}
+
+#[derive(Serialize)]
+struct Absent {
+    path: String,
+    reason: String,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(project: &'a Project, profile: &'a Profile) -> Self {
+        Self {
+            profile: &profile.name,
+            client: (!profile.is_codex()).then(|| project.client.to_string()),
+            root: crate::paths::slashed(&project.root),
+            start: project.display(&project.starts[0].folder),
+            files: Vec::new(),
+            not_loaded: Vec::new(),
+            touches: Vec::new(),
+            project,
+            model: profile,
+        }
+    }
+
+    /// Adds what the launch brought, or with `touched`, what reading that file did.
+    pub fn add(&mut self, touched: Option<&Path>, outcome: std::result::Result<&Outcome<'a>, Refusal>) -> Result<()> {
+        let touched = touched.map(|path| self.project.display(path));
+        let refusal = outcome.err().map(|refusal| match refusal {
+            Refusal::OutsideStart => "it lies outside the start folder".into(),
+            Refusal::Denied(ban) => format!("`{}` denies the Read", ban.written),
+            Refusal::Unanswered(ban) => {
+                format!("`{}` makes the client ask first, and unless someone says yes, the Read fails", ban.written)
+            }
+            Refusal::NoDemand => "Codex loads nothing after launch".into(),
+        });
+        self.touches.extend(touched.clone().map(|path| (path, refusal)));
+        let Ok(outcome) = outcome else { return Ok(()) };
+        for delivery in &outcome.deliveries {
+            self.add_delivery(delivery, touched.clone())?;
+        }
+        let known: std::collections::HashSet<String> =
+            self.not_loaded.iter().map(|absent| absent.path.clone()).collect();
+        let absent = outcome.omissions.iter().filter(|omission| is_worth_naming(omission)).map(|omission| Absent {
+            path: self.project.display(&omission.reference.path),
+            reason: why_not(self.project, omission),
+        });
+        self.not_loaded.extend(absent.filter(|absent| !known.contains(&absent.path)));
+        Ok(())
+    }
+
+    fn add_delivery(&mut self, delivery: &Delivery<'a>, touched: Option<String>) -> Result<()> {
+        let (project, fate) = (self.project, fit(self.project, delivery, self.model));
+        let (file, path) = (&project[delivery.file], project.name(delivery.file));
+        if fate.loaded == Chars(0) && (fate.cut.is_some() || !fate.loses_text()) {
+            let reason = if delivery.channel.is_codex() {
+                "the files above it use up the budget"
+            } else {
+                "the files before it use up the preview"
+            };
+            self.not_loaded.push(Absent { path, reason: reason.into() });
+            return Ok(());
+        }
+        let text = received_text(project, delivery, &fate)
+            .ok_or_else(|| Error::file(&file.path, "over 4 MiB, so its start is not shown"))?;
+        let lost = file.document().zip(fate.cut).filter(|_| delivery.channel == Channel::Memory);
+        self.files.push(Entry {
+            path,
+            cell: fate.into(),
+            touched,
+            reason: why_loaded(project, delivery),
+            imported_by: delivery.route.importers.iter().map(|&id| project.name(id)).collect(),
+            pattern: delivery.route.pattern,
+            lost_entries: lost.map(|(document, cut)| lost_lines(&document.source, cut.line)).unwrap_or_default(),
+            text,
+        });
+        Ok(())
+    }
+
+    pub fn human(&self, terminal: Terminal) -> String {
+        let client = self
+            .client
+            .as_ref()
+            .map_or("Codex".into(), |version| format!("Claude Code {version}, profile {}", self.profile));
+        let start = if self.start == "." { "the root" } else { &self.start };
+        let mut text = terminal.paragraph(&format!("{client}, started in {start}"), 0);
+        let steps = self.touches.iter().map(|(path, refusal)| (Some(path), refusal.as_ref()));
+        for (touched, refusal) in [(None, None)].into_iter().chain(steps) {
+            let title = touched.map_or("At launch".into(), |path| format!("After touching {}", inert(path)));
+            text += &format!("\n{}\n", terminal.paint(BOLD, &title));
+            let entries = self.files.iter().enumerate().filter(|(_, entry)| entry.touched.as_ref() == touched);
+            let listed: String = entries.map(|(index, entry)| entry.human(terminal, index + 1)).collect();
+            let nothing = || refusal.map_or("nothing".into(), |refusal| format!("nothing: {refusal}"));
+            text += &if listed.is_empty() { terminal.paragraph(&nothing(), 2) } else { listed };
+        }
+        if !self.not_loaded.is_empty() {
+            text += &format!("\n{}\n", terminal.paint(BOLD, "Not loaded"));
+            text += &some_lines(
+                terminal,
+                self.not_loaded.iter().map(|it| format!("{}: {}", inert(&it.path), it.reason)),
+                2,
+            );
+        }
+        let total: Chars = self.files.iter().map(|entry| entry.cell.loaded_chars).sum();
+        format!("{text}\n{total} characters in {}.\n", counted(self.files.len(), "file"))
+    }
+
+    /// The text itself. On a terminal, control characters other than line breaks and tabs are spelled out.
+    pub fn text(&self, is_terminal: bool) -> String {
+        let sections = self.files.iter().map(|entry| {
+            let spell = |line: &str| line.split('\t').map(inert).collect::<Vec<_>>().join("\t");
+            let text = if is_terminal {
+                entry.text.lines().map(spell).collect::<Vec<_>>().join("\n").into()
+            } else {
+                entry.text.clone()
+            };
+            format!("==> {} ({}) <==\n{text}\n", inert(&entry.path), status(entry.cell.status))
+        });
+        sections.collect::<Vec<_>>().join("\n")
+    }
+}
+
+/// Leaves out the `@` tokens that are only mentions.
+fn is_worth_naming(omission: &Omission) -> bool {
+    let is_markdown = || omission.reference.path.extension().is_some_and(|extension| extension == "md");
+    match (omission.reason, &omission.reference.target) {
+        (Reason::Cycle, _) => false,
+        (_, Target::File(_) | Target::Refused) => true,
+        _ => omission.import.is_none() || is_markdown(),
+    }
+}
+
+impl Entry<'_> {
+    fn human(&self, terminal: Terminal, number: usize) -> String {
+        const INDENT: usize = 6;
+        let size = match self.cell.fate.cut {
+            Some(_) => {
+                let share = terminal.paint(RED, &bar(self.cell.loaded_chars.0, self.cell.fate.whole.0));
+                format!("\n{:INDENT$}{share} {}: {}", "", status(self.cell.status), loss(&self.cell))
+            }
+            None => format!(" ({})", counted(self.cell.loaded_chars.0, "character")),
+        };
+        let reason = terminal
+            .wrap(&self.reason, INDENT)
+            .into_iter()
+            .map(|line| format!("{:INDENT$}{}\n", "", terminal.paint(DIM, &line)));
+        format!(
+            "{number:>4}. {}{size}\n{}{}",
+            inert(&self.path),
+            reason.collect::<String>(),
+            lost_entries(terminal, &self.lost_entries, INDENT)
+        )
+    }
+}
+
+pub(super) fn lost_lines(source: &crate::text::Source, first: usize) -> Vec<LostLine> {
+    let lines = (first..=source.line_count())
+        .map(|line| LostLine { line, text: clipped(source.line(line).trim()).into_owned() });
+    lines.filter(|lost| !lost.text.is_empty()).collect()
+}
+
+pub(super) fn lost_entries(terminal: Terminal, lost: &[LostLine], indent: usize) -> String {
+    some_lines(terminal, lost.iter().map(|lost| format!("falls off, line {}: {}", lost.line, lost.text)), indent)
+}
+
+/// The first of some lines, and the number of the rest.
+pub(super) fn some_lines(terminal: Terminal, lines: impl ExactSizeIterator<Item = String>, indent: usize) -> String {
+    let more = lines.len().saturating_sub(MOST_LISTED);
+    let rest = (more > 0).then(|| format!("and {} more, which `--format json` lists", grouped(more)));
+    lines.take(MOST_LISTED).chain(rest).map(|line| terminal.paragraph(&line, indent)).collect()
+}

@@ -1,0 +1,255 @@
+//! One file: why it loads, where it is cut, what is lost, and how to fetch the rest.
+
+use serde::Serialize;
+use unicode_segmentation::UnicodeSegmentation;
+
+use super::context::{LostLine, lost_entries, lost_lines, some_lines};
+use super::report::{ByProfile, Cell, ReadClass};
+use super::report_table::{loss, status};
+use super::route::{why_loaded, why_not};
+use super::terminal::{BOLD, GREEN, RED, Terminal, bar, inert, padding, width};
+use crate::load::read::{self, Page, TokenRange};
+use crate::load::{Channel, Fate, Status, Survey, When};
+use crate::profile::{Behaviour, Client, Profile, limits};
+use crate::project::{File, FileId};
+use crate::text::{Bytes, Chars, clipped, counted, grouped, listed};
+
+#[derive(Serialize)]
+pub struct Show<'a> {
+    path: String,
+    chars: Option<Chars>,
+    bytes: Bytes,
+    graphemes: Option<usize>,
+    lines: Option<usize>,
+    text_chars: Option<Chars>,
+    /// Why it loads, or why it does not.
+    reasons: Vec<String>,
+    profiles: ByProfile<'a, Loss>,
+    read: ReadClass,
+    /// An estimate of what reading all of it costs.
+    tokens: Option<TokenRange>,
+    cat_is_preview: bool,
+    client: String,
+    /// Absent when every Claude Code profile sees the whole file.
+    write: Option<WriteRisk>,
+    #[serde(skip)]
+    version: Client,
+}
+
+#[derive(Serialize)]
+struct Loss {
+    #[serde(flatten)]
+    cell: Cell,
+    lost_headings: Vec<LostLine>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    lost_entries: Vec<LostLine>,
+    /// The Read calls that fetch what is lost.
+    reads: Vec<Page>,
+    lost_tokens: Option<TokenRange>,
+}
+
+#[derive(Serialize)]
+struct WriteRisk {
+    could_drop_unseen: bool,
+    explanation: String,
+}
+
+impl<'a> Show<'a> {
+    pub fn new(survey: &Survey, id: FileId, profiles: &'a [Profile]) -> Self {
+        let (project, file) = (survey.project, &survey.project[id]);
+        let source = file.document().map(|document| &document.source);
+        let is_memory = survey.arrivals(id).iter().any(|delivery| delivery.channel == Channel::Memory);
+        let profiles = ByProfile::new(profiles, |profile| Loss::of(file, survey.fate(id, profile), is_memory));
+        let claude = profiles.0.iter().filter(|(profile, _)| !profile.is_codex()).map(|(_, loss)| loss.cell.status);
+        let write = claude
+            .into_iter()
+            .find(|status| *status != Status::Whole)
+            .map(|status| write_risk(project.client, status, is_memory));
+        Self {
+            path: project.name(id),
+            chars: source.map(|source| Chars::of(source.text())),
+            bytes: file.size(),
+            graphemes: source.map(|source| source.text().graphemes(true).count()),
+            lines: source.map(|source| source.line_count()),
+            text_chars: file.document().map(|document| document.chars()),
+            reasons: reasons(survey, id),
+            profiles,
+            read: ReadClass::of(file),
+            tokens: source.map(|source| TokenRange::of(source.text())),
+            cat_is_preview: read::cat_is_previewed(file.size()),
+            client: project.client.to_string(),
+            write,
+            version: project.client,
+        }
+    }
+
+    pub fn human(&self, terminal: Terminal) -> String {
+        let section = |title: &str, body: String| format!("\n{}\n{body}", terminal.paint(BOLD, &inert(title)));
+        let mut text =
+            format!("{}\n{}", terminal.paint(BOLD, &inert(&self.path)), terminal.paragraph(&self.sizes(), 2));
+        text += &section("Loading", self.reasons.iter().map(|reason| terminal.paragraph(reason, 2)).collect());
+
+        let name_width = self.profiles.0.iter().map(|(profile, _)| width(&profile.name)).max().unwrap_or(0);
+        let shares = self.profiles.0.iter().map(|(profile, Loss { cell, .. })| {
+            let share = terminal.paint(
+                if cell.status == Status::Whole { GREEN } else { RED },
+                &bar(cell.loaded_chars.0, cell.fate.whole.0),
+            );
+            let words = if cell.fate.cut.is_some() { loss(cell) } else { status(cell.status).into() };
+            format!("  {}{}  {share} {words}\n", inert(&profile.name), padding(&profile.name, name_width))
+        });
+        text += &section("Received", shares.collect());
+
+        let losing: Vec<_> = self.profiles.0.iter().filter(|(_, loss)| loss.cell.fate.cut.is_some()).collect();
+        for same in losing.chunk_by(|a, b| a.1.cell.fate.cut == b.1.cell.fate.cut) {
+            let names = listed(same.iter().map(|(profile, _)| &profile.name), usize::MAX);
+            text += &section(&format!("Lost on {names}"), same[0].1.human(terminal));
+        }
+        text += &section("Reading it again", self.rereading().iter().map(|line| terminal.paragraph(line, 2)).collect());
+        let overwriting = self.write.as_ref().map(|risk| terminal.paragraph(&risk.explanation, 2));
+        text + &overwriting
+            .map(|body| section(&format!("Write, in Claude Code {}", self.client), body))
+            .unwrap_or_default()
+    }
+
+    fn sizes(&self) -> String {
+        let (Some(chars), Some(graphemes), Some(lines), Some(text)) =
+            (self.chars, self.graphemes, self.lines, self.text_chars)
+        else {
+            return format!("{} bytes. Over 4 MiB, so it was not read.", self.bytes);
+        };
+        let sizes = [
+            counted(chars.0, "character"),
+            counted(self.bytes.0 as usize, "byte"),
+            counted(graphemes, "grapheme"),
+            counted(lines, "line"),
+        ];
+        format!("{}\n{text} once frontmatter, comments and outer white space are gone", sizes.join(", "))
+    }
+
+    fn rereading(&self) -> Vec<String> {
+        let limits = limits();
+        let mut lines = vec![match self.read {
+            ReadClass::OneCall => "One Read fetches all of it.".into(),
+            ReadClass::MaybePaged => {
+                format!("One Read may not fetch all of it: the limit is {} tokens.", limits.read_tokens)
+            }
+            ReadClass::ProbablyPaged => {
+                format!("Read probably returns only a first page: the limit is {} tokens.", limits.read_tokens)
+            }
+            ReadClass::Paged => {
+                format!("Read refuses it without offset and limit: it is over {} bytes.", limits.read_bytes)
+            }
+            ReadClass::Unpageable => {
+                format!("Read cannot page it: one line is, by estimate, over {} tokens.", limits.read_tokens)
+            }
+        }];
+        let again = if self.version.has(Behaviour::RepeatedReadCosts) {
+            "each time it is read"
+        } else {
+            "the first time it is read"
+        };
+        lines.extend(self.tokens.map(|tokens| format!("It costs an estimated {tokens} tokens {again}.")));
+        lines.push(match self.cat_is_preview {
+            true => format!(
+                "`cat` returns only a {}-character preview: it is over {} bytes.",
+                limits.preview_chars, limits.bash_output_bytes
+            ),
+            false => "`cat` returns all of it.".into(),
+        });
+        lines
+    }
+}
+
+impl Loss {
+    fn of(file: &File, fate: Fate, is_memory: bool) -> Self {
+        let mut loss = Self {
+            cell: fate.into(),
+            lost_headings: Vec::new(),
+            lost_entries: Vec::new(),
+            reads: Vec::new(),
+            lost_tokens: None,
+        };
+        let Some((document, cut)) = file.document().zip(fate.cut) else { return loss };
+        let source = &document.source;
+        let headings = document.headings_from(cut.offset).iter().filter(|_| file.is_prose()).map(|heading| LostLine {
+            line: source.line_at(heading.span.start),
+            text: format!("{} {}", "#".repeat(heading.level.into()), clipped(&heading.title)),
+        });
+        loss.lost_headings = headings.collect();
+        loss.lost_entries = if is_memory { lost_lines(source, cut.line) } else { Vec::new() };
+        loss.reads = read::pages(source, cut.line..=source.line_count());
+        loss.lost_tokens = Some(TokenRange::of(&source.text()[source.line_span(cut.line).start..]));
+        loss
+    }
+
+    fn human(&self, terminal: Terminal) -> String {
+        let headings =
+            self.lost_headings.iter().map(|heading| format!("line {}: {}", grouped(heading.line), heading.text));
+        let lost = if self.lost_entries.is_empty() {
+            some_lines(terminal, headings, 2)
+        } else {
+            lost_entries(terminal, &self.lost_entries, 2)
+        };
+        let cost = self.lost_tokens.map(|tokens| format!(", at an estimated {tokens} tokens")).unwrap_or_default();
+        let reads = self.reads.iter().map(|page| {
+            let doubt = if page.fits { "" } else { " (this one line may be too long for a page)" };
+            format!("Read offset={} limit={}{doubt}", page.offset, page.limit)
+        });
+        lost + &terminal.paragraph(&format!("To fetch it{cost}:"), 2) + &some_lines(terminal, reads, 4)
+    }
+}
+
+fn reasons(survey: &Survey, id: FileId) -> Vec<String> {
+    const MOST_ROUTES: usize = 8;
+    let project = survey.project;
+    let arrivals = survey.arrivals(id).iter().take(MOST_ROUTES).map(|delivery| {
+        let moment = match (delivery.channel.is_codex(), delivery.channel.when()) {
+            (true, _) => "Codex",
+            (false, When::Launch) => "At launch",
+            (false, _) => "On demand",
+        };
+        format!("{moment}: {}.", why_loaded(project, delivery))
+    });
+    let mut reasons: Vec<String> = arrivals.collect();
+    reasons.dedup();
+    if !survey.reaches_claude(id) {
+        let why = match (survey.absence(id), &project[id].scope) {
+            (Some(omission), _) => why_not(project, omission),
+            (None, Some(scope)) if !scope.can_match() => "no file can match its `paths`".into(),
+            (None, _) => "it is not a file that the client looks for, and nothing that loads imports it".into(),
+        };
+        reasons.push(format!("Claude Code never loads it: {why}."));
+    }
+    reasons
+}
+
+fn write_risk(client: Client, status: Status, is_memory: bool) -> WriteRisk {
+    const GUARD: &str = "`loadlint guard install` refuses such a Write.";
+    let (could_drop_unseen, explanation) = match status {
+        Status::Prefix if is_memory => {
+            (true, format!("Not measured for auto memory: assume that a Write could drop the unseen part. {GUARD}"))
+        }
+        Status::Prefix if client.has(Behaviour::WriteNeedsFullRead) => (
+            false,
+            format!(
+                "Refused after the prefix, until one full Read. After a compaction, though, a Write can still drop the unseen part. {GUARD}"
+            ),
+        ),
+        Status::Prefix => (
+            true,
+            format!(
+                "A Write could drop the unseen part: a Read of any few lines lets it through, until {}. {GUARD}",
+                Behaviour::WriteNeedsFullRead.since()
+            ),
+        ),
+        _ if client.has(Behaviour::OverwritesUnread) => (
+            true,
+            format!(
+                "A Write could drop the unseen part: newer models may overwrite a file that they never read. {GUARD}"
+            ),
+        ),
+        _ => (false, "Refused until the model has read the file.".into()),
+    };
+    WriteRisk { could_drop_unseen, explanation }
+}

@@ -1,0 +1,11 @@
+//! The tests that run the `loadlint` binary. None needs a real client.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod sandbox;
+
+mod conformance;
+mod fix;
+mod guard;
+mod split;
