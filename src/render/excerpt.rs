@@ -31,7 +31,8 @@ impl Excerpt {
         let mut shown = if first_line < line { head(source.line(first_line), columns) + "\n" } else { String::new() };
         let before = tail(&text[bounds.start..start], columns / 2);
         let marked = head(&text[start..end], columns - width(&before));
-        let after = head(&text[end..bounds.end], columns.saturating_sub(width(&before) + width(&marked)));
+        let rest = if marked.ends_with('…') { "" } else { &text[end..bounds.end] };
+        let after = head(rest, columns.saturating_sub(width(&before) + width(&marked)));
         shown += &before;
         let at = shown.len();
         shown.extend([&marked, &after, "\n"]);

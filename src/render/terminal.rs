@@ -32,6 +32,7 @@ impl Terminal {
     pub fn wrap(self, text: &str, indent: usize) -> Vec<String> {
         let options = textwrap::Options::new(self.width.min(MAX_PROSE_WIDTH).saturating_sub(indent).max(20))
             .break_words(false)
+            .word_separator(textwrap::WordSeparator::AsciiSpace)
             .word_splitter(textwrap::WordSplitter::NoHyphenation);
         let lines = text.split('\n').map(inert).flat_map(|line| match line.starts_with("  ") {
             true => vec![line.into_owned()],

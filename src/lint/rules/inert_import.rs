@@ -56,16 +56,16 @@ fn miswritten(facts: &Facts, file: &File, import: &Import) -> Option<Finding> {
     let text = file.document()?.source.text();
     let cause = listed(intent.obstacles.iter().map(|&obstacle| cause(facts, obstacle, intent, text)), usize::MAX);
     let repair = repair(facts, file, import, intent, text);
-    let help = match (intent.obstacles.iter().rev().find_map(|&obstacle| advice(obstacle)), &repair) {
-        (Some(advice), _) => advice.to_owned(),
-        (None, Some(repair)) => {
-            format!("write `{repair}`, or run `loadlint check --fix`. If it is only a mention, put it in backticks")
-        }
-        (None, None) => format!(
-            "write `{}` with white space on both sides. If it is only a mention, put it in backticks",
-            spelling(file, intent)
-        ),
-    };
+    let help = intent.obstacles.iter().rev().find_map(|&obstacle| advice(obstacle)).map_or_else(
+        || {
+            let or_fix = if repair.is_some() { ", or run `loadlint check --fix`" } else { "" };
+            let right = spelling(file, intent);
+            format!(
+                "write `{right}` with white space on both sides{or_fix}. If it is only a mention, put it in backticks"
+            )
+        },
+        str::to_owned,
+    );
     let shown = intent.span.start..intent.span.end.max(import.mention.span.end);
     let finding = finding(facts, file, &wording::text_at(file, shown), &intent.real_path, &cause, &help);
     Some(

@@ -136,7 +136,8 @@ fn omission_cause(facts: &Facts, omission: &Omission, links_as_text: &BTreeMap<F
             let (agents, name) = (&project[reference.file()?], project.display(&claude.path));
             let why = format!("{name} switches AGENTS.md off, and does not bring in its text");
             let help = format!("import it with `@AGENTS.md` from a {CLAUDE_MD} in the same folder");
-            (!is_covered(facts, agents, omission, claude)).then(|| cause(&claude.path, "AGENTS.md", why, help))
+            (!is_sample(facts, agents) && !is_covered(facts, agents, omission, claude))
+                .then(|| cause(&claude.path, "AGENTS.md", why, help))
         }
         _ => None,
     }
@@ -176,6 +177,14 @@ fn entry_cause(omission: &Omission) -> Option<Cause> {
         }
         _ => return None,
     })
+}
+
+/// Whether an AGENTS.md is data that the project tests with or hands out, and no instruction for work on it.
+fn is_sample(facts: &Facts, agents: &File) -> bool {
+    const HOMES_OF_SAMPLES: [&str; 4] = ["fixtures", "__fixtures__", "testdata", "templates"];
+    // One directly in such a folder says how to work on the samples.
+    let outer_folders = facts.project.display(paths::parent(paths::parent(&agents.path)));
+    !outer_folders.starts_with('/') && outer_folders.split('/').any(|name| HOMES_OF_SAMPLES.contains(&name))
 }
 
 /// Whether Claude Code misses nothing by not reading this AGENTS.md: it is a copy of what does load, or points at it.

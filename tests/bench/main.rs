@@ -1,0 +1,244 @@
+//! The benchmark: `cargo bench`. It needs git, and python3 to install agnix from PyPI and to read peak memory.
+//!
+//! Commands are timed in turn, round after round, so that each ratio compares runs made under the same load.
+
+mod repository;
+
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+use ignore::{WalkBuilder, WalkState};
+
+use repository::{MONOREPO, Repository, Shape, isolated, prose};
+
+const LOADLINT: &str = env!("CARGO_BIN_EXE_loadlint");
+const AGNIX: &str = "agnix==0.59.3";
+const ROUNDS: usize = 11;
+/// A short run is noisier, and cheaper to repeat.
+const SHORT_ROUNDS: usize = 101;
+
+struct Job {
+    name: String,
+    command: Command,
+    input: Option<String>,
+}
+
+fn job(name: &str, program: impl AsRef<Path>, repository: &Repository, args: &[&str]) -> Job {
+    let mut command = isolated(program, &repository.root);
+    command.args(args).stdout(Stdio::null()).stderr(Stdio::null());
+    Job { name: name.into(), command, input: None }
+}
+
+fn loadlint(repository: &Repository, line: &str) -> Job {
+    job(&format!("`{line}`"), LOADLINT, repository, &line.split(' ').collect::<Vec<_>>())
+}
+
+impl Job {
+    fn named(self, name: &str) -> Self {
+        Self { name: name.into(), ..self }
+    }
+
+    fn milliseconds(&mut self) -> f64 {
+        let started = Instant::now();
+        let mut child = self.command.stdin(Stdio::piped()).spawn().unwrap();
+        child.stdin.take().unwrap().write_all(self.input.as_deref().unwrap_or_default().as_bytes()).unwrap();
+        let status = child.wait().unwrap();
+        assert!(matches!(status.code(), Some(0 | 1)), "{} failed: {status}", self.name);
+        started.elapsed().as_secs_f64() * 1000.0
+    }
+}
+
+/// The median of each job, after one round to warm the caches.
+fn medians(jobs: &mut [Job], rounds: usize) -> Vec<f64> {
+    let rounds: Vec<Vec<f64>> = (0..=rounds).map(|_| jobs.iter_mut().map(Job::milliseconds).collect()).collect();
+    let median = |index: usize| {
+        let mut times: Vec<f64> = rounds[1..].iter().map(|round| round[index]).collect();
+        times.sort_by(f64::total_cmp);
+        times[times.len() / 2]
+    };
+    (0..jobs.len()).map(median).collect()
+}
+
+/// The first two jobs are agnix and the bare walk.
+fn compare(title: &str, mut jobs: Vec<Job>, rounds: usize) {
+    println!("\n### {title}\n\n| Command | ms | Times faster than agnix | Times the bare walk |\n|---|--:|--:|--:|");
+    let times = medians(&mut jobs, rounds);
+    for (job, time) in jobs.iter().zip(&times) {
+        println!("| {} | {time:.1} | {:.1} | {:.2} |", job.name, times[0] / time, time / times[1]);
+    }
+}
+
+struct Bench {
+    scratch: tempfile::TempDir,
+    agnix: PathBuf,
+}
+
+impl Bench {
+    fn repository(&self, name: &str, shape: Shape) -> Repository {
+        Repository::generate(self.scratch.path().join(name), shape)
+    }
+
+    fn against_the_field(&self, repository: &Repository, lines: &[&str]) -> Vec<Job> {
+        let walk = job("bare walk", std::env::current_exe().unwrap(), repository, &["bare-walk"]);
+        let ours = lines.iter().map(|line| loadlint(repository, line));
+        [job("agnix", &self.agnix, repository, &["."]), walk].into_iter().chain(ours).collect()
+    }
+
+    fn monorepo(&self) {
+        let repository = self.repository("monorepo", MONOREPO);
+        repository.write("packages/pkg7/docs/CLAUDE.md", &prose("a large file", 1_500));
+        let repository = repository.commit();
+        // What a usual commit stages: a source file, and no instruction file.
+        repository.write("packages/pkg3/src/module0.ts", "// changed\n");
+        repository.git(&["add", "--all"]);
+        let lines = [
+            "check",
+            "check --staged",
+            "check --since HEAD",
+            "report",
+            "show packages/pkg7/docs/CLAUDE.md",
+            "context --touch packages/pkg7/src/module0.ts",
+            "split packages/pkg7/docs/CLAUDE.md",
+            "check --diff",
+        ];
+        compare("Monorepo of 100,000 files", self.against_the_field(&repository, &lines), ROUNDS);
+        let peaks =
+            ["check", "check --staged"].map(|line| format!("`{line}` {:.0} MB", peak_megabytes(&repository, line)));
+        println!("\nPeak memory: {}.", peaks.join(", "));
+
+        repository.write("packages/pkg7/docs/CLAUDE.md", &prose("a large file", 400));
+        repository.write("loadlint.toml", "[budgets]\nlaunch = { chars = 9000 }\ntouch = { chars = 9000 }\nfiles = [{ paths = [\"**\"], lines = 900 }]\n");
+        repository.git(&["add", "--all"]);
+        compare(
+            "The same, with all three budgets and a staged tail loss",
+            self.against_the_field(&repository, &lines[..3]),
+            ROUNDS,
+        );
+        guard(&repository);
+    }
+
+    fn dense(&self) {
+        let repository = self.repository("dense", Shape { is_dense: true, files_a_package: 87, ..MONOREPO });
+        compare(
+            "The monorepo with a CLAUDE.md in each of its 13,000 folders",
+            self.against_the_field(&repository, &["check", "check --staged"]),
+            5,
+        );
+        println!("\nPeak memory: `check` {:.0} MB.", peak_megabytes(&repository, "check"));
+    }
+
+    fn tiny(&self) {
+        let repository = Repository::one_file(self.scratch.path().join("tiny"));
+        compare("One file", self.against_the_field(&repository, &["check", "check --staged"]), SHORT_ROUNDS);
+    }
+
+    fn growth(&self) {
+        // Few source files, so that the walk does not hide how the rest grows.
+        let base = Shape { packages: 100, ..MONOREPO };
+        let grown = [
+            ("packages and files", Shape { packages: 1_000, ..base }),
+            ("source files", Shape { files_a_package: 990, ..base }),
+            ("rules", Shape { rules: 2_500, ..base }),
+            ("patterns", Shape { patterns_a_rule: 20, ..base }),
+            ("imports", Shape { imports: 2_000, ..base }),
+            ("file size", Shape { lines_a_file: 200, ..base }),
+        ];
+        println!(
+            "\n### Ten times the input, from a monorepo of 10,000 files\n\n| Ten times the | `check` takes | `context --touch` takes |\n|---|--:|--:|"
+        );
+        let small = self.repository("small", base);
+        for (name, shape) in grown {
+            let large = self.repository("large", shape);
+            let both = |line: &str| [&small, &large].map(|repository| loadlint(repository, line));
+            let mut jobs: Vec<Job> =
+                ["check", "context --touch packages/pkg7/src/module0.ts"].into_iter().flat_map(both).collect();
+            let times = medians(&mut jobs, ROUNDS);
+            println!("| {name} | {:.1}x | {:.1}x |", times[1] / times[0], times[3] / times[2]);
+            fs::remove_dir_all(large.root).unwrap();
+        }
+    }
+}
+
+fn guard(repository: &Repository) {
+    let event = |path: &str| {
+        let file = repository.root.join(path);
+        let content = fs::read_to_string(&file).unwrap();
+        let lines = content.split('\n').count();
+        let read = serde_json::json!({"filePath": file, "content": content, "startLine": 1, "numLines": lines, "totalLines": lines});
+        let event = serde_json::json!({
+            "hook_event_name": "PostToolUse", "session_id": "bench", "cwd": repository.root, "tool_name": "Read",
+            "tool_input": {"file_path": file}, "tool_response": {"type": "text", "file": read},
+        });
+        Job {
+            input: Some(event.to_string()),
+            ..loadlint(repository, "guard").named(&format!("`guard`, recording a Read of {path}"))
+        }
+    };
+    let version = job("`git --version`", "git", repository, &["--version"]);
+    let mut jobs = [version, event("packages/pkg7/docs/CLAUDE.md"), event("packages/pkg7/src/module0.ts")];
+    let times = medians(&mut jobs, SHORT_ROUNDS);
+    println!("\n### The guard, in the monorepo\n\n| Command | ms | Times `git --version` |\n|---|--:|--:|");
+    for (job, time) in jobs.iter().zip(&times) {
+        println!("| {} | {time:.2} | {:.2} |", job.name, time / times[0]);
+    }
+}
+
+/// Of the largest process that the command starts, git included.
+fn peak_megabytes(repository: &Repository, line: &str) -> f64 {
+    const SCRIPT: &str = "import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * (1 if sys.platform == 'darwin' else 1024))";
+    let output = Command::new("python3")
+        .current_dir(&repository.root)
+        .args(["-c", SCRIPT, LOADLINT])
+        .args(line.split(' '))
+        .output()
+        .unwrap();
+    String::from_utf8(output.stdout).unwrap().trim().parse::<f64>().unwrap() / 1e6
+}
+
+fn install_agnix() -> PathBuf {
+    let environment = Path::new(env!("CARGO_TARGET_TMPDIR")).join(AGNIX);
+    let program = environment.join("bin/agnix");
+    if !program.exists() {
+        assert!(Command::new("python3").args(["-m", "venv"]).arg(&environment).status().unwrap().success());
+        assert!(
+            Command::new(environment.join("bin/pip")).args(["install", "--quiet", AGNIX]).status().unwrap().success()
+        );
+    }
+    program
+}
+
+/// The floor: a parallel walk with `ignore` that reads each CLAUDE.md.
+fn bare_walk() {
+    WalkBuilder::new(".").hidden(false).filter_entry(|entry| entry.file_name() != ".git").build_parallel().run(|| {
+        Box::new(|entry| {
+            if let Some(entry) = entry.ok().filter(|entry| entry.file_name() == "CLAUDE.md") {
+                std::hint::black_box(fs::read(entry.path()).unwrap());
+            }
+            WalkState::Continue
+        })
+    });
+}
+
+/// Arguments narrow the run to some parts: `cargo bench -- tiny growth`.
+fn main() {
+    let args: Vec<String> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
+    if args == ["bare-walk"] {
+        return bare_walk();
+    }
+    let bench = Bench { scratch: tempfile::tempdir().unwrap(), agnix: install_agnix() };
+    fs::create_dir(bench.scratch.path().join("home")).unwrap();
+    let parts = [
+        ("monorepo", Bench::monorepo as fn(&Bench)),
+        ("dense", Bench::dense),
+        ("tiny", Bench::tiny),
+        ("growth", Bench::growth),
+    ];
+    for (_, run) in parts.iter().filter(|(name, _)| args.is_empty() || args.iter().any(|arg| arg == name)) {
+        run(&bench);
+    }
+}
