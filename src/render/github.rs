@@ -4,6 +4,9 @@ use super::check::Check;
 use super::terminal::{inert, without_workflow_commands};
 use crate::rule::Severity;
 
+/// GitHub makes annotations of this many commands of each level in a step, and only logs the rest.
+const MOST_ANNOTATED: usize = 10;
+
 /// `locate` gives a finding's path from the top of the repository, which is where GitHub counts from.
 pub fn annotations(check: &Check, locate: impl Fn(&std::path::Path) -> String) -> String {
     let commands = check.findings.iter().map(|item| {
@@ -11,11 +14,20 @@ pub fn annotations(check: &Check, locate: impl Fn(&std::path::Path) -> String) -
             Severity::Note => "notice",
             other => other.name(),
         };
-        let (file, title) = (property(&locate(&item.finding.path)), property(&format!("loadlint {}", item.rule)));
-        let message = data(&format!("{}\nhelp: {}", item.message, item.help));
-        format!("::{level} file={file},line={},col={},title={title}::{message}\n", item.line, item.column)
+        let (path, rule, line, column) = (locate(&item.finding.path), item.rule, item.line, item.column);
+        // The log shows the message without the properties, so the message repeats the place and the rule.
+        let message = format!("{}:{line}:{column}: {rule}: {}\nhelp: {}", inert(&path), item.message, item.help);
+        format!(
+            "::{level} file={},line={line},col={column},title=loadlint {rule}::{}\n",
+            property(&path),
+            data(&message)
+        )
     });
-    commands.collect::<String>() + &without_workflow_commands(&inert(&check.summary())) + "\n"
+    let mut text = commands.collect::<String>() + &without_workflow_commands(&inert(&check.summary())) + "\n";
+    if check.findings.chunk_by(|a, b| a.severity == b.severity).any(|level| level.len() > MOST_ANNOTATED) {
+        text += &format!("GitHub annotates the first {MOST_ANNOTATED} of each severity. This log has them all.\n");
+    }
+    text
 }
 
 fn data(text: &str) -> String {

@@ -14,6 +14,9 @@ pub fn report(report: &Report) -> String {
     if report.files.is_empty() {
         text += NO_FILES;
         text += "\n";
+        if report.since.as_ref().is_none_or(|since| since.removed.is_empty()) {
+            return text;
+        }
     } else {
         text += &table(report);
     }
@@ -46,6 +49,8 @@ fn table(report: &Report) -> String {
                     bar(cell.loaded_chars.0, cell.fate.whole.0),
                     grouped(cut.line)
                 );
+            } else if cell.fate.loses_text() {
+                *text = format!("**{text}**");
             }
         }
         text += &line(cells);
@@ -62,7 +67,13 @@ fn code(text: &str) -> String {
     format!("{fence}{pad}{text}{pad}{fence}")
 }
 
+/// Text in which nothing is markup, a link or a mention.
 fn escaped(text: &str) -> String {
-    let escape = |c: char| if "\\`*_[]<>|&#@~!$:".contains(c) { format!("\\{c}") } else { c.to_string() };
-    inert(text).chars().map(escape).collect()
+    let escape = |c: char| match c {
+        // Mail addresses, mentions and issue numbers are found after escapes are read, so only a break stops them.
+        '@' | '#' => format!("{c}<!-- -->"),
+        _ if "\\`*_[]<>|&~!$:".contains(c) => format!("\\{c}"),
+        _ => c.to_string(),
+    };
+    inert(text).chars().map(escape).collect::<String>().replace("www.", "www\\.")
 }

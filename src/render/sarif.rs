@@ -6,6 +6,7 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use super::check::Check;
+use super::terminal::inert;
 use crate::lint::version_id;
 use crate::rule::Rule;
 
@@ -65,7 +66,9 @@ fn descriptor(rule: Rule) -> Value {
 
 /// In a SARIF message, square brackets make a link and braces a placeholder.
 fn literal(text: &str) -> String {
-    text.replace('[', "\\[").replace(']', "\\]").replace('{', "{{").replace('}', "}}")
+    let text = text.split('\n').map(inert).collect::<Vec<_>>().join("\n").replace('{', "{{").replace('}', "}}");
+    // Some viewers show these escapes as they are, so they go only where a link could form.
+    if text.contains("](") { text.replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]") } else { text }
 }
 
 fn uri(path: &str) -> String {

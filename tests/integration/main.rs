@@ -5,6 +5,7 @@ mod support;
 
 mod sandbox;
 
+mod ci_formats;
 mod conformance;
 mod fix;
 mod guard;
