@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::{Channel, Delivery};
 use crate::document::Document;
-use crate::profile::{Behaviour, Profile, limits};
+use crate::profile::{Behaviour, Client, Profile, limits};
 use crate::project::Project;
 use crate::text::{Bytes, Chars, is_js_space};
 
@@ -68,13 +68,18 @@ pub fn fit(project: &Project, delivery: &Delivery, profile: &Profile) -> Fate {
         let has_room = matches!(delivery.channel, Channel::Codex { room, .. } if room > Bytes(0));
         return if has_room { Fate { when, ..Fate::unloaded(Status::Prefix) } } else { Fate::unloaded(Status::Never) };
     };
-    let (text, whole) = (document.text(), document.chars());
-    let (status, kept) = match delivery.channel {
+    fit_document(document, delivery.channel, profile, project.client)
+}
+
+/// The same for a document that is known to have come by `channel`.
+pub fn fit_document(document: &Document, channel: Channel, profile: &Profile, client: Client) -> Fate {
+    let (when, text, whole) = (channel.when(), document.text(), document.chars());
+    let (status, kept) = match channel {
         Channel::Codex { room, .. } => return fit_bytes(document, room),
         Channel::CodexUser => return fit_bytes(document, document.size()),
         Channel::Launch | Channel::Agents => (Status::Whole, text.len()),
         Channel::Demand => {
-            let cap = profile.cap().filter(|&cap| whole > cap && project.client.has(Behaviour::OnDemandCap));
+            let cap = profile.cap().filter(|&cap| whole > cap && client.has(Behaviour::OnDemandCap));
             (Status::Prefix, cap.map_or(text.len(), |cap| up_to_cap(text, cap).len()))
         }
         Channel::Preview { kept } => (Status::Preview, kept),

@@ -13,7 +13,7 @@ mod survey;
 use std::path::Path;
 
 pub use codex::codex_session;
-pub use fit::{Cut, Fate, Status, When, fit, preview, received_text};
+pub use fit::{Cut, Fate, Status, When, fit, fit_document, preview, received_text};
 pub use heaviest::{Heaviest, heaviest_touch};
 pub use selection::Selection;
 pub use session::{Launch, Refusal, Session};
