@@ -60,8 +60,7 @@ fn table(report: &Report) -> String {
 
 /// A code span for a table cell, in which nothing links, mentions or ends the cell.
 fn code(text: &str) -> String {
-    // A backslash before a pipe would take the pipe's own escape for itself.
-    let text = inert(text).replace("\\|", "\\ |").replace('|', "\\|");
+    let text = inert(text).replace('|', "\\|");
     let longest_run = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
     let (fence, pad) = ("`".repeat(longest_run + 1), if longest_run > 0 { " " } else { "" });
     format!("{fence}{pad}{text}{pad}{fence}")

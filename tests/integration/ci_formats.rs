@@ -217,7 +217,7 @@ fn the_summary_of_nothing_says_so() {
 #[cfg(unix)]
 #[test]
 fn file_names_stay_text_in_the_summary() {
-    let names = ["`a``|b", "<img src=x>", "[a](b) *c* ~~d~~ &amp;", "www.example.com @sam #1 $x$ :tada:", "e\n# f"];
+    let names = [r"`a``|b\|c", "<img src=x>", "[a](b) *c* ~~d~~ &amp;", "www.example.com @sam #1 $x$ :tada:", "e\n# f"];
     for name in names {
         let (path, shown_path) = (format!("{name}/CLAUDE.md"), format!("{}/CLAUDE.md", name.replace('\n', r"\n")));
         let sandbox = Sandbox::new(&[(&path, &lines(1))]);
