@@ -1,1 +1,164 @@
-//! The record of what a model has seen.
+//! The write guard: one record of the lines that the model has been given, and the hook that consults it.
+
+mod advice;
+mod content;
+mod event;
+pub mod install;
+mod json;
+mod lines;
+mod loading;
+mod overflow;
+mod protected;
+mod record;
+mod revision;
+mod store;
+mod transcript;
+mod verdict;
+
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+
+pub use event::Event;
+pub use store::Store;
+
+use self::content::Content;
+use self::event::{Action, Change};
+use self::record::{Entry, Sight};
+use self::revision::Revision;
+use self::transcript::Transcript;
+use crate::config::Config;
+use crate::error::{Error, Result};
+use crate::profile::{self, BuiltIn, Client, Profile};
+use crate::project::{Machine, Project, Reach, Request};
+use crate::tree::{Disk, Git};
+
+/// One run of the hook.
+pub struct Guard<'a> {
+    pub event: &'a Event,
+    pub store: &'a Store,
+    pub machine: &'a Machine,
+    pub client: Client,
+    /// The folder that the session started in, a real path.
+    pub start: &'a Path,
+    /// The root of the project that holds a folder, if anything marks one.
+    pub marked_root: fn(&Path) -> Option<&Path>,
+    pub git: &'a dyn Fn(&Path) -> Git,
+}
+
+/// All that the guard can say. It has no way to allow a call or to change a result.
+pub enum Answer {
+    Deny(String),
+    Tell(String),
+}
+
+impl Answer {
+    pub fn to_json(&self) -> Value {
+        let output = match self {
+            Self::Deny(reason) => json!({
+                "hookEventName": "PreToolUse", "permissionDecision": "deny", "permissionDecisionReason": reason
+            }),
+            Self::Tell(context) => json!({ "hookEventName": "PostToolUse", "additionalContext": context }),
+        };
+        json!({ "hookSpecificOutput": output })
+    }
+}
+
+/// What went wrong on the way. None of it keeps the guard from answering.
+#[derive(Default)]
+pub struct Problems(pub Vec<Error>);
+
+impl Problems {
+    fn note<T>(&mut self, result: Result<T>) -> Option<T> {
+        result.map_err(|problem| self.0.push(problem)).ok()
+    }
+}
+
+impl Guard<'_> {
+    pub fn answer(&self, problems: &mut Problems) -> Option<Answer> {
+        let recorded = match &self.event.action {
+            Action::BeforeWrite { path } => return self.judge_write(path, problems).map(Answer::Deny),
+            Action::Changed { path, before, change } => {
+                let content = Content::read(path).ok()?;
+                problems.note(self.record_change(&content, before.as_deref(), change));
+                return self.overflow(path, &content, before.as_deref(), problems).map(Answer::Tell);
+            }
+            Action::Started { keeps_context } => {
+                problems.note(self.config());
+                self.start_context(*keeps_context)
+            }
+            Action::Loaded { path, trigger } => self.record_load(path, trigger.as_deref()),
+            Action::Read { path, first_line, text } => self.record_read(path, *first_line, text),
+            Action::Unrelated => Ok(()),
+        };
+        problems.note(recorded);
+        None
+    }
+
+    fn start_context(&self, keeps_context: bool) -> Result<()> {
+        if !keeps_context {
+            self.store.void(&self.event.context)?;
+        }
+        if self.event.context.agent.is_some() {
+            return Ok(());
+        }
+        self.store.prune();
+        self.record_silent_launch()
+    }
+
+    fn record_read(&self, path: &Path, first_line: usize, text: &str) -> Result<()> {
+        // What cannot be read back stays unseen.
+        let Ok(content) = Content::read(path) else { return Ok(()) };
+        self.record(&content, Sight::Lines(content.matching(first_line, text)))
+    }
+
+    fn record_change(&self, content: &Content, before: Option<&str>, change: &Change) -> Result<()> {
+        match (change, before) {
+            (Change::Write { text }, _) => self.record(content, Sight::Lines(content.matching(1, text))),
+            (Change::Edit(edit), Some(before)) => {
+                self.record(content, Sight::Edit(Revision::new(before, edit, content)))
+            }
+            (Change::Edit(_), None) | (Change::ByUser, _) => Ok(()),
+        }
+    }
+
+    fn record(&self, content: &Content, sight: Sight) -> Result<()> {
+        self.store.open(&self.event.context)?.append(&self.entry(content, sight))
+    }
+
+    fn entry(&self, content: &Content, sight: Sight) -> Entry {
+        Entry { file: content.file, content: content.hash, prompt: self.event.prompt, sight }
+    }
+
+    fn transcript(&self) -> Transcript {
+        self.event.transcript.as_deref().map(Transcript::read).unwrap_or_default()
+    }
+
+    /// Older clients do not name the model in their events. Where the transcript does not either, the least cap holds.
+    fn profile(&self) -> Profile {
+        let model = self.event.model.clone().or_else(|| self.transcript().model);
+        let least = profile::built_in().iter().map(BuiltIn::profile).filter(|it| !it.is_codex());
+        match least.min_by_key(Profile::cap) {
+            Some(least) if model.is_none() && self.event.window.is_none() => least,
+            _ => profile::choose(model.as_deref(), self.event.window, &self.machine.variables).profile,
+        }
+    }
+
+    fn root(&self) -> &Path {
+        (self.marked_root)(self.start).unwrap_or(self.start)
+    }
+
+    fn config(&self) -> Result<Config> {
+        Config::load(&Disk::new((self.git)(self.root())))
+    }
+
+    /// What this session can meet by touching these files, which takes no walk.
+    fn session_project(&self, touched: &[PathBuf]) -> Result<Project> {
+        let reach = Reach::Session { start: self.start, touched };
+        Project::build(&Disk::new((self.git)(self.root())), &self.request(reach))
+    }
+
+    fn request<'r>(&'r self, reach: Reach<'r>) -> Request<'r> {
+        Request { client: self.client, reach, machine: Some(self.machine), codex: false, also: &[] }
+    }
+}

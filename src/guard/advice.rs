@@ -1,0 +1,108 @@
+//! What the model is told when its Write is refused.
+
+use std::ops::Range;
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use super::lines::Lines;
+use crate::load::read::{Page, TokenRange, pages};
+use crate::profile::{Behaviour, Client, limits};
+use crate::text::{Bytes, Source, Tokens};
+
+/// More calls than this, and one Read of everything is the shorter way.
+const MOST_PAGES: usize = 8;
+const USE_EDIT: &str = "Use Edit, which keeps the rest of the file, after a Read of the lines that you want to change.";
+
+/// What decides which Read calls will work.
+pub(super) struct Reader {
+    pub client: Client,
+    pub window: Option<Tokens>,
+    /// Whether the client may have loaded only a start of the file.
+    pub may_be_cut: bool,
+}
+
+impl Reader {
+    pub fn advise(&self, path: &Path, source: &Source, missing: &Lines) -> String {
+        let refusal = format!(
+            "loadlint guard: nothing was written. Write replaces all of {}, and you have not seen {missing} as the file \
+             stands now.",
+            quoted(path)
+        );
+        match self.reads(source, missing) {
+            Ok(reads) => {
+                let call = |mut input: Value| {
+                    input
+                        .as_object_mut()
+                        .map(|it| it.shift_insert(0, "file_path".into(), path.to_string_lossy().into()));
+                    format!("Read {input}\n")
+                };
+                format!(
+                    "{refusal}\nMake these calls in order, then Write again, keeping what should stay:\n{}\
+                     Or use Edit, which keeps the rest of the file. If a Read fails, use Edit.",
+                    reads.into_iter().map(call).collect::<String>()
+                )
+            }
+            Err(obstacle) => format!("{refusal} {obstacle}\n{USE_EDIT}"),
+        }
+    }
+
+    /// The input of each call, less its path, or why no calls can do it.
+    fn reads(&self, source: &Source, missing: &Lines) -> Result<Vec<Value>, &'static str> {
+        const TOO_LARGE: &str = "It is too large to Read in full.";
+        if source.text().contains('\0') {
+            return Err("It is not UTF-8 text.");
+        }
+        // The conversation and the Write need room too.
+        let is_over = |window: Tokens| TokenRange::of(source.text()).high.0 > window.0 / 5 * 4;
+        if Bytes::of(source.text()) > limits().file_bytes || self.window.is_some_and(is_over) {
+            return Err(TOO_LARGE);
+        }
+        let paged = |run: Range<usize>| pages(source, run.start..=run.end - 1);
+        let mut wanted: Vec<Page> = missing.runs().flat_map(paged).collect();
+        let has_allow_large = self.client.has(Behaviour::AllowLarge);
+        let needs_one_read = self.may_be_cut && self.client.has(Behaviour::WriteNeedsFullRead);
+        let mut reads = Vec::new();
+        if needs_one_read || wanted.len() > MOST_PAGES {
+            wanted = paged(1..source.line_count() + 1);
+            match wanted[..] {
+                [Page { fits: true, .. }] => reads.push(json!({})),
+                _ if has_allow_large => reads.push(json!({ "allow_large": true })),
+                _ => {}
+            }
+        }
+        if reads.is_empty() {
+            if !has_allow_large && (wanted.len() > MOST_PAGES || wanted.iter().any(|page| !page.fits)) {
+                return Err(TOO_LARGE);
+            }
+            reads.extend(wanted.iter().map(page_input));
+        }
+        // These clients answer a repeat of their last Read with a stub, even after a compaction. Any other Read resets that.
+        if !self.client.has(Behaviour::RepeatedReadCosts) {
+            let limit = if reads[0]["limit"] == 1 { 2 } else { 1 };
+            reads.insert(0, json!({ "offset": source.line_count(), "limit": limit }));
+        }
+        Ok(reads)
+    }
+}
+
+fn page_input(page: &Page) -> Value {
+    let mut input = json!({ "offset": page.offset, "limit": page.limit });
+    if !page.fits {
+        input["allow_large"] = true.into();
+    }
+    input
+}
+
+pub(super) fn edit_instead(path: &Path, cause: &str) -> String {
+    format!(
+        "loadlint guard: nothing was written. Write replaces all of {}, and nothing shows that you have seen it: \
+         {cause}.\n{USE_EDIT}",
+        quoted(path)
+    )
+}
+
+/// A file's name is its author's text, and must not read as part of the message.
+pub(super) fn quoted(path: &Path) -> String {
+    Value::from(path.to_string_lossy()).to_string()
+}

@@ -1,0 +1,103 @@
+//! The guard's entries in a Claude Code settings file.
+
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use super::json::JsonText;
+use crate::error::{Error, Result};
+
+/// Found on each user's own PATH, since the file is shared.
+const COMMAND: &str = "loadlint guard";
+
+/// Each event, and the tools that it is wanted for.
+const EVENTS: [(&str, Option<&str>); 4] = [
+    ("SessionStart", None),
+    ("InstructionsLoaded", None),
+    ("PreToolUse", Some("Write")),
+    ("PostToolUse", Some("Read|Write|Edit")),
+];
+
+/// Where one of our handlers stands.
+struct Handler<'a> {
+    event: &'a str,
+    matcher: Option<&'a str>,
+    group: usize,
+    index: usize,
+}
+
+/// The settings with the guard in them. `path` is for errors.
+pub fn with_guard(path: &Path, settings: &str) -> Result<String> {
+    let mut text = JsonText(if is_blank(settings) { "{}\n" } else { settings }.to_owned());
+    for (event, matcher) in EVENTS {
+        let settings = parse(path, &text.0)?;
+        if handlers(&settings).any(|handler| (handler.event, handler.matcher) == (event, matcher)) {
+            continue;
+        }
+        let handlers = json!([{ "type": "command", "command": COMMAND }]);
+        let group = match matcher {
+            Some(matcher) => json!({ "matcher": matcher, "hooks": handlers }),
+            None => json!({ "hooks": handlers }),
+        };
+        let misshapen = |cause: String| Error::file(path, format!("{cause}, so the file was left alone"));
+        match settings.get("hooks").map(|hooks| hooks.as_object().map(|hooks| hooks.get(event))) {
+            None => text.append(&[], Some("hooks"), &json!({ event: [group] })),
+            Some(None) => return Err(misshapen("`hooks` is not an object".into())),
+            Some(Some(None)) => text.append(&["hooks"], Some(event), &json!([group])),
+            Some(Some(Some(Value::Array(_)))) => text.append(&["hooks", event], None, &group),
+            Some(Some(Some(_))) => return Err(misshapen(format!("`hooks.{event}` is not an array"))),
+        }
+    }
+    Ok(text.0)
+}
+
+/// The settings without the guard, and without the containers that held nothing else.
+pub fn without_guard(path: &Path, settings: &str) -> Result<String> {
+    let mut text = JsonText(settings.to_owned());
+    if is_blank(settings) {
+        return Ok(text.0);
+    }
+    let settings = parse(path, settings)?;
+    // From the end, so that no removal moves a handler that is still to go.
+    for Handler { event, group, index, .. } in handlers(&settings).collect::<Vec<_>>().into_iter().rev() {
+        let group = group.to_string();
+        if text.remove(&["hooks", event, &group, "hooks"], &index.to_string()) {
+            let _is_empty =
+                text.remove(&["hooks", event], &group) && text.remove(&["hooks"], event) && text.remove(&[], "hooks");
+        }
+    }
+    Ok(text.0)
+}
+
+fn is_blank(settings: &str) -> bool {
+    super::content::is_blank(settings)
+}
+
+fn parse(path: &Path, settings: &str) -> Result<Value> {
+    match serde_json::from_str(settings.strip_prefix('\u{feff}').unwrap_or(settings)) {
+        Ok(object @ Value::Object(_)) => Ok(object),
+        Ok(_) => Err(Error::file(path, "not a JSON object, so it was left alone")),
+        Err(cause) => Err(Error::file(path, format!("not valid JSON ({cause}), so it was left alone"))),
+    }
+}
+
+fn handlers(settings: &Value) -> impl Iterator<Item = Handler<'_>> {
+    settings["hooks"].as_object().into_iter().flatten().flat_map(|(event, groups)| {
+        elements(groups).flat_map(move |(group, it)| {
+            let ours = elements(&it["hooks"]).filter(|(_, handler)| handler["command"].as_str().is_some_and(is_ours));
+            let matcher = it["matcher"].as_str().filter(|matcher| !matcher.is_empty());
+            ours.map(move |(index, _)| Handler { event, matcher, group, index })
+        })
+    })
+}
+
+fn elements(array: &Value) -> impl Iterator<Item = (usize, &Value)> {
+    array.as_array().into_iter().flatten().enumerate()
+}
+
+/// A user may have put the program's folder in front. A command that does anything more is theirs.
+fn is_ours(command: &str) -> bool {
+    command.trim().strip_suffix(COMMAND).is_some_and(|folder| {
+        folder.is_empty() || (folder.ends_with(['/', '\\']) && !folder.contains([' ', ';', '&', '|', '\n']))
+    })
+}

@@ -1,0 +1,47 @@
+//! Which files are instruction files, found out as cheaply as each case allows.
+
+use std::path::Path;
+
+use super::{Guard, Problems};
+use crate::config::Config;
+use crate::paths;
+use crate::project::{AGENTS_MD, CLAUDE_FOLDER, CLAUDE_LOCAL_MD, CLAUDE_MD, FileId, Project, RULES_FOLDER, Reach};
+use crate::tree::Disk;
+
+impl Guard<'_> {
+    pub(super) fn protects(&self, named: &Path, real: &Path, config: &Config, problems: &mut Problems) -> bool {
+        let is_listed = |path| paths::relative(self.root(), path).is_some_and(|it| config.guard_paths.cover(&it));
+        [named, real].into_iter().any(|path| has_instruction_name(path) || is_listed(path))
+            || self.find_instructions(real, problems, |_, _| Some(())).is_some()
+    }
+
+    /// Asks about a file in each project that looks for it, imports it or links to it, until there is an answer.
+    ///
+    /// An import can come from anywhere, so a file that the session does not meet on the way takes a walk.
+    pub(super) fn find_instructions<T>(
+        &self,
+        real: &Path,
+        problems: &mut Problems,
+        ask: impl Fn(&Project, FileId) -> Option<T>,
+    ) -> Option<T> {
+        let mut look = |project| problems.note(project).and_then(|it: Project| ask(&it, it.file_at(real)?));
+        // A session that starts in the home folder has no project to walk.
+        let own = Some(self.root()).filter(|root| !paths::is_within(root, &self.machine.home));
+        let other = (self.marked_root)(paths::parent(real));
+        let other = other.filter(|&root| Some(root) != own && !paths::is_within(root, &self.machine.home));
+        look(self.session_project(&[real.to_owned()])).or_else(|| {
+            own.into_iter().chain(other).find_map(|root| {
+                let (tree, _) = Disk::walked((self.git)(root), false);
+                look(Project::build(&tree, &self.request(Reach::Everything { start_folders: &[] })))
+            })
+        })
+    }
+}
+
+/// Whether the name alone marks a file as instructions, even where it never loads.
+fn has_instruction_name(path: &Path) -> bool {
+    const NAMES: [&str; 4] = [CLAUDE_MD, CLAUDE_LOCAL_MD, AGENTS_MD, "AGENTS.override.md"];
+    let rules = Path::new(CLAUDE_FOLDER).join(RULES_FOLDER);
+    NAMES.iter().any(|name| path.ends_with(name))
+        || (super::content::is_markdown(path) && path.ancestors().any(|folder| folder.ends_with(&rules)))
+}

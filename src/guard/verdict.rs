@@ -1,0 +1,68 @@
+//! Whether a Write may go ahead.
+
+use std::path::Path;
+
+use super::advice::{self, Reader};
+use super::content::{Content, Digest};
+use super::event::Context;
+use super::lines::Lines;
+use super::record::{self, Entry};
+use super::{Guard, Problems};
+use crate::error::Result;
+use crate::tree::real_path;
+
+impl Guard<'_> {
+    /// The reason to refuse, if there is one.
+    pub(super) fn judge_write(&self, path: &Path, problems: &mut Problems) -> Option<String> {
+        let config = problems.note(self.config()).unwrap_or_default();
+        let real = real_path(path).ok().filter(|real| real.is_file())?;
+        let entries = problems.note(self.entries(Digest::of_file(&real)));
+        let loads = || entries.iter().flatten().filter_map(Entry::load);
+        let reason = match Content::read(path) {
+            Err(cause) => advice::edit_instead(path, &cause.to_string()),
+            Ok(content) => {
+                let seen = self.still_seen(entries.as_deref().unwrap_or_default(), &content);
+                let missing = Some(content.missing(&seen)).filter(|missing| !missing.is_empty())?;
+                // With nothing on record, a prefix may be what was lost from it.
+                let may_be_cut = seen.is_empty() || loads().any(|load| load.is_cut);
+                match entries {
+                    Some(_) => Reader { client: self.client, window: self.event.window, may_be_cut }.advise(
+                        path,
+                        &content.source,
+                        &missing,
+                    ),
+                    None => advice::edit_instead(path, "the record of what you have seen cannot be kept"),
+                }
+            }
+        };
+        // Last, because it can take a walk, which the usual Write after a Read is thus spared.
+        (loads().next().is_some() || self.protects(path, &real, &config, problems)).then_some(reason)
+    }
+
+    /// A subagent may be given its session's launch files, with no event. Its transcript decides which.
+    fn entries(&self, file: Digest) -> Result<Vec<Entry>> {
+        let context = self.event.context;
+        let mut entries = Vec::new();
+        if context.agent.is_some() {
+            entries = self.store.open(&Context { agent: None, ..context })?.entries_for(file)?;
+            entries.retain(|entry| entry.load().is_some_and(|load| load.at_launch));
+        }
+        entries.extend(self.store.open(&context)?.entries_for(file)?);
+        Ok(entries)
+    }
+
+    fn still_seen(&self, entries: &[Entry], content: &Content) -> Lines {
+        // What the model did for the current prompt is beyond doubt, and the transcript can be long.
+        let is_certain = |entry: &Entry| entry.load().is_none() && entry.prompt == self.event.prompt;
+        let certain = record::seen(entries.iter().filter(|entry| is_certain(entry)), content.hash);
+        if entries.iter().all(is_certain) || content.missing(&certain).is_empty() {
+            return certain;
+        }
+        let transcript = self.transcript();
+        let lacks_launch = self.event.context.agent.is_some() && !transcript.has_attachments;
+        let is_void = |entry: &Entry| {
+            transcript.strikes(entry) || (lacks_launch && entry.load().is_some_and(|load| load.at_launch))
+        };
+        record::seen(entries.iter().filter(|entry| is_certain(entry) || !is_void(entry)), content.hash)
+    }
+}
