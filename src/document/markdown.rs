@@ -1,14 +1,17 @@
-//! The one pass over a document's Markdown: which comments go, and which stretches are searched for imports.
+//! A document's Markdown: which comments go, and which stretches are searched for imports.
 
 use std::ops::Range;
 
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 
+use super::dialect::{self, Proofreader};
 use super::mentions::{Context, Mention, Mentions};
 use crate::text::js_trim;
 
 const COMMENT_OPEN: &str = "<!--";
 const COMMENT_CLOSE: &str = "-->";
+/// One correction can uncover the need for another. Only a contrived text needs more passes than this.
+const MAX_PASSES: usize = 4;
 
 #[derive(Default)]
 pub(super) struct Scan {
@@ -23,20 +26,31 @@ pub(super) fn scan(source: &str, start: usize) -> Scan {
     if !body.contains('@') && !body.contains(COMMENT_OPEN) {
         return Scan::default();
     }
-    let mut scanner = Scanner {
-        source,
-        start,
-        open: Vec::new(),
-        opaque: 0,
-        run: None,
-        item_text: None,
-        scan: Scan::default(),
-        mentions: Mentions::new(source),
-    };
-    for (event, span) in Parser::new(body).into_offset_iter() {
-        scanner.take(&event, start + span.start..start + span.end);
+    let mut stand_in = dialect::stand_in(body);
+    let mut passes = 1;
+    loop {
+        let mut scanner = Scanner {
+            source,
+            start,
+            open: Vec::new(),
+            opaque: 0,
+            run: None,
+            item_text: None,
+            scan: Scan::default(),
+            mentions: Mentions::new(source),
+        };
+        let mut proofreader = Proofreader::new(&stand_in);
+        for (event, span) in Parser::new(&stand_in).into_offset_iter() {
+            proofreader.take(&event, span.clone());
+            scanner.take(&event, start + span.start..start + span.end);
+        }
+        let misreadings = proofreader.misreadings;
+        if misreadings.is_empty() || passes == MAX_PASSES {
+            return Scan { mentions: scanner.mentions.finish(), ..scanner.scan };
+        }
+        stand_in = dialect::corrected(stand_in, &misreadings).into();
+        passes += 1;
     }
-    Scan { mentions: scanner.mentions.finish(), ..scanner.scan }
 }
 
 struct Scanner<'a> {

@@ -1,10 +1,12 @@
 //! One instruction file, from its bytes to the text that Claude Code makes of it.
 
 mod body;
+mod dialect;
 mod frontmatter;
 mod markdown;
 mod mentions;
 mod outline;
+mod repair;
 mod yaml;
 
 use std::ops::Range;

@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 
+use super::dialect::flattened;
+
 #[derive(Clone, Debug)]
 pub struct Heading {
     pub level: u8,
@@ -17,7 +19,7 @@ pub(super) fn headings(source: &str, mut start: usize) -> Vec<Heading> {
     }
     let mut headings = Vec::new();
     let mut open: Option<Heading> = None;
-    for (event, span) in Parser::new(&source[start..]).into_offset_iter() {
+    for (event, span) in Parser::new(&flattened(&source[start..])).into_offset_iter() {
         match (event, &mut open) {
             (Event::Start(Tag::Heading { level, .. }), _) => {
                 let span = start + span.start..start + span.end;

@@ -10,8 +10,11 @@ use yaml_rust2::Yaml;
 use yaml_rust2::parser::{Event, Parser};
 use yaml_rust2::scanner::TScalarStyle;
 
+use super::repair::repairs;
+
 /// The text that aliases may copy in one frontmatter.
 const MAX_ALIAS_BYTES: usize = 1 << 20;
+const MAX_DEPTH: usize = 128;
 
 #[derive(Debug, Default)]
 pub struct Fields(Vec<Field>);
@@ -29,7 +32,7 @@ pub struct Field {
 impl Fields {
     /// Parses as the client does: as written, or else with its repairs.
     pub(super) fn parse(yaml: &str) -> Result<Self, String> {
-        read(yaml).or_else(|fault| read(&repair(yaml)).map_err(|_| fault))
+        read(yaml).or_else(|fault| repairs(yaml).find_map(|repaired| read(&repaired).ok()).ok_or(fault))
     }
 
     /// Of a key given twice, the last.
@@ -49,8 +52,9 @@ struct Open {
     is_map: bool,
 }
 
-fn read(yaml: &str) -> Result<Fields, String> {
-    let mut parser = Parser::new_from_str(yaml);
+pub(super) fn read(yaml: &str) -> Result<Fields, String> {
+    let yaml = for_our_parser(yaml)?;
+    let mut parser = Parser::new_from_str(&yaml);
     let mut fields = Vec::new();
     // Every string so far that lies in no inner map. A node's strings are a range of these.
     let mut strings: Vec<String> = Vec::new();
@@ -65,6 +69,9 @@ fn read(yaml: &str) -> Result<Fields, String> {
         let anchor = match event {
             Event::StreamEnd => return Ok(Fields(fields)),
             Event::SequenceStart(anchor, _) | Event::MappingStart(anchor, _) => {
+                if open.len() == MAX_DEPTH {
+                    return Err(format!("it is nested more than {MAX_DEPTH} deep"));
+                }
                 open.push(Open { anchor, first_string, is_map: matches!(event, Event::MappingStart(..)) });
                 continue;
             }
@@ -77,7 +84,7 @@ fn read(yaml: &str) -> Result<Fields, String> {
                 closed.anchor
             }
             Event::Scalar(text, style, anchor, _) => {
-                if style != TScalarStyle::Plain || matches!(Yaml::from_str(&text), Yaml::String(_)) {
+                if style != TScalarStyle::Plain || is_string(&text) {
                     strings.push(text);
                 } else {
                     other = Some(text);
@@ -95,9 +102,6 @@ fn read(yaml: &str) -> Result<Fields, String> {
             }
             _ => continue,
         };
-        if open.len() > MAX_DEPTH {
-            return Err(format!("it is nested more than {MAX_DEPTH} deep"));
-        }
         anchors.insert(anchor, first_string..strings.len());
         if let [Open { is_map: true, .. }] = open[..] {
             let node = &strings[first_string..];
@@ -109,24 +113,23 @@ fn read(yaml: &str) -> Result<Fields, String> {
     }
 }
 
-const MAX_DEPTH: usize = 128;
-
-/// Quotes top-level values that hold YAML's special characters, and turns indenting tabs into spaces.
-fn repair(yaml: &str) -> String {
-    let repair_line = |line: &str| {
-        let unindented = line.trim_start_matches('\t');
-        quote_value(line).unwrap_or_else(|| "  ".repeat(line.len() - unindented.len()) + unindented) + "\n"
-    };
-    yaml.lines().map(repair_line).collect()
+fn is_string(plain: &str) -> bool {
+    matches!(Yaml::from_str(plain), Yaml::String(_)) && !matches!(plain, "Null" | "NULL")
 }
 
-fn quote_value(line: &str) -> Option<String> {
-    let (key, rest) = line.split_once(':')?;
-    let value = rest.strip_prefix([' ', '\t'])?.trim();
-    let is_simple_key = !key.is_empty() && key.chars().all(|c| c.is_ascii_alphabetic() || matches!(c, '_' | '-'));
-    let is_between = |first: char, last: char| value.starts_with(first) && value.ends_with(last);
-    let is_fine = is_between('"', '"') || is_between('\'', '\'') || (is_between('[', ']') && read(value).is_ok());
-    let is_special = value.contains(|c| "{}[]*&#!|>%@`".contains(c)) || value.contains(": ");
-    (is_simple_key && is_special && !is_fine)
-        .then(|| format!("{key}: \"{}\"", value.replace('\\', r"\\").replace('"', "\\\"")))
+/// The client's parser takes a tab after a key, and a closing bracket as far left as its key. It refuses a tab before
+/// a list's `-`. Ours does the opposite in each case.
+fn for_our_parser(yaml: &str) -> Result<String, String> {
+    let mut adjusted = String::with_capacity(yaml.len());
+    for line in yaml.split_inclusive('\n') {
+        let content = line.trim_start_matches([' ', '\t']);
+        if content.starts_with("- ") && line[..line.len() - content.len()].contains('\t') {
+            return Err("a list is indented with a tab".into());
+        }
+        if content.starts_with([']', '}']) {
+            adjusted.push(' ');
+        }
+        adjusted += &line.replacen(":\t", ": ", 1);
+    }
+    Ok(adjusted)
 }

@@ -29,8 +29,11 @@ pub(super) struct AgentsFiles<'p> {
 struct Texts<'p>(HashMap<usize, Vec<&'p str>>);
 
 impl<'p> Texts<'p> {
+    /// Only a project's files count: an AGENTS.md that repeats the user's own file still loads.
     fn add(&mut self, project: &'p Project, found: &[Found]) {
-        for text in found.iter().map(|found| text_of(project, found)) {
+        let is_projects =
+            |found: &&Found| !matches!(found.route.origin, Origin::Managed | Origin::User | Origin::UserRule);
+        for text in found.iter().filter(is_projects).map(|found| text_of(project, found)) {
             self.0.entry(text.len()).or_default().push(text);
         }
     }
@@ -56,7 +59,7 @@ pub(super) fn at_launch<'p>(
     if !project.client.has(Behaviour::AgentsMd) || !matches!(mode, AgentsMode::Fallback | AgentsMode::Both) {
         return files;
     }
-    files.displaced_by = displacer(found, omissions).filter(|_| mode == AgentsMode::Fallback);
+    files.displaced_by = folders.iter().filter(|_| mode == AgentsMode::Fallback).find_map(|it| displacer(view, it));
     if let Some(claude) = files.displaced_by {
         omissions.extend(folders.iter().flat_map(|folder| displaced(view, folder, claude)));
         return files;
@@ -84,11 +87,16 @@ pub(super) fn at_launch<'p>(
     files
 }
 
-/// The CLAUDE.md that loads among these. One that is linked from outside the project is not opened, but taken to.
-fn displacer<'p>(found: &[Found<'p>], omissions: &[Omission<'p>]) -> Option<&'p Reference> {
-    let unopened = omissions.iter().filter(|omission| matches!(omission.reference.target, Target::Outside(_)));
-    let mut routes = found.iter().map(|found| &found.route).chain(unopened.map(|omission| &omission.route));
-    routes.find(|route| matches!(route.origin, Origin::Project | Origin::Local)).map(|route| route.entry)
+/// The folder's CLAUDE.md that would load, even if an import brought it in first.
+///
+/// One that is linked from outside the project is not opened, but taken to.
+fn displacer<'p>(view: View<'p>, folder: &'p Folder) -> Option<&'p Reference> {
+    // In a project below HOME, the user's own file is also the `.claude/CLAUDE.md` of a folder above.
+    let users_own = view.project.user.as_ref().and_then(|user| user.claude.first()).map(|entry| &entry.path);
+    folder.claude.iter().chain(&folder.local).filter(|entry| Some(&entry.path) != users_own).find(|entry| {
+        matches!(entry.target, Target::Outside(_))
+            || Gather::new(view, false).would_take(Origin::Project, folder, entry)
+    })
 }
 
 fn displaced<'p>(view: View<'p>, folder: &'p Folder, claude: &'p Reference) -> impl Iterator<Item = Omission<'p>> {
@@ -119,26 +127,36 @@ pub(super) fn on_demand<'p>(
     if let Some(claude) = files.displaced_by {
         return outcome.omissions.extend(offering.flat_map(|folder| displaced(view, folder, claude)));
     }
-    let mut entries = Vec::new();
-    for folder in offering.filter(|_| files.are_read) {
-        let mut beside = Gather::new(view, false);
-        let claude_files = beside.take(Origin::Project, folder, folder.claude.iter().chain(&folder.local));
-        if let Some(claude) =
-            displacer(&claude_files, &beside.omissions).filter(|_| view.settings.agents_mode == AgentsMode::Fallback)
-        {
-            outcome.omissions.extend(displaced(view, folder, claude));
+    if !files.are_read || offering.clone().next().is_none() {
+        return;
+    }
+    // The client makes one pass over each kind of file, and only then drops the AGENTS.md files that give way.
+    let (mut claude_pass, mut claude_files, mut claude_texts) =
+        (Gather::new(view, false), Vec::new(), Texts::default());
+    for folder in nested {
+        claude_files.extend(claude_pass.take(Origin::Project, folder, folder.claude.iter().chain(&folder.local)));
+    }
+    claude_texts.add(view.project, &claude_files);
+    let unopened = claude_pass.omissions.iter().filter(|it| matches!(it.reference.target, Target::Outside(_)));
+    let claude_routes = claude_files.iter().map(|found| &found.route).chain(unopened.map(|it| &it.route));
+    let (mut gather, mut entries) = (Gather::new(view, true), Vec::new());
+    for folder in offering {
+        let mut own = gather.take(Origin::Agents, folder, &folder.agents);
+        let omissions = std::mem::take(&mut gather.omissions);
+        let beside = claude_routes.clone().find(|route| route.folder == folder.path);
+        if let Some(claude) = beside.filter(|_| view.settings.agents_mode == AgentsMode::Fallback) {
+            outcome.omissions.extend(displaced(view, folder, claude.entry));
             continue;
         }
-        let mut gather = Gather::new(view, true);
-        let mut own = gather.take(Origin::Agents, folder, &folder.agents);
         own.retain(|found| {
             !launch.names.contains(&found.name)
                 && claude_files.iter().all(|claude| claude.file != found.file)
                 && is_new_text(view, &files.launch_texts, found, &mut outcome.omissions)
+                && is_new_text(view, &claude_texts, found, &mut outcome.omissions)
                 && given.insert(found.name)
         });
         entries.extend(own);
-        outcome.omissions.extend(gather.omissions);
+        outcome.omissions.extend(omissions);
     }
     let channels = share_room(&entries.iter().map(|found| Entry::of(view.project, found)).collect::<Vec<_>>());
     outcome.deliveries.extend(entries.into_iter().zip(channels).map(|(found, channel)| found.delivered(channel)));

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use serde::Serialize;
 
+use super::defuse::{defuse_reminders, defuse_tags};
 use super::{Channel, Delivery};
 use crate::document::Document;
 use crate::profile::{Behaviour, Client, Profile, limits};
@@ -146,30 +147,13 @@ pub fn received_text<'p>(project: &'p Project, delivery: &Delivery, fate: &Fate)
         Channel::Codex { .. } => String::from_utf8_lossy(&document.bytes()[..kept(document.bytes().len())]),
         Channel::CodexUser => document.source.text().trim().into(),
         Channel::Launch => text().into(),
-        Channel::Demand => defuse_reminders(text(), "<\\"),
-        Channel::Agents | Channel::Preview { .. } => defuse_reminders(text(), "&lt;"),
+        Channel::Demand => defuse_tags(text()),
+        Channel::Agents | Channel::Preview { .. } => defuse_reminders(text()),
         Channel::Memory => {
             let with_lf = text().replace("\r\n", "\n").replace(['\r', '\u{2028}', '\u{2029}'], "\n");
             // The client quotes every line with one `> `, which swallows those that the line had.
             let unquoted: Vec<&str> = with_lf.split('\n').map(|line| line.trim_start_matches("> ")).collect();
-            defuse_reminders(&unquoted.join("\n"), "<\\").into_owned().into()
+            defuse_tags(&unquoted.join("\n")).into_owned().into()
         }
     })
-}
-
-/// The client wraps what it injects in `<system-reminder>`, so it spoils the `<` of any such tag in the text.
-fn defuse_reminders<'t>(text: &'t str, replacement: &str) -> Cow<'t, str> {
-    let is_word = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '-');
-    let opens_tag = |after: &str| {
-        let name = after.trim_start_matches(|c: char| !is_word(c) && !matches!(c, '<' | '>' | '\\' | '＜'));
-        let name: String = name.chars().take_while(|&c| is_word(c)).take(16).collect();
-        name.replace('_', "-").eq_ignore_ascii_case("system-reminder")
-    };
-    let (mut defused, mut copied) = (String::new(), 0);
-    for (at, bracket) in text.match_indices(['<', '＜']).filter(|(at, bracket)| opens_tag(&text[at + bracket.len()..]))
-    {
-        defused.extend([&text[copied..at], replacement]);
-        copied = at + bracket.len();
-    }
-    if copied == 0 { text.into() } else { (defused + &text[copied..]).into() }
 }

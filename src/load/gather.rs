@@ -67,6 +67,12 @@ impl<'p> Gather<'p> {
         std::mem::take(&mut self.found)
     }
 
+    /// Whether `entry` itself yields text.
+    pub fn would_take(mut self, origin: Origin, folder: &'p Folder, entry: &'p Reference) -> bool {
+        let route = Route { origin, folder: &folder.path, entry, importers: Vec::new(), pattern: None };
+        (self.view.with_personal || !entry.is_personal) && self.admit(entry, &route).is_ok()
+    }
+
     fn visit(&mut self, reference: &'p Reference, import: Option<&'p Import>, route: &mut Route<'p>) {
         if reference.is_personal && !self.view.with_personal && reference.file().is_some() {
             return;

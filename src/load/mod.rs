@@ -2,6 +2,7 @@
 
 mod agents;
 mod codex;
+mod defuse;
 mod fit;
 mod gather;
 mod heaviest;

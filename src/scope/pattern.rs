@@ -48,7 +48,7 @@ impl Pattern {
         }
         let body = text.strip_prefix('!').unwrap_or(text);
         let bare = body.strip_suffix('/').unwrap_or(body);
-        let segments = (text.len() <= MAX_PATTERN_BYTES).then(|| parse_path(bare)).flatten();
+        let segments = (text.len() <= MAX_PATTERN_BYTES).then(|| parse_path(bare, bare.len() < body.len())).flatten();
         Some(Self { segments, is_negated: body.len() < text.len(), only_folders: bare.len() < body.len() })
     }
 
@@ -123,16 +123,36 @@ impl Piece {
     }
 }
 
-fn parse_path(text: &str) -> Option<Vec<Segment>> {
+fn parse_path(text: &str, only_folders: bool) -> Option<Vec<Segment>> {
     // Without a slash, a pattern matches at any depth.
     let mut segments = if text.contains('/') { Vec::new() } else { vec![Segment::AnyFolders] };
-    for name in text.strip_prefix('/').unwrap_or(text).split('/') {
+    for name in names(text.strip_prefix('/').unwrap_or(text)) {
         segments.push(if name == "**" { Segment::AnyFolders } else { parse_name(name)? });
     }
-    if segments.last() == Some(&Segment::AnyFolders) {
+    // `a/**` is what lies in the folder, but `a/**/` takes the folder itself too.
+    if segments.last() == Some(&Segment::AnyFolders) && !only_folders {
         segments.push(Segment::Glob(vec![Piece::AnyText]));
     }
     Some(segments)
+}
+
+/// The parts between slashes. A class that holds a slash, such as `[\\/]`, is taken for one.
+fn names(text: &str) -> Vec<&str> {
+    let (mut names, mut start, mut at) = (Vec::new(), 0, 0);
+    while let Some(&byte) = text.as_bytes().get(at) {
+        let length = match byte {
+            b'\\' if !text[at + 1..].starts_with('/') => 2,
+            b'[' => text[at..].find(']').map_or(1, |close| close + 1),
+            _ => 1,
+        };
+        if matches!(byte, b'/' | b'[') && text[at..at + length].contains('/') {
+            names.push(&text[start..at]);
+            start = at + length;
+        }
+        at += length;
+    }
+    names.push(&text[start..]);
+    names
 }
 
 fn parse_name(name: &str) -> Option<Segment> {

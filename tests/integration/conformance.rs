@@ -3,14 +3,14 @@
 use std::collections::HashSet;
 
 use crate::support::case::{self, Case};
-use crate::support::load::{Load, Status, When, difference};
+use crate::support::load::{Load, Status, When, difference, difference_in_order};
 use crate::support::scratch::Scratch;
 use crate::support::{Result, loadlint, parallel};
 
 fn disagreement(case: &Case) -> Result<Option<String>> {
     let scratch = Scratch::new(case)?;
     let recorded = scratch.expected(case.recorded_loads()?);
-    Ok(difference(("recorded", &recorded), ("loadlint", &loadlint::context(case, &scratch)?)))
+    Ok(difference_in_order(case.ordered, ("recorded", &recorded), ("loadlint", &loadlint::context(case, &scratch)?)))
 }
 
 /// `CASE=import/` narrows the run to the names that contain that text.
@@ -53,6 +53,15 @@ fn the_comparison_notices_every_kind_of_difference() {
         assert!(differs(&[load("a.md", When::Demand, Status::Whole, &"😀".repeat(199))]));
         assert!(differs(&[load("a.md", When::Demand, Status::Whole, &("😀".repeat(199) + "ab"))]));
     }
+}
+
+#[test]
+fn order_counts_only_where_it_is_defined() {
+    let [a, b] = ["a.md", "b.md"].map(|path| Load::new(path.into(), When::Launch, Status::Whole, "x"));
+    let (forwards, backwards) = ([a.clone(), b.clone()], [b, a]);
+    assert!(difference_in_order(true, ("a", &forwards), ("b", &forwards)).is_none());
+    assert!(difference_in_order(true, ("a", &forwards), ("b", &backwards)).is_some());
+    assert!(difference_in_order(false, ("a", &forwards), ("b", &backwards)).is_none());
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! One case put to its real client, and the answer held against the recording or against loadlint.
 
 use crate::support::case::Case;
-use crate::support::load::{Load, difference};
+use crate::support::load::{Load, difference_in_order};
 use crate::support::scratch::Scratch;
 use crate::support::{Result, loadlint};
 use crate::{claude, codex};
@@ -14,7 +14,7 @@ fn observe(case: &Case, scratch: &Scratch) -> Result<Vec<Load>> {
 pub fn drift(case: &Case) -> Result<Option<String>> {
     let scratch = Scratch::new(case)?;
     let recorded = scratch.expected(case.recorded_loads()?);
-    Ok(difference(("recorded", &recorded), ("client", &observe(case, &scratch)?)))
+    Ok(difference_in_order(case.ordered, ("recorded", &recorded), ("client", &observe(case, &scratch)?)))
 }
 
 pub struct Comparison {
@@ -32,9 +32,14 @@ pub fn compare(case: &Case) -> Result<Comparison> {
     // loadlint goes first, because the client writes to HOME.
     let predicted = loadlint::context(case, &scratch);
     let seen = observe(case, &scratch)?;
+    let ordered = case.has_defined_order();
     let disagreement = match predicted {
-        Ok(predicted) => difference(("client", &seen), ("loadlint", &predicted)),
+        Ok(predicted) => difference_in_order(ordered, ("client", &seen), ("loadlint", &predicted)),
         Err(error) => Some(format!("  {error}")),
     };
-    Ok(Comparison { recorded: Case { loads: Some(scratch.recordable(seen)), ..case.clone() }, disagreement })
+    let mut loads = scratch.recordable(seen);
+    if !ordered {
+        loads.sort();
+    }
+    Ok(Comparison { recorded: Case { ordered, loads: Some(loads), ..case.clone() }, disagreement })
 }

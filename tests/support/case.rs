@@ -1,6 +1,6 @@
 //! The format of `fixtures/cases/*.jsonl`: a tree, a session in it, and what a real client loaded.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -28,6 +28,9 @@ pub struct Case {
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub env: BTreeMap<String, String>,
     pub files: BTreeMap<String, Content>,
+    /// Whether `loads` is in the order of delivery. Otherwise it is sorted.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub ordered: bool,
     /// `None` until the case is recorded.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub loads: Option<Vec<Load>>,
@@ -43,6 +46,7 @@ impl Default for Case {
             touch: Vec::new(),
             env: BTreeMap::new(),
             files: BTreeMap::new(),
+            ordered: false,
             loads: None,
         }
     }
@@ -55,6 +59,19 @@ impl Case {
 
     pub fn group(&self) -> &str {
         self.name.split('/').next().unwrap_or_default()
+    }
+
+    /// The rules of one folder come in the order of the file system, which differs from one disk to the next. Whether a
+    /// nested AGENTS.md comes before or after the other files of its touch depends on the model.
+    pub fn has_defined_order(&self) -> bool {
+        let mut folders = HashSet::new();
+        self.files.iter().all(|(path, content)| {
+            let may_link_a_folder = matches!(content, Content::Link { .. }) && !path.contains(".md");
+            let depends_on_model = path.contains("/AGENTS.md") && self.model != DEFAULT_MODEL;
+            !may_link_a_folder
+                && !depends_on_model
+                && path.split_once("rules/").is_none_or(|(folder, _)| folders.insert(folder))
+        })
     }
 
     pub fn recorded_loads(&self) -> Result<&[Load]> {

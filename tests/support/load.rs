@@ -42,15 +42,14 @@ pub struct Load {
 }
 
 impl Load {
-    /// A preview keeps no text, because how much fits depends on the length of the scratch folder's path.
     pub fn new(path: String, when: When, status: Status, text: &str) -> Self {
-        let text = (status != Status::Preview).then(|| js_trim(text).to_owned());
-        Self { path, when, status, text, units: None, ends_with: None }
+        Self { path, when, status, text: Some(js_trim(text).to_owned()), units: None, ends_with: None }
     }
 
-    /// The form that a case keeps.
+    /// The form that a case keeps. A preview keeps no text: how much fits depends on the scratch folder's path.
     pub fn abridged(self) -> Self {
         match &self.text {
+            _ if self.status == Status::Preview => Self { text: None, ..self },
             Some(text) if units(text) > LONGEST_RECORDED_TEXT => {
                 Self { units: Some(units(text)), ends_with: Some(end(text, RECORDED_END).into()), text: None, ..self }
             }
@@ -60,15 +59,14 @@ impl Load {
 
     fn is_met_by(&self, actual: &Self) -> bool {
         let text = actual.text.as_deref().unwrap_or_default();
-        (&self.path, self.when, self.status) == (&actual.path, actual.when, actual.status)
-            && (self.status == Status::Preview || self.is_text(text))
+        (&self.path, self.when, self.status) == (&actual.path, actual.when, actual.status) && self.is_text(text)
     }
 
     fn is_text(&self, text: &str) -> bool {
         match (&self.text, self.units, &self.ends_with) {
             (Some(whole), ..) => js_trim(whole) == text,
             (None, Some(length), Some(end)) => units(text) == length && text.ends_with(end),
-            _ => false,
+            _ => self.status == Status::Preview,
         }
     }
 }
@@ -111,6 +109,17 @@ pub fn difference((expected_name, expected): Side, (actual_name, actual): Side) 
         }
     }
     (!lines.is_empty()).then(|| lines.join("\n"))
+}
+
+/// The same, and where `is_ordered`, also whether the deliveries come in another order.
+pub fn difference_in_order(is_ordered: bool, expected: Side, actual: Side) -> Option<String> {
+    difference(expected, actual).or_else(|| {
+        let line = |(name, loads): Side| {
+            format!("    {name:>8}: {:?}", loads.iter().map(|load| &load.path).collect::<Vec<_>>())
+        };
+        let is_same = expected.1.iter().zip(actual.1).all(|(expected, actual)| expected.is_met_by(actual));
+        (is_ordered && !is_same).then(|| format!("  the order\n{}\n{}", line(expected), line(actual)))
+    })
 }
 
 fn take<'a>(loads: &mut Vec<&'a Load>, is_wanted: impl Fn(&Load) -> bool) -> Option<&'a Load> {

@@ -93,9 +93,7 @@ impl Scratch {
             text: load.text.as_deref().map(|text| self.contract(text)),
             ..load
         };
-        let mut loads: Vec<Load> = seen.into_iter().map(Load::abridged).map(contract).collect();
-        loads.sort();
-        loads
+        seen.into_iter().map(Load::abridged).map(contract).collect()
     }
 
     /// Each placeholder and its value, a value before any that it contains.

@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 use std::path::Path;
+use std::sync::OnceLock;
 
 use regex_automata::meta::Regex;
 
@@ -21,6 +22,14 @@ pub struct Exclude {
 
 #[derive(Debug)]
 struct Form {
+    glob: String,
+    /// Text that every matching path holds. It spares most patterns the cost of being compiled.
+    required: String,
+    compiled: OnceLock<Option<Compiled>>,
+}
+
+#[derive(Debug)]
+struct Compiled {
     regex: Regex,
     /// Regular expressions here cannot look ahead, so `!(a)` is `*`, unless this one with `a*` matches too.
     unless: Option<Regex>,
@@ -41,15 +50,16 @@ impl Exclude {
         let is_negated = glob.starts_with('!') && !glob.starts_with("!(");
         let glob = glob[usize::from(is_negated)..].trim_start_matches("./");
         let forms = [Some(glob.to_owned()), other_form(glob)].into_iter().flatten();
-        let forms = forms.filter(|glob| glob.len() <= MAX_PATTERN_BYTES).filter_map(|glob| Form::new(&glob)).collect();
+        let forms = forms.filter(|glob| glob.len() <= MAX_PATTERN_BYTES).map(Form::new).collect();
         Self { written, is_negated, forms }
     }
 
     pub fn matches(&self, path: &Path) -> bool {
-        let path = paths::slashed(path);
-        let fits =
-            |form: &Form| form.regex.is_match(&path) && !form.unless.as_ref().is_some_and(|it| it.is_match(&path));
-        self.forms.iter().any(fits) != self.is_negated
+        self.matches_slashed(&paths::slashed(path))
+    }
+
+    pub(super) fn matches_slashed(&self, path: &str) -> bool {
+        self.forms.iter().any(|form| form.matches(path)) != self.is_negated
     }
 
     /// Whether the pattern is written from somewhere else than the top of the file system, and so matches nothing.
@@ -71,6 +81,21 @@ fn with_real_folders(glob: &str, finder: Finder) -> Option<String> {
 }
 
 impl Form {
+    fn new(glob: String) -> Self {
+        let before_groups = glob.split(['{', '[', '(']).next().unwrap_or_default();
+        let texts = before_groups.split(['*', '?', '/', '@', '+', '!']);
+        let required = texts.max_by_key(|text| text.len()).unwrap_or_default().to_owned();
+        Self { glob, required, compiled: OnceLock::new() }
+    }
+
+    fn matches(&self, path: &str) -> bool {
+        let fits = |it: &Compiled| it.regex.is_match(path) && !it.unless.as_ref().is_some_and(|it| it.is_match(path));
+        path.contains(&self.required)
+            && self.compiled.get_or_init(|| Compiled::new(&self.glob)).as_ref().is_some_and(fits)
+    }
+}
+
+impl Compiled {
     fn new(glob: &str) -> Option<Self> {
         let compile = |lookahead| Regex::new(&translate(glob, lookahead)).ok();
         Some(Self { regex: compile(false)?, unless: glob.contains("!(").then(|| compile(true)).flatten() })

@@ -6,12 +6,16 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::Exclude;
+use crate::error::Error;
 use crate::profile::Variables;
 use crate::project::graph::Graph;
 use crate::text::{Bytes, Source};
 use crate::tree::{Kind, Resolved};
 
 const MAX_SETTINGS: Bytes = Bytes(4 << 20);
+/// Each pattern is tried on every instruction file.
+const MAX_PATTERNS: usize = 10_000;
+const MAX_PATTERN_LIST_BYTES: usize = 512 << 10;
 const AGENTS_PLUGIN_IDS: [&str; 2] = ["cc-plugin-agents-md@builtin", "agents-md@builtin"];
 const PERMISSION_MODES: [&str; 7] =
     ["default", "manual", "plan", "acceptEdits", "dontAsk", "auto", "bypassPermissions"];
@@ -95,6 +99,14 @@ impl SettingsFile {
             .ok()??;
         let source = Arc::new(Source::new(String::from_utf8_lossy(&bytes).into_owned()));
         let (values, fault) = match parse(&source) {
+            Ok(json) if has_too_many_patterns(&json) => {
+                let cause = format!(
+                    "a list of excludes or permissions has more than {MAX_PATTERNS} entries or {} KiB",
+                    MAX_PATTERN_LIST_BYTES >> 10
+                );
+                graph.problems.push(Error::file(path, cause));
+                return None;
+            }
             Ok(json) => (Values::of(&json, graph), None),
             Err(fault) => (Values::default(), Some(fault)),
         };
@@ -145,6 +157,13 @@ fn parse(source: &Source) -> Result<Value, Fault> {
         }),
         None => Ok(json),
     }
+}
+
+fn has_too_many_patterns(json: &Value) -> bool {
+    [&json["claudeMdExcludes"], &json["permissions"]["deny"], &json["permissions"]["ask"]].into_iter().any(|list| {
+        let bytes: usize = items(list).filter_map(Value::as_str).map(str::len).sum();
+        items(list).count() > MAX_PATTERNS || bytes > MAX_PATTERN_LIST_BYTES
+    })
 }
 
 impl Values {

@@ -62,8 +62,9 @@ pub struct Ban<'a> {
 impl Settings {
     /// The `claudeMdExcludes` pattern that matches `path`.
     pub fn excluding(&self, path: &Path) -> Option<Ban<'_>> {
+        let path = std::cell::LazyCell::new(|| crate::paths::slashed(path));
         self.layers.iter().find_map(|Layer { file, .. }| {
-            let exclude = file.values().excludes.iter().find(|exclude| exclude.matches(path))?;
+            let exclude = file.values().excludes.iter().find(|exclude| exclude.matches_slashed(&path))?;
             Some(Ban { file, written: &exclude.written })
         })
     }

@@ -12,6 +12,7 @@ use crate::support::scratch::Scratch;
 const REMINDER_END: &str = "\n</system-reminder>";
 const PREVIEW_START: &str = "Preview (first 2KB):\n";
 const PREVIEW_END: &str = "\n</persisted-output>";
+const PREVIEW_CUT: &str = "\n...";
 const CUT_NOTE: &str = "\n\n> Only the start of this file is shown.";
 const MEMORY_QUOTING_NOTE: &str = "Each line's leading \"> \" was added here";
 const MEMORY_CUT_NOTE: &str = "WARNING: MEMORY.md is ";
@@ -35,7 +36,7 @@ pub fn find(transcript: &Transcript, scratch: &Scratch) -> Result<Vec<Load>> {
                 When::Demand => NEXT_ITEM.iter().fold(before(body, REMINDER_END), |body, item| before(body, item)),
             };
             let (status, body) = if is_in_preview(&text[..span.start]) {
-                (Status::Preview, String::new())
+                preview(body)
             } else if found.get(2).is_some_and(|label| label.as_str().contains("auto-memory")) {
                 memory(body)
             } else {
@@ -53,6 +54,16 @@ pub fn find(transcript: &Transcript, scratch: &Scratch) -> Result<Vec<Load>> {
 /// Several files may share one preview.
 fn is_in_preview(text_so_far: &str) -> bool {
     text_so_far.rsplit_once(PREVIEW_START).is_some_and(|(_, preview)| !preview.contains(PREVIEW_END))
+}
+
+/// A file's share of a preview is whole if the next file's header follows it, even in part.
+fn preview(body: &str) -> (Status, String) {
+    let Some((shown, _)) = body.split_once(PREVIEW_END) else { return (Status::Whole, body.into()) };
+    let Some(shown) = shown.strip_suffix(PREVIEW_CUT) else { return (Status::Whole, shown.into()) };
+    match shown.rsplit_once("\n\n").filter(|(_, last)| last.starts_with("Contents of /")) {
+        Some((whole, _)) => (Status::Whole, whole.into()),
+        None => (Status::Preview, shown.into()),
+    }
 }
 
 fn before<'a>(text: &'a str, marker: &str) -> &'a str {

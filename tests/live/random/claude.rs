@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{Dice, folder_of, join, markdown, route, scope, settings};
+use super::{Dice, join, markdown, packed, route, scope, settings};
 use crate::support::case::{Case, Content};
 use crate::support::load::units;
 
@@ -35,6 +35,7 @@ const RULE_NAMES: &[&str] = &["a.md", "b.md", "c.md", "deep/d.md", ".hidden.md",
 const LOOK_ALIKES: &[&str] =
     &["claude.md", ".claude/CLAUDE.local.md", ".claude/rules/r.mdc", ".claude/rules/R.MD", "AGENTS.override.md"];
 
+const PACKED_EVERY: u64 = 25;
 const AGENTS_PREVIEW_CHARS: usize = 100_000;
 const SKIP_BYTES: usize = 4 << 20;
 const MEMORY_LINES: usize = 200;
@@ -42,21 +43,34 @@ const MEMORY_CHARS: usize = 25_000;
 
 pub fn tree(seed: u64) -> Case {
     let mut dice = Dice::new(seed);
+    let name = format!("random/claude-{seed}");
+    if seed.is_multiple_of(PACKED_EVERY) {
+        return Case { name, ..packed::tree(&mut dice) };
+    }
     let (model, cap) = settings::model(&mut dice);
     let mut folders = vec![""];
     folders.extend(dice.several(1, 2, |dice| dice.pick(BRANCHES)).concat());
     folders.sort_unstable();
     folders.dedup();
     let start = if dice.chance(25) { dice.pick(&folders) } else { "" };
-    let config = if dice.chance(8) { "../home/config" } else { "../home/.claude" };
-    let case = Case { name: format!("random/claude-{seed}"), model: model.into(), ..Case::default() };
+    // Most people's projects lie below their HOME.
+    let home = if dice.chance(20) { ".." } else { "../home" };
+    let config = if dice.chance(8) { "../home/config".into() } else { join(home, ".claude") };
+    let has_single_rules = dice.chance(60);
+    let mut case = Case { name, model: model.into(), ..Case::default() };
+    case.env.extend((home == "..").then(|| ("HOME".into(), "{base}".into())));
 
-    let mut tree = Tree { dice, case, cap, folders, start, config, sources: Vec::new(), documents: Vec::new() };
+    let (sources, documents) = (Vec::new(), Vec::new());
+    let mut tree = Tree { dice, case, cap, folders, start, home, config, sources, documents };
     tree.add_sources();
-    tree.place_documents();
+    tree.place_documents(if has_single_rules { 1 } else { 4 });
     tree.write_documents();
-    tree.add_import_chain();
-    tree.add_linked_folder();
+    // Where a long chain stops depends on which rule reaches it first, and a folder's rules have no defined order.
+    if has_single_rules {
+        tree.add_import_chain();
+    } else {
+        tree.add_linked_folder();
+    }
     tree.add_memory();
     tree.add_settings();
     tree.choose_session();
@@ -69,8 +83,9 @@ struct Tree {
     cap: usize,
     folders: Vec<&'static str>,
     start: &'static str,
+    home: &'static str,
     /// The user's configuration folder.
-    config: &'static str,
+    config: String,
     /// Ordinary files, for the model to read.
     sources: Vec<String>,
     /// Instruction files, and files for them to import.
@@ -86,7 +101,7 @@ impl Tree {
         }
     }
 
-    fn place_documents(&mut self) {
+    fn place_documents(&mut self, most_rules: usize) {
         let favours_agents = self.dice.chance(35);
         let (claude, agents) = if favours_agents { (6, 75) } else { (55, 12) };
         let mut folders = self.folders.clone();
@@ -106,14 +121,14 @@ impl Tree {
                 names.extend(self.dice.chance(percent).then(|| name.into()));
             }
             if self.dice.chance(if folder.is_empty() { 75 } else { 25 }) {
-                names.extend(self.dice.several(1, 4, |dice| join(".claude/rules", dice.pick(RULE_NAMES))));
+                names.extend(self.dice.several(1, most_rules, |dice| join(".claude/rules", dice.pick(RULE_NAMES))));
             }
             self.documents.extend(names.iter().map(|name| join(folder, name)));
         }
         if self.dice.chance(30) {
-            let names =
-                self.dice.several(1, 3, |dice| dice.pick(&["CLAUDE.md", "rules/u.md", "rules/v.md", "mine.md"]));
-            self.documents.extend(names.iter().map(|name| join(self.config, name)));
+            let names = ["CLAUDE.md", "mine.md", "rules/u.md", "rules/v.md"];
+            let names = self.dice.several(1, 3, |dice| dice.pick(&names[..names.len().min(2 + most_rules)]));
+            self.documents.extend(names.iter().map(|name| join(&self.config, name)));
         }
         self.documents.extend(self.dice.chance(12).then(|| "../outside.md".into()));
         self.documents.push("docs/shared.md".into());
@@ -168,13 +183,14 @@ impl Tree {
     /// A line of imports about as long as the client follows, which may close into a cycle.
     fn add_import_chain(&mut self) {
         let first = self.dice.pick(&self.documents);
-        let Some(Content::Text(text)) = self.case.files.get_mut(&first).filter(|_| self.dice.chance(50)) else {
+        let folder = self.dice.pick(&self.folders);
+        let Some(Content::Text(text)) = self.case.files.get_mut(&first).filter(|_| self.dice.chance(80)) else {
             return;
         };
-        *text += "\n\n@hop1.md\n";
+        *text += &format!("\n\n@{}\n", route(&first, &join(folder, "hop1.md")));
         let hops = self.dice.between(3, 6);
         for hop in 1..=hops {
-            let path = join(folder_of(&first), &format!("hop{hop}.md"));
+            let path = join(folder, &format!("hop{hop}.md"));
             let next =
                 if hop < hops { format!("hop{}.md", hop + 1) } else { route(&path, &self.dice.pick(&self.documents)) };
             self.case.files.insert(path, format!("Hop {hop} @{next}\n").into());
@@ -182,7 +198,7 @@ impl Tree {
     }
 
     fn add_linked_folder(&mut self) {
-        if self.dice.chance(10) {
+        if self.dice.chance(25) {
             let link = join(self.dice.pick(&self.folders), ".claude/rules/linked");
             let target = self.dice.pick(&["docs", "../team"]);
             let rule = join(target, "linked-rule.md");
@@ -209,7 +225,7 @@ impl Tree {
             }
         };
         let content = Content::from_pieces([(head.into(), 1)].into_iter().chain(entries));
-        self.case.files.insert(join(self.config, "projects/{root-slug}/memory/MEMORY.md"), content);
+        self.case.files.insert(join(&self.config, "projects/{root-slug}/memory/MEMORY.md"), content);
     }
 
     fn add_settings(&mut self) {
@@ -217,22 +233,22 @@ impl Tree {
             (join(self.start, ".claude/settings.json"), 25),
             (join(self.start, ".claude/settings.local.json"), 8),
             (self.dice.pick(&[".claude/settings.json", ".claude/settings.local.json"]).into(), 8),
-            (join(self.config, "settings.json"), 18),
+            (join(&self.config, "settings.json"), 18),
         ] {
             if self.dice.chance(percent) {
                 self.case.files.insert(path, settings::file(&mut self.dice, &self.documents).into());
             }
         }
         if self.dice.chance(12) {
-            self.case.env = settings::switches(&mut self.dice);
+            self.case.env.extend(settings::switches(&mut self.dice));
         }
         let is_moved = !self.config.ends_with(".claude");
         if is_moved {
-            self.case.env.insert("CLAUDE_CONFIG_DIR".into(), super::absolute(self.config));
+            self.case.env.insert("CLAUDE_CONFIG_DIR".into(), super::absolute(&self.config));
         }
         if self.dice.chance(10) {
             let state = json!({ "projects": { "{root}": { "hasClaudeMdExternalIncludesApproved": true } } });
-            let folder = if is_moved { self.config } else { "../home" };
+            let folder = if is_moved { &self.config } else { self.home };
             self.case.files.insert(join(folder, ".claude.json"), state.to_string().into());
         }
     }

@@ -28,6 +28,7 @@ const ODD_PLACES: &[&str] = &[
     "<important>\n§\n</important>",
     "a <b>§</b>",
     "a<br>§",
+    "<code_style>\n§\n</code_style>",
     "<!-- § -->",
     "a <!-- § --> b",
     "<!-- c --> §",

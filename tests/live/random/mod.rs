@@ -3,6 +3,7 @@
 pub mod claude;
 pub mod codex;
 mod markdown;
+mod packed;
 mod scope;
 mod settings;
 

@@ -25,7 +25,8 @@ pub fn frontmatter(dice: &mut Dice, files: &[&str]) -> String {
     let quoted: Vec<String> = patterns.iter().map(|pattern| serde_json::Value::from(&**pattern).to_string()).collect();
     let value = match dice.between(0, 19) {
         0..7 => format!("\n  - {}", quoted.join("\n  - ")),
-        7..10 => format!(" [{}]", quoted.join(", ")),
+        7 => format!(" [\n  {}\n]", quoted.join(",\n  ")),
+        8..10 => format!(" [{}]", quoted.join(", ")),
         10..12 => format!(" {}", quoted[0]),
         12..14 => format!(" '{}'", patterns.join(", ")),
         14..16 => format!(" {}", patterns.join(",")),
