@@ -64,7 +64,7 @@ pub struct Budgets {
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, expecting = "a table such as { chars = 20000 }")]
 pub struct Budget {
     pub chars: Option<Chars>,
     pub bytes: Option<Bytes>,
@@ -146,21 +146,21 @@ struct Written {
 }
 
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, expecting = "a table with `cap` or `window`")]
 struct WrittenProfile {
     cap: Option<NonZeroUsize>,
     window: Option<NonZeroUsize>,
 }
 
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, expecting = "a table with `paths` and `rules`")]
 struct WrittenOverride {
     paths: Strings,
     rules: HashMap<Rule, Level>,
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default, deny_unknown_fields, expecting = "a table")]
 struct WrittenBudgets {
     files: Vec<Spanned<WrittenFileBudget>>,
     launch: Option<Spanned<Budget>>,
@@ -168,7 +168,7 @@ struct WrittenBudgets {
 }
 
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, expecting = "a table with `paths` and a limit")]
 struct WrittenFileBudget {
     paths: Strings,
     chars: Option<Chars>,
@@ -177,7 +177,7 @@ struct WrittenFileBudget {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default, deny_unknown_fields, expecting = "a table")]
 struct WrittenGuard {
     paths: Strings,
 }
@@ -194,6 +194,15 @@ fn fault(span: Range<usize>, cause: impl Into<String>, help: impl Into<String>) 
     Fault { span, cause: cause.into(), help: Some(help.into()) }
 }
 
+/// Serde names what it expected in Rust's terms.
+const PLAIN_WORDS: [(&str, &str); 5] = [
+    ("a nonzero usize", "a whole number above zero"),
+    ("usize", "a whole number"),
+    ("u64", "a whole number"),
+    ("a sequence", "a list"),
+    ("a map", "a table"),
+];
+
 impl From<toml::de::Error> for Fault {
     fn from(error: toml::de::Error) -> Self {
         let (span, message) = (error.span().unwrap_or_default(), error.message().trim());
@@ -204,7 +213,11 @@ impl From<toml::de::Error> for Fault {
             (Some("unknown variant "), Some(name)) => {
                 fault(span, format!("unknown name `{name}`"), suggest(name, quoted))
             }
-            _ => Self { span, cause: message.replace("usize", "number").replace("u64", "number"), help: None },
+            _ => {
+                let plain =
+                    PLAIN_WORDS.iter().fold(message.to_owned(), |text, (rust, plain)| text.replace(rust, plain));
+                Self { span, cause: plain, help: None }
+            }
         }
     }
 }

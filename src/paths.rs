@@ -15,6 +15,13 @@ pub fn join(base: &Path, relative: impl AsRef<Path>) -> PathBuf {
     path
 }
 
+/// `folder.join(name)`, with one allocation rather than two.
+pub fn child(folder: &Path, name: impl AsRef<Path>) -> PathBuf {
+    let mut path = PathBuf::with_capacity(folder.as_os_str().len() + 1 + name.as_ref().as_os_str().len());
+    path.extend([folder, name.as_ref()]);
+    path
+}
+
 /// The encoded bytes of `path` after `folder` and its separator, if it lies there. Both are normalised.
 ///
 /// `Path::strip_prefix` parses both paths, which is most of the cost of a look-up in a listing.

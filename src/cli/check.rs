@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::ValueEnum;
 
 use super::workspace::{Files, Focus, ModelArgs, Workspace};
-use super::{Environment, Exit, baseline, fix, history};
+use super::{Environment, Exit, baseline, fix, history, until_exit};
 use crate::error::Result;
 use crate::lint::{self, Facts};
 use crate::load::Survey;
@@ -78,29 +78,29 @@ pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
         fix::apply(&workspace, &focus, environment)?;
     }
     let (focus, workspace) = open()?;
-    check(args, &focus, &workspace, environment)
+    check(args, &focus, until_exit(workspace), environment)
 }
 
 fn check(args: &Args, focus: &Focus, workspace: &Workspace, environment: &Environment) -> Result<Exit> {
-    let project = workspace.project()?;
-    let survey = Survey::new(&project);
-    let rewrites = history::rewrites(workspace, &survey, args.staged, args.since.as_deref())?;
-    let mut facts = Facts::new(&*workspace.tree, &survey, &workspace.config, &workspace.selection);
+    let project = until_exit(workspace.project()?);
+    let survey = until_exit(Survey::new(project));
+    let rewrites = history::rewrites(workspace, survey, args.staged, args.since.as_deref())?;
+    let mut facts = Facts::new(&*workspace.tree, survey, &workspace.config, &workspace.selection);
     facts.rewrites = &rewrites;
 
     let mut findings = lint::lint(&facts);
-    findings.retain(|finding| focus.covers(&survey, project.file_at(&finding.path), &finding.path));
+    findings.retain(|finding| focus.covers(survey, project.file_at(&finding.path), &finding.path));
     let baseline = if args.no_baseline { None } else { baseline::read(workspace)? };
-    let baselined = baseline.map_or(0, |baseline| baseline.apply(&project, &mut findings));
+    let baselined = baseline.map_or(0, |baseline| baseline.apply(project, &mut findings));
     let findings = lint::condense(findings);
 
     let checked = project.files().filter(|(id, file)| {
         survey.is_instruction_file(*id)
-            && focus.covers(&survey, Some(*id), &file.path)
+            && focus.covers(survey, Some(*id), &file.path)
             && !workspace.config.excludes(&project.root, &file.path)
     });
-    let result = Check::new(&project, &facts.profiles, &findings, checked.count(), baselined);
-    let top = Repository::containing(&project.root).map_or_else(|| project.root.clone(), |repository| repository.top);
+    let result = Check::new(project, &facts.profiles, &findings, checked.count(), baselined);
+    let top = Repository::top_of(&project.root);
     let from_top = |path: &Path| paths::display(&top, path);
     match args.format {
         Format::Human => environment.print(&result.human(environment.terminal)),
@@ -111,5 +111,5 @@ fn check(args: &Args, focus: &Focus, workspace: &Workspace, environment: &Enviro
 
     let failing = if args.strict { Severity::Warning } else { Severity::Error };
     let exit = if findings.iter().any(|finding| finding.severity >= failing) { Exit::Findings } else { Exit::Clean };
-    Ok(environment.finish(exit, workspace.problems(&project)))
+    Ok(environment.finish(exit, workspace.problems(project)))
 }

@@ -9,6 +9,7 @@ use crate::document::Document;
 use crate::error::{Error, Result};
 use crate::lint::{Rewrite, Unseen, confirmations, version_id};
 use crate::load::{Status, Survey};
+use crate::paths;
 use crate::profile::limits;
 use crate::text::Bytes;
 use crate::tree::{Contents, Git, Kind, Repository, Snapshot, Tree};
@@ -31,12 +32,12 @@ pub fn rewrites(workspace: &Workspace, survey: &Survey, is_staged: bool, since: 
             .map(|(commit, paths)| change.against(commit, Some(paths)));
         return Ok(each.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect());
     }
-    let Some(head) = is_staged.then(|| git.commit("HEAD")).transpose()?.flatten() else { return Ok(Vec::new()) };
-    let Some(other) =
-        Repository::containing(git.root()).and_then(|repository| repository.merge_heads().into_iter().next())
-    else {
-        return change.against(&head, None);
-    };
+    let other = Repository::containing(git.root()).and_then(|repository| repository.merge_heads().into_iter().next());
+    let is_instructions = |path: &PathBuf| survey.project.file_at(path).is_some();
+    let may_lose = is_staged
+        && (other.is_some() || workspace.staged_changes.as_ref().is_none_or(|all| all.iter().any(is_instructions)));
+    let Some(head) = may_lose.then(|| git.commit("HEAD")).transpose()?.flatten() else { return Ok(Vec::new()) };
+    let Some(other) = other else { return change.against(&head, None) };
     // A merge can lose text from either side, but what one side had already removed was judged when it did.
     let base = git.merge_base(&other).ok();
     let mut rewrites = Vec::new();
@@ -122,6 +123,7 @@ impl Change<'_> {
                 others.get_or_insert_with(|| Arc::new(both_versions(&earlier_tree, &**tree, &changed))).clone();
             rewrites.push(Rewrite {
                 path: path.clone(),
+                git_path: paths::display(&Repository::top_of(git.root()), path),
                 commit: commit.to_owned(),
                 before,
                 unseen,

@@ -130,6 +130,11 @@ fn parse(mut words: Vec<OsString>) -> Cli {
     Cli::parse_from(words)
 }
 
+/// Keeps a large value for the rest of the run. Freeing it name by name would take a tenth of that run.
+fn until_exit<'a, T>(value: T) -> &'a T {
+    Box::leak(Box::new(value))
+}
+
 fn command_names() -> Vec<String> {
     Cli::command().get_subcommands().map(|command| command.get_name().to_owned()).collect()
 }

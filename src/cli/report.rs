@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::workspace::{Files, Focus, ModelArgs, in_repository};
-use super::{Environment, Exit, FormatOrMarkdown};
+use super::{Environment, Exit, FormatOrMarkdown, until_exit};
 use crate::error::Result;
 use crate::load::Survey;
 use crate::render::{self, report::Report};
@@ -38,6 +38,7 @@ pub struct Args {
 pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
     let files = if args.staged { Files::Index } else { Files::WorkTree { enter_ignored: args.no_ignore } };
     let (focus, workspace) = Focus::open(&args.paths, files, &args.model, environment)?;
+    let workspace = until_exit(workspace);
     let project = workspace.project()?;
     let profiles = workspace.selection.profiles(&project, &workspace.config);
     let report_on = |survey: &Survey| {

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::workspace::{Files, ModelArgs, Workspace, locate, marked_root, no_such_path, root_for};
-use super::{Environment, Exit, Format};
+use super::{Environment, Exit, Format, until_exit};
 use crate::error::{Error, Result};
 use crate::load::Survey;
 use crate::project::{MEMORY_MD, Project, Request};
@@ -49,6 +49,7 @@ pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
 
     let workspace =
         Workspace::open(&root, Files::WorkTree { enter_ignored: args.no_ignore }, &args.model, environment)?;
+    let workspace = until_exit(workspace);
     let also = Vec::from_iter(real);
     let request = Request {
         machine: machine.as_ref().filter(|_| is_outside),

@@ -71,6 +71,8 @@ pub enum Files {
 pub struct Workspace {
     pub git: Git,
     pub tree: Box<dyn Tree>,
+    /// For the index: the paths that differ from `HEAD`, if there is one.
+    pub staged_changes: Option<Vec<PathBuf>>,
     pub config: Config,
     pub selection: Selection,
     /// The folders that could not be listed.
@@ -109,16 +111,19 @@ pub fn locate(path: &Path, environment: &Environment) -> PathBuf {
 impl Workspace {
     pub fn open(root: &Path, files: Files, model: &ModelArgs, environment: &Environment) -> Result<Self> {
         let git = environment.git(root);
-        let (tree, problems): (Box<dyn Tree>, _) = match files {
-            Files::Index => (Box::new(Snapshot::of_index(in_repository(&git, "--staged")?)?), Vec::new()),
+        let (tree, staged_changes, problems): (Box<dyn Tree>, _, _) = match files {
+            Files::Index => {
+                let (index, changes) = Snapshot::of_index(in_repository(&git, "--staged")?)?;
+                (Box::new(index), changes, Vec::new())
+            }
             Files::WorkTree { enter_ignored } => {
                 let (disk, problems) = Disk::walked(git.clone(), enter_ignored);
-                (Box::new(disk), problems)
+                (Box::new(disk), None, problems)
             }
         };
         let config = Config::load(&*tree)?;
         let selection = model.selection(&config, &Variables::default(), environment)?;
-        Ok(Self { git, tree, config, selection, problems })
+        Ok(Self { git, tree, staged_changes, config, selection, problems })
     }
 
     pub fn project(&self) -> Result<Project> {

@@ -33,7 +33,7 @@ pub struct Finding {
 pub struct Place {
     pub source: Arc<Source>,
     pub span: Range<usize>,
-    /// `None` keeps the text off the screen: settings and ignored files can hold secrets.
+    /// `None` keeps the text off the screen: settings and data files can hold secrets.
     pub label: Option<String>,
 }
 
@@ -62,7 +62,7 @@ impl Finding {
 
     /// Points at a span of an instruction file.
     pub fn at(mut self, file: &File, span: Range<usize>, label: impl Into<String>) -> Self {
-        let label = file.is_quotable().then(|| label.into());
+        let label = file.is_prose().then(|| label.into());
         self.place = file.document().map(|document| Place { source: document.source.clone(), span, label });
         self
     }

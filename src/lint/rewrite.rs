@@ -16,6 +16,8 @@ pub(super) const CONFIRMATION: &str = "loadlint-accept-tail-loss";
 /// A file that some model could not see whole, and that the change under review rewrote.
 pub struct Rewrite {
     pub path: PathBuf,
+    /// From the top of the repository, with `/`.
+    pub git_path: String,
     /// The commit that holds the earlier version.
     pub commit: String,
     pub before: Document,

@@ -38,6 +38,7 @@ pub fn heaviest_touch<'p>(
     project: &'p Project,
     start: &'p Start,
     search: &Search,
+    is_personal: &dyn Fn(&Path) -> bool,
     weigh: &dyn Fn(&Delivery) -> u64,
 ) -> Option<Heaviest<'p>> {
     let launch = Launch::new(project, start, false);
@@ -86,7 +87,10 @@ pub fn heaviest_touch<'p>(
             continue;
         }
         let touched = search.path(file);
-        let Ok(outcome) = launch.session().touch_approved(&touched) else { continue };
+        // What only this machine has must not change the answer.
+        let Some(Ok(outcome)) = (!is_personal(&touched)).then(|| launch.session().touch_approved(&touched)) else {
+            continue;
+        };
         // An instruction file does not bring itself in, so it cannot speak for its class.
         if project.file_at(&touched).is_none() && !search.is_link(file) {
             played.insert(bound.class);

@@ -39,14 +39,9 @@ impl Project {
         let starts: Vec<Start> = start_folders.into_iter().map(|folder| reader.start(&mut graph, folder)).collect();
         let first = &starts[0];
 
-        let holding = |is_wanted: &dyn Fn(&[u8]) -> bool| folders_holding(tree, request, is_wanted);
+        let holding = |names: &[&str]| folders_holding(tree, request, names);
         let codex = match request.codex {
-            true => codex::Setup::read(
-                &mut graph,
-                request,
-                &first.folder,
-                &holding(&|name| name == codex::FOLDER.as_bytes()),
-            )?,
+            true => codex::Setup::read(&mut graph, request, &first.folder, &holding(&[codex::FOLDER]))?,
             false => codex::Setup::default(),
         };
         let codex_names = codex.every_name();
@@ -54,7 +49,7 @@ impl Project {
             .into_iter()
             .chain(codex_names.iter().copied())
             .collect();
-        let candidates = holding(&|name| names.iter().any(|wanted| wanted.as_bytes() == name));
+        let candidates = holding(&names);
         let folders: Vec<_> = candidates.into_iter().filter_map(|path| graph.folder(path, &codex_names)).collect();
 
         let config_folder = reader.config_folder();
@@ -98,18 +93,14 @@ fn start_folders(tree: &dyn Tree, reach: Reach) -> Vec<PathBuf> {
     let root = tree.root();
     let mut starts = vec![root.to_owned()];
     if let Some(listing) = tree.listing().filter(|_| !globs.is_empty()) {
-        listing.for_each_folder(|path, _| {
-            let name = paths::display(root, path);
-            if path != root && globs.iter().any(|glob| glob.names(&name)) {
-                starts.push(path.to_owned());
-            }
-        });
+        let folders = listing.folders(|_| true).into_iter().skip(1).map(|(path, _)| path);
+        starts.extend(folders.filter(|path| globs.iter().any(|glob| glob.names(&paths::display(root, path)))));
     }
     starts
 }
 
-/// The folders within reach that may hold an entry with a wanted name, parents first.
-fn folders_holding(tree: &dyn Tree, request: &Request, is_wanted: &dyn Fn(&[u8]) -> bool) -> Vec<PathBuf> {
+/// The folders within reach that may hold an entry with one of these names, parents first.
+fn folders_holding(tree: &dyn Tree, request: &Request, names: &[&str]) -> Vec<PathBuf> {
     let root = tree.root();
     let ends: Vec<&Path> = match request.reach {
         Reach::Session { start, touched } => touched.iter().map(|file| paths::parent(file)).chain([start]).collect(),
@@ -119,11 +110,12 @@ fn folders_holding(tree: &dyn Tree, request: &Request, is_wanted: &dyn Fn(&[u8])
     let in_reach = on_the_way.filter(|folder| request.machine.is_some() || paths::is_within(root, folder));
     let mut folders: Vec<PathBuf> = in_reach.collect::<BTreeSet<_>>().into_iter().map(Path::to_owned).collect();
     if let (Reach::Everything { .. }, Some(listing)) = (request.reach, tree.listing()) {
-        listing.for_each_folder(|path, folder| {
-            if folder.children().iter().any(|child| is_wanted(child.name.as_encoded_bytes())) && path != root {
-                folders.push(path.to_owned());
-            }
-        });
+        let holding = listing
+            .folders(|folder| folder.children().iter().any(|child| names.iter().any(|name| child.name == *name)));
+        // What lies directly in a `.claude` belongs to the folder above. Only work on the rules themselves meets it anew.
+        let below_root =
+            holding.into_iter().filter(|(_, folder)| !folder.name.is_empty() && folder.name != CLAUDE_FOLDER);
+        folders.extend(below_root.map(|(path, _)| path));
     }
     folders
 }

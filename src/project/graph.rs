@@ -181,16 +181,23 @@ impl<'a> Graph<'a> {
             }
         };
         let folder = paths::parent(path);
+        let mentions = if follows_imports { &document.mentions[..] } else { &[] };
+        let neighbours = self.guesser.as_ref().filter(|_| !mentions.is_empty()).map(|guesser| guesser.neighbours(path));
         let follow = |mention: &Mention| {
             let written = mention.path(document.source.text(), self.drops_punctuation);
+            let may_exist = neighbours.as_ref().is_none_or(|neighbours| neighbours.may_hold(&written));
+            // `@sam` and `@types/node` are nobody's concern: they name nothing here, and do not look like a file.
+            if !may_exist && !written.trim_end_matches('.').contains('.') {
+                return None;
+            }
             let found = mention.barrier.is_none().then(|| self.finder.import(folder, &written));
             let loads =
                 matches!(&found, Some((path, Ok(Resolved::Found(_, Kind::File)))) if limits().loads_extension_of(path));
-            let guesser = self.guesser.as_ref().filter(|_| !loads && mention.is_prose);
+            let guesser = self.guesser.as_ref().filter(|_| may_exist && !loads && mention.is_prose);
             let intent = guesser.and_then(|guesser| guesser.guess(path, &document.source, mention, &written));
-            (Import { mention: mention.clone(), reference: None, intent: intent.map(Box::new) }, found)
+            Some((Import { mention: mention.clone(), reference: None, intent: intent.map(Box::new) }, found))
         };
-        let imports = document.mentions.iter().filter(|_| follows_imports).map(follow).collect();
+        let imports = mentions.iter().filter_map(follow).collect();
         Parsed { scope: Scope::new(document.paths()), content: Content::Text(Box::new(document)), imports }
     }
 

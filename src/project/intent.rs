@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::ffi::OsString;
 use std::ops::Range;
 use std::path::{Component, Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use super::CLAUDE_FOLDER;
 use super::graph::Finder;
@@ -56,13 +56,55 @@ struct Reading {
 
 pub(super) struct Guesser<'a> {
     finder: Finder<'a>,
-    /// For each folder asked about, its entries by their names in lower case.
-    by_lower_case: Mutex<HashMap<PathBuf, HashMap<String, OsString>>>,
+    folders: Mutex<HashMap<OsString, Arc<Names>>>,
+}
+
+/// A folder's entries, each in lower case and as it is, sorted.
+struct Names(Vec<(String, OsString)>);
+
+impl Names {
+    fn first_from(&self, lower_case: &str) -> Option<&(String, OsString)> {
+        self.0.get(self.0.partition_point(|(name, _)| name.as_str() < lower_case))
+    }
+}
+
+/// The names in the folders from which one file's tokens could be written.
+pub(super) struct Neighbours(Vec<Arc<Names>>);
+
+impl Neighbours {
+    /// False if the token cannot name anything that exists, however it is read. Most tokens are such, and this is quick.
+    pub fn may_hold(&self, written: &str) -> bool {
+        let stem = written.split(|c: char| !c.is_ascii_alphanumeric()).next().unwrap_or_default().to_ascii_lowercase();
+        let has_stem = |names: &Arc<Names>| names.first_from(&stem).is_some_and(|(name, _)| name.starts_with(&stem));
+        stem.is_empty() || written.contains("..") || self.0.iter().any(has_stem)
+    }
+}
+
+/// The importer's own folder, then the one that holds its `.claude`, then the root.
+fn bases<'p>(importer: &'p Path, root: &'p Path) -> impl Iterator<Item = &'p Path> {
+    let folder = paths::parent(importer);
+    let holder = folder.ancestors().find(|up| up.ends_with(CLAUDE_FOLDER)).map(paths::parent);
+    [folder].into_iter().chain(holder.filter(|holder| paths::is_within(root, holder))).chain([root])
 }
 
 impl<'a> Guesser<'a> {
     pub fn new(finder: Finder<'a>) -> Self {
-        Self { finder, by_lower_case: Mutex::default() }
+        Self { finder, folders: Mutex::default() }
+    }
+
+    pub fn neighbours(&self, importer: &Path) -> Neighbours {
+        Neighbours(bases(importer, self.finder.tree.root()).map(|folder| self.names_in(folder)).collect())
+    }
+
+    fn names_in(&self, folder: &Path) -> Arc<Names> {
+        let known = || self.folders.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(names) = known().get(folder.as_os_str()) {
+            return names.clone();
+        }
+        let entries = self.finder.tree.list(folder).unwrap_or_default().into_iter();
+        let mut names: Vec<_> = entries.map(|(name, _)| (name.to_string_lossy().to_lowercase(), name)).collect();
+        names.sort_unstable();
+        known().entry(folder.into()).or_insert(Arc::new(Names(names))).clone()
     }
 
     /// `written` is the path that the client reads in the token.
@@ -92,11 +134,9 @@ impl<'a> Guesser<'a> {
         })
     }
 
-    /// Looks beside the importer, then from the folder that holds its `.claude`, then from the root.
     fn locate(&self, importer: &Path, name: &str, is_path: bool) -> Option<(PathBuf, PathBuf, Kind, Vec<Obstacle>)> {
-        let (root, folder) = (self.finder.tree.root(), paths::parent(importer));
-        let holder = folder.ancestors().find(|up| up.ends_with(CLAUDE_FOLDER)).map(paths::parent);
-        let others = [holder, Some(root)].into_iter().flatten().filter(|_| is_path && !name.starts_with('~'));
+        let folder = paths::parent(importer);
+        let others = bases(importer, self.finder.tree.root()).skip(1).filter(|_| is_path && !name.starts_with('~'));
         let from_root = others.map(|base| (paths::join(base, name.trim_start_matches('/')), Some(Obstacle::FromRoot)));
         let mut places: Vec<_> = [(paths::join(folder, name), None)].into_iter().chain(from_root).collect();
         places.dedup_by(|later, earlier| later.0 == earlier.0);
@@ -120,12 +160,8 @@ impl<'a> Guesser<'a> {
             if tree.kind(&found).ok()? != Some(Kind::Folder) {
                 return None;
             }
-            let mut known = self.by_lower_case.lock().unwrap_or_else(PoisonError::into_inner);
-            let entries = known.entry(found.clone()).or_insert_with(|| {
-                let names = tree.list(&found).unwrap_or_default().into_iter().map(|(name, _)| name);
-                names.map(|name| (name.to_string_lossy().to_lowercase(), name)).collect()
-            });
-            found.push(entries.get(&name.to_string_lossy().to_lowercase())?);
+            let (names, wanted) = (self.names_in(&found), name.to_string_lossy().to_lowercase());
+            found.push(&names.first_from(&wanted).filter(|(name, _)| *name == wanted)?.1);
         }
         Some(found)
     }
@@ -186,7 +222,8 @@ fn readings(source: &str, mention: &Mention, written: &str) -> Vec<Reading> {
     let can_end = |&length: &usize| {
         let mut after = rest[length..].chars();
         let goes_on = after.next().is_some_and(|c| is_inner(c) || (c == '.' && after.next().is_some_and(is_inner)));
-        !goes_on && rest[..length].ends_with(|c: char| c.is_ascii_alphanumeric() || c == '/')
+        let is_glob = rest[length..].starts_with('*') && rest[..length].ends_with('/');
+        !goes_on && !is_glob && rest[..length].ends_with(|c: char| c.is_ascii_alphanumeric() || c == '/')
     };
     let ends = || rest.char_indices().map(|(at, c)| at + c.len_utf8()).filter(can_end);
     let has_extension = |&length: &usize| Path::new(&rest[..length]).extension().is_some_and(|it| it.len() <= 8);

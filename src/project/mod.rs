@@ -73,7 +73,7 @@ pub struct File {
     pub content: Content,
     /// What its `paths` take in, when it is loaded as a rule or by one.
     pub scope: Option<Scope>,
-    /// One for each `@` token, whether or not it imports anything.
+    /// The `@` tokens that import something, or may be meant to.
     pub imports: Vec<Import>,
     /// A clone may lack it. See [`crate::tree::Tree::is_personal`].
     pub is_personal: bool,
@@ -187,21 +187,14 @@ impl File {
         }
     }
 
-    /// Whether its text may be shown. An ignored file that is imported, such as `.env`, can hold secrets.
-    pub fn is_quotable(&self) -> bool {
-        !self.is_personal || self.path.extension().is_some_and(|extension| extension == "md")
-    }
-
     /// Whether it is written as Markdown. In code or data, `@name` and `# title` mean something else.
+    ///
+    /// Only prose is ever quoted in a finding, since a pull request can import `.env` or link to it.
     pub fn is_prose(&self) -> bool {
-        self.is_quotable()
-            && match paths::extension(&self.path) {
-                Some(extension) => matches!(extension.as_str(), "md" | "mdc" | "mdx" | "markdown" | "txt" | "text"),
-                None => self.path.file_name().is_some_and(|name| {
-                    let name = name.to_string_lossy().to_lowercase();
-                    name == "readme" || name.ends_with("rules")
-                }),
-            }
+        let name = self.path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+        let is_markdown = [".md", ".mdc", ".mdx", ".markdown"].iter().any(|ending| name.ends_with(ending));
+        let is_text = name == "readme" || [".txt", ".text", "rules"].iter().any(|ending| name.ends_with(ending));
+        is_markdown || (is_text && !self.is_personal)
     }
 }
 

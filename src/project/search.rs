@@ -8,10 +8,14 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use aho_corasick::AhoCorasick;
+use rayon::prelude::*;
 
 use crate::paths;
 use crate::scope::{Pattern, Scope, fold_case};
 use crate::tree::{Kind, Listing, Node};
+
+/// How many names one thread searches at a time.
+const CHUNK: usize = 4096;
 
 pub struct Search<'a> {
     root: &'a Path,
@@ -54,14 +58,27 @@ impl<'a> Search<'a> {
 
         let mut holders: Vec<Vec<Holder>> = texts.iter().map(|_| Vec::new()).collect();
         // With no automaton no text has holders on record, and every file is tried.
-        let Ok(automaton) = AhoCorasick::new(&texts) else { return Self { root, entries, holders: HashMap::new() } };
-        for (index, entry) in entries.iter().enumerate().skip(1) {
-            for found in automaton.find_overlapping_iter(&*fold_case(&entry.node.name.to_string_lossy())) {
-                let so_far = &mut holders[found.pattern()];
-                if so_far.last().is_none_or(|last| entries[last.entry].end <= index) {
-                    let covered = so_far.last().map_or(0, |last| last.covered) + (entry.end - index);
-                    so_far.push(Holder { entry: index, covered });
+        let Ok(automaton) = AhoCorasick::builder().ascii_case_insensitive(true).build(&texts) else {
+            return Self { root, entries, holders: HashMap::new() };
+        };
+        let find_in = |(chunk, entries): (usize, &[Entry])| {
+            let mut found = Vec::new();
+            for (index, entry) in (chunk * CHUNK..).zip(entries) {
+                let mut note =
+                    |name: &[u8]| found.extend(automaton.find_overlapping_iter(name).map(|it| (it.pattern(), index)));
+                match entry.node.name.as_encoded_bytes() {
+                    name if name.is_ascii() => note(name),
+                    _ => note(fold_case(&entry.node.name.to_string_lossy()).as_bytes()),
                 }
+            }
+            found
+        };
+        let found: Vec<Vec<_>> = entries.par_chunks(CHUNK).enumerate().map(find_in).collect();
+        for (text, index) in found.into_iter().flatten() {
+            let so_far = &mut holders[text];
+            if so_far.last().is_none_or(|last| entries[last.entry].end <= index) {
+                let covered = so_far.last().map_or(0, |last| last.covered) + (entries[index].end - index);
+                so_far.push(Holder { entry: index, covered });
             }
         }
         Self { root, entries, holders: texts.into_iter().zip(holders).collect() }
@@ -92,7 +109,7 @@ impl<'a> Search<'a> {
         let mut holders = texts.filter_map(|text| self.holders.get(&text)).flatten();
         holders.any(|holder| {
             let node = self.entries[holder.entry].node;
-            node.kind != Kind::File && node.children.is_none() && paths::is_within(folder, &self.path(holder.entry))
+            node.kind != Kind::File && !node.is_entered() && paths::is_within(folder, &self.path(holder.entry))
         })
     }
 
@@ -111,9 +128,7 @@ impl<'a> Search<'a> {
     }
 
     fn is_file(&self, index: usize) -> bool {
-        let node = self.entries[index].node;
-        // What only this machine has must not change a finding.
-        node.kind != Kind::Folder && !node.personal
+        self.entries[index].node.kind != Kind::Folder
     }
 
     fn index_of(&self, folder: &Path) -> Option<usize> {

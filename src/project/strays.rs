@@ -24,20 +24,20 @@ pub enum StrayKind {
 }
 
 pub(super) fn misnamed(root: &Path, listing: &Listing) -> Vec<Stray> {
+    let right_name = |node: &Node| {
+        let mut names = [CLAUDE_MD, CLAUDE_LOCAL_MD, AGENTS_MD].into_iter();
+        names.find(|name| node.name.eq_ignore_ascii_case(name) && node.name != *name && node.kind != Kind::Folder)
+    };
     let mut strays = Vec::new();
-    listing.for_each_folder(|path, folder| {
-        for node in folder.children().iter().filter(|node| node.kind != Kind::Folder) {
-            let mut names = [CLAUDE_MD, CLAUDE_LOCAL_MD, AGENTS_MD].into_iter();
-            let Some(right) = names.find(|name| node.name.eq_ignore_ascii_case(name) && node.name != *name) else {
-                continue;
-            };
+    for (path, folder) in listing.folders(|folder| folder.children().iter().any(|node| right_name(node).is_some())) {
+        for (node, right) in folder.children().iter().filter_map(|node| Some((node, right_name(node)?))) {
             let is_top = path == root || path.ends_with(CLAUDE_FOLDER);
             let is_alias = node.kind == Kind::Link && folder.children().iter().any(|other| other.name == right);
-            if !is_alias && (is_top || (right != AGENTS_MD && !holds_pages(root, path, folder, node))) {
+            if !is_alias && (is_top || (right != AGENTS_MD && !holds_pages(root, &path, folder, node))) {
                 strays.push(Stray { path: path.join(&node.name), kind: StrayKind::LetterCase(right) });
             }
         }
-    });
+    }
     strays
 }
 

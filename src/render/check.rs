@@ -100,6 +100,9 @@ impl<'a> Check<'a> {
         } else {
             String::new()
         };
+        if self.files == 0 {
+            return format!("{found}.{accepted}");
+        }
         format!(
             "{found} in {} on {}.{accepted}",
             counted(self.files, "instruction file"),

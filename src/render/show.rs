@@ -26,6 +26,8 @@ pub struct Show<'a> {
     reasons: Vec<String>,
     profiles: ByProfile<'a, Loss>,
     read: ReadClass,
+    /// The Read calls that fetch all of it.
+    reads: Vec<Page>,
     /// An estimate of what reading all of it costs.
     tokens: Option<TokenRange>,
     cat_is_preview: bool,
@@ -75,6 +77,7 @@ impl<'a> Show<'a> {
             reasons: reasons(survey, id),
             profiles,
             read: ReadClass::of(file),
+            reads: source.map(|source| read::pages(source, 1..=source.line_count())).unwrap_or_default(),
             tokens: source.map(|source| TokenRange::of(source.text())),
             cat_is_preview: read::cat_is_previewed(file.size()),
             client: project.client.to_string(),
@@ -106,6 +109,9 @@ impl<'a> Show<'a> {
             text += &section(&format!("Lost on {names}"), same[0].1.human(terminal));
         }
         text += &section("Reading it again", self.rereading().iter().map(|line| terminal.paragraph(line, 2)).collect());
+        if self.reads.len() > 1 && losing.is_empty() {
+            text += &(terminal.paragraph("To fetch it in pages:", 2) + &read_calls(terminal, &self.reads));
+        }
         let overwriting = self.write.as_ref().map(|risk| terminal.paragraph(&risk.explanation, 2));
         text + &overwriting
             .map(|body| section(&format!("Write, in Claude Code {}", self.client), body))
@@ -192,12 +198,16 @@ impl Loss {
             lost_entries(terminal, &self.lost_entries, 2)
         };
         let cost = self.lost_tokens.map(|tokens| format!(", at an estimated {tokens} tokens")).unwrap_or_default();
-        let reads = self.reads.iter().map(|page| {
-            let doubt = if page.fits { "" } else { " (this one line may be too long for a page)" };
-            format!("Read offset={} limit={}{doubt}", page.offset, page.limit)
-        });
-        lost + &terminal.paragraph(&format!("To fetch it{cost}:"), 2) + &some_lines(terminal, reads, 4)
+        lost + &terminal.paragraph(&format!("To fetch it{cost}:"), 2) + &read_calls(terminal, &self.reads)
     }
+}
+
+fn read_calls(terminal: Terminal, pages: &[Page]) -> String {
+    let calls = pages.iter().map(|page| {
+        let doubt = if page.fits { "" } else { " (this one line may be too long for a page)" };
+        format!("Read offset={} limit={}{doubt}", page.offset, page.limit)
+    });
+    some_lines(terminal, calls, 4)
 }
 
 fn reasons(survey: &Survey, id: FileId) -> Vec<String> {

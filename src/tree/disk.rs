@@ -13,6 +13,7 @@ use super::listing::{self, Listing, Lookup, Node};
 use super::records::Records;
 use super::{Allowance, Contents, Git, Kind, Repository, Tree, walk};
 use crate::error::Error;
+use crate::paths;
 use crate::text::Bytes;
 
 /// Fewer files than this are read sooner than threads start.
@@ -87,7 +88,7 @@ impl Tree for Disk {
 
     fn list(&self, folder: &Path) -> io::Result<Vec<(OsString, Kind)>> {
         match self.find(folder) {
-            Lookup::Found(node) if node.children.is_some() => Ok(node.entries()),
+            Lookup::Found(node) if node.is_entered() => Ok(node.entries()),
             _ => Ok(entries(folder)?.into_iter().map(|node| (node.name, node.kind)).collect()),
         }
     }
@@ -115,10 +116,15 @@ impl Tree for Disk {
     }
 
     fn is_personal(&self, path: &Path) -> bool {
-        match self.find(path) {
-            Lookup::Found(node) => node.personal,
-            _ => (self.ignores.cover(self, path) && !self.is_tracked(path)) || self.is_in_gap(path),
-        }
+        let walked = self.listing.as_ref().and_then(|listing| listing.node(paths::parent(path))?.inside.as_ref());
+        let is_ignored = match (walked, self.find(path)) {
+            (Some(_), Lookup::Found(node)) if node.kind == Kind::Folder => {
+                node.inside.as_ref().is_none_or(|it| it.is_ignored)
+            }
+            (Some(folder), _) => folder.is_ignored || folder.rules.cover(path, false),
+            (None, _) => self.ignores.cover(self, path),
+        };
+        (is_ignored && !self.is_tracked(path)) || self.is_in_gap(path)
     }
 }
 

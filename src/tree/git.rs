@@ -23,6 +23,11 @@ impl Repository {
         path.ancestors().find(|folder| folder.join(".git").exists()).map(|top| Self { top: top.to_owned() })
     }
 
+    /// The top of the repository that holds `root`, or else `root` itself.
+    pub fn top_of(root: &Path) -> PathBuf {
+        Self::containing(root).map_or_else(|| root.to_owned(), |repository| repository.top)
+    }
+
     /// This worktree's own git folder.
     fn own_folder(&self) -> PathBuf {
         follow_pointer(&self.top, ".git", b"gitdir:").unwrap_or_else(|| self.top.join(".git"))

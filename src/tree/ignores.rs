@@ -42,10 +42,6 @@ impl Rules {
         }
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.0.is_none()
-    }
-
     /// Whether a pattern names this very path. Its folders are the caller's to ask about.
     pub fn cover(&self, path: &Path, is_folder: bool) -> bool {
         let chain = std::iter::successors(self.0.as_deref(), |(_, outer)| outer.0.as_deref());

@@ -1,28 +1,44 @@
 //! The names under a root, held in memory so that a look-up costs no system call.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use super::Kind;
+use super::ignores::Rules;
 use crate::paths;
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Node {
     pub name: OsString,
     pub kind: Kind,
-    /// See [`super::Tree::is_personal`].
-    pub personal: bool,
-    /// Sorted by name. `None` unless this is a folder that the walk entered.
-    pub children: Option<Vec<Node>>,
+    /// `None` unless this is a folder that the walk entered.
+    pub(super) inside: Option<Box<Inside>>,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Inside {
+    /// Sorted by name.
+    pub children: Vec<Node>,
+    /// What git ignores here. It is asked about the few files that matter, not matched against them all.
+    pub rules: Rules,
+    pub is_ignored: bool,
 }
 
 impl Node {
     pub(super) fn new(name: OsString, kind: Kind) -> Self {
-        Self { name, kind, personal: false, children: None }
+        Self { name, kind, inside: None }
+    }
+
+    pub(super) fn folder(name: OsString, children: Vec<Node>) -> Self {
+        Self { name, kind: Kind::Folder, inside: Some(Box::new(Inside { children, ..Inside::default() })) }
+    }
+
+    pub fn is_entered(&self) -> bool {
+        self.inside.is_some()
     }
 
     pub fn children(&self) -> &[Node] {
-        self.children.as_deref().unwrap_or_default()
+        self.inside.as_ref().map_or(&[], |inside| &inside.children)
     }
 
     pub(super) fn entries(&self) -> Vec<(OsString, Kind)> {
@@ -38,7 +54,7 @@ pub(super) fn sort(children: &mut [Node]) {
     children.sort_unstable_by(|a, b| a.name.as_encoded_bytes().cmp(b.name.as_encoded_bytes()));
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Listing {
     root: PathBuf,
     top: Node,
@@ -52,8 +68,8 @@ pub(super) enum Lookup<'a> {
 }
 
 impl Listing {
-    pub(super) fn new(root: PathBuf, children: Vec<Node>) -> Self {
-        Self { root, top: Node { children: Some(children), ..Node::new(OsString::new(), Kind::Folder) } }
+    pub(super) fn new(root: PathBuf, top: Node) -> Self {
+        Self { root, top }
     }
 
     pub fn top(&self) -> &Node {
@@ -64,7 +80,7 @@ impl Listing {
         let Some(inside) = paths::below(&self.root, path) else { return Lookup::Unknown };
         let mut node = &self.top;
         for name in inside.split(|&byte| byte == MAIN_SEPARATOR as u8).filter(|name| !name.is_empty()) {
-            let Some(children) = &node.children else { return Lookup::Unknown };
+            let Some(Inside { children, .. }) = node.inside.as_deref() else { return Lookup::Unknown };
             let Ok(index) = position(children, name) else { return Lookup::Absent };
             node = &children[index];
         }
@@ -77,36 +93,48 @@ impl Listing {
 
     /// Whether the walk entered this folder, which is then a real path.
     pub fn has_folder(&self, path: &Path) -> bool {
-        self.node(path).is_some_and(|node| node.children.is_some())
+        self.node(path).is_some_and(Node::is_entered)
     }
 
     /// Adds a file and the folders that lead to it, unless they are there already.
-    pub(super) fn insert_file(&mut self, path: &Path, personal: bool) {
+    pub(super) fn insert_file(&mut self, path: &Path) {
         let Ok(inside) = path.strip_prefix(&self.root) else { return };
         let mut names = inside.iter().peekable();
         let mut node = &mut self.top;
         while let Some(name) = names.next() {
-            let Some(children) = &mut node.children else { return };
+            let Some(Inside { children, .. }) = node.inside.as_deref_mut() else { return };
             let index = position(children, name.as_encoded_bytes()).unwrap_or_else(|index| {
-                let is_folder = names.peek().is_some();
-                let kind = if is_folder { Kind::Folder } else { Kind::File };
-                children.insert(index, Node { name: name.into(), kind, personal, children: is_folder.then(Vec::new) });
+                let is_last = names.peek().is_none();
+                children.insert(
+                    index,
+                    if is_last { Node::new(name.into(), Kind::File) } else { Node::folder(name.into(), Vec::new()) },
+                );
                 index
             });
             node = &mut children[index];
         }
     }
 
-    /// Calls `visit` with every folder that the walk entered, parents first.
-    pub fn for_each_folder<'a>(&'a self, mut visit: impl FnMut(&Path, &'a Node)) {
-        fn descend<'a>(path: &mut PathBuf, folder: &'a Node, visit: &mut impl FnMut(&Path, &'a Node)) {
-            visit(path, folder);
-            for child in folder.children().iter().filter(|child| child.children.is_some()) {
-                path.push(&child.name);
-                descend(path, child, visit);
-                path.pop();
+    /// The entered folders that `is_wanted` picks, with their paths, parents first.
+    pub fn folders<'a>(&'a self, is_wanted: impl Fn(&Node) -> bool) -> Vec<(PathBuf, &'a Node)> {
+        let mut found = Vec::new();
+        let mut names: Vec<&OsStr> = Vec::new();
+        let mut pending = vec![(&self.top, 0_usize)];
+        while let Some((folder, depth)) = pending.pop() {
+            names.truncate(depth.saturating_sub(1));
+            names.extend((depth > 0).then_some(folder.name.as_os_str()));
+            if is_wanted(folder) {
+                let mut path = PathBuf::with_capacity(
+                    self.root.as_os_str().len() + names.iter().map(|name| name.len() + 1).sum::<usize>(),
+                );
+                path.push(&self.root);
+                path.extend(&names);
+                found.push((path, folder));
             }
+            pending.extend(
+                folder.children().iter().rev().filter(|child| child.is_entered()).map(|child| (child, depth + 1)),
+            );
         }
-        descend(&mut self.root.clone(), &self.top, &mut visit);
+        found
     }
 }

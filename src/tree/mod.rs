@@ -106,6 +106,12 @@ impl dyn Tree + '_ {
     pub fn read_in_root(&self, name: &str, limit: Bytes) -> Result<Option<(PathBuf, Vec<u8>)>> {
         let named = self.root().join(name);
         match resolve(self, true, self.root(), Path::new(name)).map_err(|cause| Error::file(&named, cause))? {
+            // An error quotes the file, and a pull request can link it to one that holds secrets.
+            Resolved::Found(real, _)
+                if real != named && (real.extension() != named.extension() || self.is_personal(&real)) =>
+            {
+                Err(Error::file(&named, "a link to a file that git ignores or that is not TOML, which is not read"))
+            }
             Resolved::Found(real, _) => Ok(self.read_whole(&real, limit)?.map(|bytes| (real, bytes))),
             Resolved::Missing(missing) if missing == named => Ok(None),
             Resolved::Missing(_) | Resolved::Loop => Err(Error::file(&named, "a link to nothing")),

@@ -19,7 +19,7 @@ impl<'a> Overlay<'a> {
     pub fn new(base: &'a dyn Tree, written: BTreeMap<PathBuf, Vec<u8>>) -> Self {
         let mut listing = base.listing().cloned();
         for path in written.keys() {
-            listing.iter_mut().for_each(|listing| listing.insert_file(path, base.is_personal(path)));
+            listing.iter_mut().for_each(|listing| listing.insert_file(path));
         }
         Self { base, written, listing }
     }

@@ -111,10 +111,14 @@ impl Records {
 
     /// Drops the files that `git add --intent-to-add` put in the index, which a commit leaves out.
     ///
-    /// They look like empty files, so git is asked only when there are such.
-    pub fn drop_intended(&mut self, git: &Git) -> Result<()> {
+    /// They look like empty files, so git is asked only when there are such among the `changed`, if those are known.
+    pub fn drop_intended(&mut self, git: &Git, changed: Option<&[PathBuf]>) -> Result<()> {
         let is_empty = |record: &Record| EMPTY_FILES.iter().any(|id| self.fields(record)[MODE_WIDTH..].starts_with(id));
-        if !self.records.iter().any(is_empty) {
+        let has_empty = match changed {
+            Some(changed) => changed.iter().filter_map(|path| self.get(&key(git.root(), path)?)).any(is_empty),
+            None => self.records.iter().any(is_empty),
+        };
+        if !has_empty {
             return Ok(());
         }
         let intended: HashSet<Vec<u8>> =
@@ -124,7 +128,7 @@ impl Records {
     }
 
     pub fn listing(&self, root: &Path) -> Result<Listing> {
-        Ok(Listing::new(root.to_owned(), self.nodes(&self.records, 0, 0)?))
+        Ok(Listing::new(root.to_owned(), Node::folder(OsString::new(), self.nodes(&self.records, 0, 0)?)))
     }
 
     /// The entries of the folder that holds all of `records`, whose paths share their first `shared` bytes.
@@ -133,13 +137,12 @@ impl Records {
         while let Some(first) = records.first() {
             let rest = &self.path(first)[shared..];
             let Some(slash) = memchr::memchr(b'/', rest) else {
-                nodes.push(match self.fields(first) {
-                    fields if fields.starts_with(LINK_MODE) => Node::new(os_string(rest), Kind::Link),
-                    fields if fields.starts_with(SUBMODULE_MODE) => {
-                        Node { personal: true, ..Node::new(os_string(rest), Kind::Folder) }
-                    }
-                    _ => Node::new(os_string(rest), Kind::File),
-                });
+                let kind = match self.fields(first) {
+                    fields if fields.starts_with(LINK_MODE) => Kind::Link,
+                    fields if fields.starts_with(SUBMODULE_MODE) => Kind::Folder,
+                    _ => Kind::File,
+                };
+                nodes.push(Node::new(os_string(rest), kind));
                 records = &records[1..];
                 continue;
             };
@@ -147,9 +150,13 @@ impl Records {
             if depth == MAX_FOLDER_DEPTH {
                 return Err(Error::file(Path::new(&os_string(folder)), super::walk::too_deep()));
             }
-            let count = records.iter().take_while(|record| self.path(record).starts_with(folder)).count();
-            let children = Some(self.nodes(&records[..count], folder.len(), depth + 1)?);
-            nodes.push(Node { children, ..Node::new(os_string(&rest[..slash]), Kind::Folder) });
+            // Most folders are small, so the search for the end starts near.
+            let is_inside = |record: &Record| self.path(record).starts_with(folder);
+            let reach =
+                (0..).map(|power| 1 << power).find(|&reach| !records.get(reach).is_some_and(is_inside)).unwrap_or(0);
+            let count = records[..reach.min(records.len())].partition_point(is_inside);
+            nodes
+                .push(Node::folder(os_string(&rest[..slash]), self.nodes(&records[..count], folder.len(), depth + 1)?));
             records = &records[count..];
         }
         // Git sorts a folder as if its name ended in a slash.

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use super::ignores::Ignores;
-use super::listing::{Listing, Lookup};
+use super::listing::{Listing, Lookup, Node};
 use super::records::{Records, os_string};
 use super::{Contents, Git, Kind, Tree};
 use crate::error::{Error, Result};
@@ -25,17 +25,22 @@ pub struct Snapshot {
 }
 
 impl Snapshot {
-    /// What a commit made now would hold.
-    pub fn of_index(git: &Git) -> Result<Self> {
-        let mut records = Records::of_index(git)?;
+    /// What a commit made now would hold, and the paths in which that differs from `HEAD`, if there is one.
+    pub fn of_index(git: &Git) -> Result<(Self, Option<Vec<PathBuf>>)> {
+        // Each has git read the whole index, which is most of the cost in a large repository.
+        let (records, changed) = std::thread::scope(|scope| {
+            let changed = scope.spawn(|| git.staged_changes("HEAD").ok());
+            (Records::of_index(git), changed.join().ok().flatten())
+        });
+        let mut records = records?;
         if let Some(path) = records.first_unmerged() {
             return Err(Error::with_help(
                 format!("{}: has a merge conflict, so there is no staged version to check", path.display()),
                 "resolve the conflict and `git add` the file",
             ));
         }
-        records.drop_intended(git)?;
-        Self::new(git, records)
+        records.drop_intended(git, changed.as_deref())?;
+        Ok((Self::new(git, records)?, changed))
     }
 
     pub fn of_commit(git: &Git, commit: &str) -> Result<Self> {
@@ -48,12 +53,12 @@ impl Snapshot {
     }
 
     fn read_links(&self) -> HashMap<PathBuf, PathBuf> {
-        let mut links = Vec::new();
-        self.listing.for_each_folder(|path, folder| {
-            links.extend(
-                folder.children().iter().filter(|node| node.kind == Kind::Link).map(|node| path.join(&node.name)),
-            );
-        });
+        let is_link = |node: &&Node| node.kind == Kind::Link;
+        let folders = self.listing.folders(|folder| folder.children().iter().any(|node| is_link(&node)));
+        let links = folders
+            .iter()
+            .flat_map(|(path, folder)| folder.children().iter().filter(is_link).map(|node| path.join(&node.name)));
+        let links: Vec<PathBuf> = links.collect();
         let targets = self.read(&links.iter().map(PathBuf::as_path).collect::<Vec<_>>(), MAX_LINK_TARGET);
         let readable = links.into_iter().zip(targets).filter_map(|(link, target)| match target {
             Ok(Contents::Bytes(target)) => Some((link, os_string(&target).into())),
@@ -104,7 +109,7 @@ impl Tree for Snapshot {
 
     fn is_personal(&self, path: &Path) -> bool {
         match self.listing.find(path) {
-            Lookup::Found(node) => node.personal,
+            Lookup::Found(node) => node.kind == Kind::Folder && !node.is_entered(),
             _ => self.records.is_in_submodule(self.root(), path) || self.ignores.cover(self, path),
         }
     }

@@ -10,9 +10,10 @@ use rayon::prelude::*;
 
 use super::disk::{Disk, entries};
 use super::ignores::{IGNORE_FILE, MAX_IGNORE_FILE, Rules};
-use super::listing::{self, Listing, Node};
+use super::listing::{self, Inside, Listing, Node};
 use super::{Kind, Tree, read_file};
 use crate::error::Error;
+use crate::paths;
 
 pub(super) const MAX_FOLDER_DEPTH: usize = 256;
 
@@ -24,10 +25,10 @@ pub(super) fn too_deep() -> String {
 pub(super) fn walk(disk: &Disk, enter_ignored: bool) -> (Listing, Vec<Error>) {
     let walk = Walk { disk, enter_ignored, problems: Mutex::default() };
     let root = disk.root();
-    let children = walk.enter(root, &Rules::above(root), false, 0).unwrap_or_default();
+    let inside = walk.enter(root, &Rules::above(root), false, 0).or_else(|| Some(Box::default()));
     let mut problems = walk.problems.into_inner().unwrap_or_else(PoisonError::into_inner);
     problems.sort_by_cached_key(Error::to_string);
-    (Listing::new(root.to_owned(), children), problems)
+    (Listing::new(root.to_owned(), Node { inside, ..Node::new(Default::default(), Kind::Folder) }), problems)
 }
 
 struct Walk<'a> {
@@ -38,7 +39,7 @@ struct Walk<'a> {
 
 impl Walk<'_> {
     /// `is_ignored` says that the folder itself is, and so everything in it that git does not track.
-    fn enter(&self, folder: &Path, outer: &Rules, mut is_ignored: bool, depth: usize) -> Option<Vec<Node>> {
+    fn enter(&self, folder: &Path, outer: &Rules, mut is_ignored: bool, depth: usize) -> Option<Box<Inside>> {
         let mut nodes = self.list(folder, depth)?;
         if let Ok(index) = listing::position(&nodes, b".git") {
             nodes.remove(index);
@@ -52,25 +53,21 @@ impl Walk<'_> {
         let file = has_rules.then(|| read_file(&folder.join(IGNORE_FILE), MAX_IGNORE_FILE).ok());
         let rules = outer.with(folder, file.flatten());
 
-        let mut subfolders = Vec::new();
-        let mut path = folder.join("-");
-        for node in &mut nodes {
-            let is_folder = node.kind == Kind::Folder;
-            if !is_folder && !is_ignored && rules.is_empty() {
-                continue;
+        let enter = |node: &mut Node| {
+            let path = paths::child(folder, &node.name);
+            let is_covered = is_ignored || rules.cover(&path, true);
+            if !is_covered || self.enter_ignored || self.disk.is_tracked(&path) {
+                node.inside = self.enter(&path, &rules, is_covered, depth + 1);
             }
-            path.set_file_name(&node.name);
-            let is_covered = is_ignored || rules.cover(&path, is_folder);
-            node.personal = is_covered && !self.disk.is_tracked(&path);
-            if is_folder && (self.enter_ignored || !node.personal) {
-                subfolders.push((node, path.clone(), is_covered));
-            }
+        };
+        let subfolders: Vec<&mut Node> = nodes.iter_mut().filter(|node| node.kind == Kind::Folder).collect();
+        // A tiny project is walked sooner than threads start.
+        if subfolders.len() > 1 {
+            subfolders.into_par_iter().for_each(enter);
+        } else {
+            subfolders.into_iter().for_each(enter);
         }
-        subfolders.into_par_iter().for_each(|(node, path, is_covered)| {
-            node.children = self.enter(&path, &rules, is_covered, depth + 1);
-            node.personal |= node.children.is_none();
-        });
-        Some(nodes)
+        Some(Box::new(Inside { children: nodes, rules, is_ignored }))
     }
 
     fn list(&self, folder: &Path, depth: usize) -> Option<Vec<Node>> {

@@ -21,7 +21,7 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
                 format!("{target} is not in this checkout, which may be as meant: git ignores it, or it is in a submodule or a part not checked out"),
                 "nothing to do, if the file is meant to be optional",
             ),
-            Target::Missing if token.contains('*') => {
+            Target::Missing if target.contains('*') => {
                 (Severity::Error, "the client does not expand globs".into(), "import each file by name, or move the files to .claude/rules")
             }
             Target::Missing => (
@@ -51,6 +51,10 @@ pub fn is_plainly_a_file(facts: &Facts, importer: &File, import: &Import) -> boo
     let path = Path::new(written);
     if written.contains(['<', '>', '{', '}', '$', '[', '@']) || written.contains("path/to/") || written.contains("...")
     {
+        return false;
+    }
+    // "Edit @CLAUDE.md" names the file that it stands in.
+    if importer.path.ends_with(path) {
         return false;
     }
     let is_explicit =

@@ -101,9 +101,12 @@ fn for_touch(facts: &Facts, unit: Unit, limit: u64) -> Option<Finding> {
             received_text(project, delivery, &fate).map_or(0, |text| unit.measure(&text))
         }
     };
-    let search = facts.search()?;
-    let heaviest =
-        project.starts.iter().rev().filter_map(|start| Some((start, heaviest_touch(project, start, search, &weigh)?)));
+    let (search, is_personal) = (facts.search()?, |path: &Path| facts.tree.is_personal(path));
+    let heaviest = project
+        .starts
+        .iter()
+        .rev()
+        .filter_map(|start| Some((start, heaviest_touch(project, start, search, &is_personal, &weigh)?)));
     let (start, heaviest) = heaviest.max_by_key(|(_, heaviest)| heaviest.weight)?;
     let sizes = heaviest.deliveries.iter().map(|delivery| (delivery.file, weigh(delivery))).collect();
     let opening = format!("touching {} brings in", project.display(&heaviest.touched));

@@ -10,7 +10,7 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
     let findings = facts.loaded_files().filter_map(|(id, file)| {
         let source = &file.document()?.source;
         let finding = |message: String, help: &str| Finding::new(Rule::PaginatedRead, &file.path, message, help).sized(file.size().0);
-        let in_pages = || format!("make it smaller. Until then, this lists the Read calls that fetch it:\n  loadlint show {}", paths::shell_word(&facts.project.name(id)));
+        let in_pages = || format!("make it smaller. Until then, this lists the Read calls to make:\n  loadlint show {}", paths::shell_word(&facts.project.name(id)));
         let refused = format!("Read refuses this file in one call: it has {} bytes, over the limit of {max_bytes} (256 KiB)", file.size());
         Some(match reading(file) {
             Reading::OneCall | Reading::MaybePages => return None,

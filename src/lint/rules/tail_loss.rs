@@ -58,11 +58,13 @@ fn finding(facts: &Facts, rewrite: &Rewrite) -> Option<Finding> {
         true => format!("add this line at the end of the file:\n  <!-- {CONFIRMATION} {id} -->"),
         false => format!("add this to loadlint.toml:\n  accept-tail-loss = [\"{id}\"]"),
     };
+    // The command must work from any folder, and a name such as `[id]` must not restore other files.
+    let magic = if rewrite.git_path.contains(['*', '?', '[', '\\', ':', '!', '^']) { ":(top,literal)" } else { ":/" };
     let help = format!(
-        "a model that saw only the start may have rewritten the file. This brings the earlier version back:\n  \
+        "a model that saw only the start may have rewritten the file. This brings the earlier version back, in place of your edits to it:\n  \
          git restore --source={} --staged --worktree -- {}\nIf the text is meant to go, {confirmation}",
         &rewrite.commit[..rewrite.commit.len().min(12)],
-        paths::shell_word(&facts.project.display(&rewrite.path))
+        paths::shell_word(&format!("{magic}{}", rewrite.git_path))
     );
     let end = rewrite.after.source.text().trim_end().len();
     let finding =
