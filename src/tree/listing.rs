@@ -116,7 +116,7 @@ impl Listing {
     }
 
     /// The entered folders that `is_wanted` picks, with their paths, parents first.
-    pub fn folders<'a>(&'a self, is_wanted: impl Fn(&Node) -> bool) -> Vec<(PathBuf, &'a Node)> {
+    pub fn folders(&self, is_wanted: impl Fn(&Node) -> bool) -> Vec<(PathBuf, &Node)> {
         let mut found = Vec::new();
         let mut names: Vec<&OsStr> = Vec::new();
         let mut pending = vec![(&self.top, 0_usize)];

@@ -5,8 +5,19 @@ mod support;
 
 mod sandbox;
 
+mod bad_input;
+mod baseline;
+mod budgets;
 mod ci_formats;
+mod codex;
+mod commands;
+mod commits;
+mod config;
 mod conformance;
+mod discovery;
+mod docs;
 mod fix;
 mod guard;
+mod rules;
 mod split;
+mod tail_loss;

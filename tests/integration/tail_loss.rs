@@ -1,0 +1,212 @@
+//! `tail-loss`, in the hook and in CI.
+#![cfg(unix)]
+
+use crate::commits::{commit, hooked};
+use crate::sandbox::{Run, Sandbox, prose};
+
+const FILE: &str = "api/CLAUDE.md";
+const QUIET: [&str; 0] = [];
+
+/// A repository whose last commit holds a file that `200k` cuts.
+fn with_cut_file() -> Sandbox {
+    let sandbox = hooked(&[(FILE, &prose(60_000))]);
+    sandbox.commit_all();
+    sandbox
+}
+
+fn losses(sandbox: &Sandbox, args: &[&str]) -> Vec<String> {
+    sandbox.git(&["add", "--all"]);
+    let all = sandbox.findings(args);
+    all.iter()
+        .filter(|finding| finding.contains("tail-loss"))
+        .map(|finding| finding.split(':').next().unwrap().to_owned())
+        .collect()
+}
+
+fn line_with<'a>(run: &'a Run, start: &str) -> &'a str {
+    run.stdout.lines().map(str::trim).find(|line| line.starts_with(start)).unwrap()
+}
+
+/// Rewrites the file, and adds the comment that the finding asks for.
+fn shorten_and_confirm(sandbox: &Sandbox, content: &str, args: &[&str]) {
+    sandbox.write(FILE, content);
+    sandbox.git(&["add", "--all"]);
+    sandbox.write(FILE, format!("{content}{}\n", line_with(&sandbox.run(args), "<!--")));
+}
+
+#[test]
+fn a_tidy_up_that_drops_the_unseen_part_is_refused_and_can_be_undone() {
+    let sandbox = with_cut_file();
+    sandbox.write(FILE, prose(35_000));
+    commit(&sandbox, &["--all"]).exits(1).says("error[tail-loss]");
+    sandbox.git(&["add", "--all"]);
+    let run = sandbox.run(&["--staged"]).exits(1);
+    insta::assert_snapshot!("tail-loss", run.stdout);
+    Run::of(sandbox.command("sh").current_dir(sandbox.root.join("api")).args(["-c", line_with(&run, "git restore")]))
+        .exits(0);
+    assert_eq!(sandbox.read(FILE), prose(60_000));
+}
+
+#[test]
+fn a_confirmation_holds_in_the_hook_and_in_ci() {
+    let sandbox = with_cut_file();
+    sandbox.git(&["switch", "--quiet", "--create", "work"]);
+    // The version that the confirmation names is then not the merge base's.
+    sandbox.write(FILE, format!("# Edited\n{}", prose(60_000)));
+    sandbox.commit_all();
+    shorten_and_confirm(&sandbox, &prose(30_000), &["--staged"]);
+    assert_eq!(losses(&sandbox, &["--since", "main"]), QUIET);
+    commit(&sandbox, &["--all"]).exits(0);
+    sandbox.write(FILE, sandbox.read(FILE) + "One more rule.\n");
+    commit(&sandbox, &["--all"]).exits(0);
+    sandbox.run(&["--since", "main"]).exits(0);
+}
+
+#[test]
+fn a_confirmation_covers_one_loss_only() {
+    let sandbox = hooked(&[(FILE, &prose(120_000))]);
+    sandbox.commit_all();
+    sandbox.git(&["switch", "--quiet", "--create", "work"]);
+    shorten_and_confirm(&sandbox, &prose(60_000), &["--staged"]);
+    assert_eq!(losses(&sandbox, &["--staged"]), QUIET);
+    sandbox.commit_all();
+
+    let comment = sandbox.read(FILE).lines().last().unwrap().to_owned();
+    sandbox.write(FILE, prose(30_000) + &comment);
+    assert_eq!(losses(&sandbox, &["--staged"]), ["error tail-loss api/CLAUDE.md"]);
+    sandbox.commit_all();
+    assert_eq!(losses(&sandbox, &["--since", "main"]), ["error tail-loss api/CLAUDE.md"]);
+    shorten_and_confirm(&sandbox, &sandbox.read(FILE), &["--since", "main"]);
+    sandbox.commit_all();
+    assert_eq!(losses(&sandbox, &["--since", "main"]), QUIET);
+}
+
+#[test]
+fn neither_a_baseline_nor_a_suppression_covers_it() {
+    let sandbox = with_cut_file();
+    sandbox.write(FILE, format!("<!-- loadlint-ignore tail-loss -->\n{}", prose(30_000)));
+    sandbox.write("loadlint-baseline.toml", format!("version = 1\n[[finding]]\npath = '{FILE}'\nrule = 'tail-loss'"));
+    assert_eq!(losses(&sandbox, &["--staged"]), ["error tail-loss api/CLAUDE.md"]);
+}
+
+#[test]
+fn text_that_is_still_there_is_not_lost() {
+    let whole = prose(60_000);
+    let (head, tail) = whole.split_at(whole.find("## Section 30").unwrap());
+    let rewrapped: String =
+        whole.split_whitespace().collect::<Vec<_>>().chunks(7).map(|words| words.join(" ") + "\r\n").collect();
+    let changes: [&[(&str, &str)]; 5] = [
+        &[(FILE, head), ("docs/rest.md", tail)],
+        &[(FILE, tail)],
+        &[(FILE, &rewrapped)],
+        &[(FILE, &prose(55_000))],
+        &[(FILE, &format!("{tail}{head}"))],
+    ];
+    for (index, change) in changes.into_iter().enumerate() {
+        let sandbox = with_cut_file();
+        change.iter().for_each(|(path, content)| sandbox.write(path, content));
+        assert_eq!(
+            sandbox.findings(&["--since", "HEAD"]).iter().find(|it| it.contains("tail-loss")),
+            None,
+            "change {index}"
+        );
+        assert_eq!(losses(&sandbox, &["--staged"]), QUIET, "change {index}");
+    }
+    for args in [&["mv", FILE, "api/NOTES.md"][..], &["rm", "--quiet", FILE]] {
+        let sandbox = with_cut_file();
+        sandbox.git(args);
+        commit(&sandbox, &[]).exits(0);
+    }
+}
+
+#[test]
+fn text_that_another_file_already_had_has_not_moved() {
+    let sandbox = hooked(&[(FILE, &prose(60_000)), ("copy.md", &prose(60_000))]);
+    sandbox.commit_all();
+    sandbox.write(FILE, prose(30_000));
+    sandbox.write("copy.md", prose(60_000) + "More.\n");
+    assert_eq!(losses(&sandbox, &["--staged"]), ["error tail-loss api/CLAUDE.md"]);
+}
+
+#[test]
+fn every_way_of_not_being_seen_counts_and_a_launch_file_was_seen() {
+    let repeated = |count: usize| "123456789\n".repeat(count);
+    let cases = [
+        ("a/CLAUDE.md", repeated(6_000), repeated(4_000), true),
+        ("a/CLAUDE.md", "规则".repeat(30_000), "规则".repeat(20_000), true),
+        ("a/CLAUDE.md", prose(190_000), prose(150_000), true),
+        ("a/AGENTS.md", prose(110_000), prose(1_900), true),
+        ("CLAUDE.md", repeated(420_000), "short".into(), true),
+        ("CLAUDE.md", prose(60_000), "short".into(), false),
+        ("a/CLAUDE.md", prose(30_000), "short".into(), false),
+    ];
+    for (path, before, after, is_lost) in cases {
+        let sandbox = hooked(&[(path, &before)]);
+        sandbox.commit_all();
+        sandbox.write(path, after);
+        assert_eq!(
+            losses(&sandbox, &["--staged"]),
+            Vec::from_iter(is_lost.then(|| format!("error tail-loss {path}"))),
+            "{}",
+            before.len()
+        );
+    }
+}
+
+#[test]
+fn a_file_that_cannot_hold_a_comment_is_confirmed_in_the_config() {
+    let sandbox = hooked(&[("a/CLAUDE.md", "@data.csv"), ("a/data.csv", &prose(60_000))]);
+    sandbox.commit_all();
+    sandbox.write("a/data.csv", prose(30_000));
+    sandbox.git(&["add", "--all"]);
+    sandbox.write("loadlint.toml", line_with(&sandbox.run(&["--staged"]).exits(1), "accept-tail-loss"));
+    assert_eq!(losses(&sandbox, &["--staged"]), QUIET);
+}
+
+#[test]
+fn a_merge_answers_only_for_what_it_drops_itself() {
+    let sandbox = with_cut_file();
+    sandbox.git(&["switch", "--quiet", "--create", "shorter"]);
+    sandbox.write(FILE, prose(30_000));
+    sandbox.commit_all();
+    for (branch, file) in [("one", "1.txt"), ("two", "2.txt")] {
+        sandbox.git(&["switch", "--quiet", "--create", branch, "main"]);
+        sandbox.write(file, "");
+        sandbox.commit_all();
+    }
+    sandbox.git(&["merge", "--quiet", "--no-commit", "one"]);
+    sandbox.write(FILE, prose(30_000));
+    assert_eq!(losses(&sandbox, &["--staged"]), ["error tail-loss api/CLAUDE.md"]);
+    sandbox.git(&["reset", "--quiet", "--hard"]);
+    sandbox.git(&["merge", "--quiet", "--no-commit", "shorter"]);
+    commit(&sandbox, &[]).exits(0);
+}
+
+#[test]
+fn since_compares_with_the_merge_base_and_explains_a_shallow_clone() {
+    let sandbox = hooked(&[(FILE, &prose(30_000))]);
+    sandbox.commit_all();
+    sandbox.git(&["branch", "work"]);
+    sandbox.write(FILE, prose(60_000));
+    sandbox.commit_all();
+    sandbox.git(&["switch", "--quiet", "work"]);
+    sandbox.write("a.txt", "");
+    sandbox.commit_all();
+    sandbox.run(&["--since", "main"]).exits(0);
+    sandbox.run(&["--since", "nowhere"]).exits(2).says("`nowhere` names no commit");
+    sandbox.run(&["--since=--output=x"]).exits(2).says("names no commit");
+
+    sandbox.git(&[
+        "clone",
+        "--quiet",
+        "--depth=1",
+        "--no-single-branch",
+        &format!("file://{}", sandbox.root.display()),
+        "../shallow",
+    ]);
+    sandbox
+        .run_in("../shallow", &["--since", "origin/main"])
+        .exits(2)
+        .says("shallow clone")
+        .says("git fetch --unshallow");
+}
