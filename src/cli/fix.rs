@@ -1,13 +1,50 @@
 //! `loadlint check --fix` and `--diff`.
 
+use std::path::Path;
+
 use super::workspace::{Focus, Workspace};
 use super::{Environment, Exit};
-use crate::error::{Error, Result};
+use crate::edit::{self, Change, Site, fix::Plan};
+use crate::error::Result;
+use crate::paths;
+use crate::render::{self, diff};
+use crate::tree::Repository;
 
-pub fn preview(_: &Workspace, _: &Focus, _: &Environment) -> Result<Exit> {
-    Err(Error::refused("this option is not built yet"))
+pub fn preview(workspace: &Workspace, focus: &Focus, environment: &Environment) -> Result<Exit> {
+    let project = workspace.project()?;
+    let plan = plan(workspace, focus)?;
+    let patch = patch(&project.root, &plan.changes);
+    match environment.is_terminal() {
+        true => environment.print(&diff::shown(&patch, environment.terminal)),
+        false => environment.print_exactly(&patch),
+    }?;
+    environment.print_aside(&render::fix::summary(&plan, &project.root, false, environment.terminal));
+    let exit = if plan.changes.is_empty() { Exit::Clean } else { Exit::Findings };
+    Ok(environment.finish(exit, workspace.problems(&project)))
 }
 
-pub fn apply(_: &Workspace, _: &Focus, _: &Environment) -> Result<()> {
-    Err(Error::refused("this option is not built yet"))
+pub fn apply(workspace: &Workspace, focus: &Focus, environment: &Environment) -> Result<()> {
+    let plan = plan(workspace, focus)?;
+    edit::write(&plan.changes)?;
+    if !plan.repairs.is_empty() || !plan.held.is_empty() {
+        environment
+            .print_aside(&(render::fix::summary(&plan, workspace.tree.root(), true, environment.terminal) + "\n"));
+    }
+    Ok(())
+}
+
+fn plan(workspace: &Workspace, focus: &Focus) -> Result<Plan> {
+    edit::fix::plan(site(workspace), &|survey, finding| {
+        focus.covers(survey, survey.project.file_at(&finding.path), &finding.path)
+    })
+}
+
+pub(super) fn site(workspace: &Workspace) -> Site<'_> {
+    Site { tree: &*workspace.tree, config: &workspace.config, selection: &workspace.selection }
+}
+
+/// `git apply` reads paths from the top of the repository, which may lie above the project's root.
+pub(super) fn patch(root: &Path, changes: &[Change]) -> String {
+    let top = Repository::containing(root).map_or_else(|| root.to_owned(), |repository| repository.top);
+    diff::unified(changes, |path| paths::display(&top, path))
 }

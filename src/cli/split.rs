@@ -1,11 +1,74 @@
 //! `loadlint split`.
 
-use super::{Environment, Exit};
+use std::path::PathBuf;
+
+use super::fix::{patch, site};
+use super::workspace::{Files, ModelArgs, Workspace, locate, no_such_path, root_for};
+use super::{Environment, Exit, Format};
+use crate::edit::{self, split};
 use crate::error::{Error, Result};
+use crate::render::{self, diff, split::Split};
+use crate::tree::real_path;
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// An instruction file
+    file: PathBuf,
 
-pub fn run(_: &Args, _: &Environment) -> Result<Exit> {
-    Err(Error::refused("this command is not built yet"))
+    /// Apply the plan. Without this, nothing is written
+    #[arg(long)]
+    write: bool,
+
+    /// Move only this section, with its subsections, into a scoped rule
+    #[arg(long, value_name = "HEADING", requires = "paths")]
+    section: Option<String>,
+
+    /// The files that the section is for, from the folder that holds the rule's .claude. Repeatable
+    #[arg(long, value_name = "GLOB", requires = "section")]
+    paths: Vec<String>,
+
+    /// How to print the plan
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+
+    #[command(flatten)]
+    model: ModelArgs,
+}
+
+pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
+    let named = locate(&args.file, environment);
+    let real = real_path(&named).map_err(|_| no_such_path(&args.file))?;
+    if !real.is_file() {
+        return Err(Error::file(&named, "not a regular file"));
+    }
+    // The project is the one that the path was written in, even if a linked folder leads out of it.
+    let (written, here) = (environment.absolute(&args.file), root_for(None, environment));
+    let is_linked_out = written.starts_with(&here) && !named.starts_with(&here);
+    let root = if is_linked_out { here } else { root_for(Some(&named), environment) };
+    if !real.starts_with(&root) {
+        return Err(Error::file(&written, "a link leads from here to outside the project, where nothing is written"));
+    }
+    let workspace = Workspace::open(&root, Files::WorkTree { enter_ignored: false }, &args.model, environment)?;
+    // A file that could not be read may import this one.
+    if environment.finish(Exit::Clean, workspace.problems(&workspace.project()?)) == Exit::Failed {
+        return Err(Error::refused("a split cannot be verified while part of the project is unreadable"));
+    }
+    let plan = match &args.section {
+        Some(heading) => split::move_section(site(&workspace), &real, heading, &args.paths),
+        None => split::split(site(&workspace), &real),
+    }?;
+    if args.write {
+        edit::write(&plan.changes)?;
+    }
+    let (patch, terminal) = (patch(&root, &plan.changes), environment.terminal);
+    let split = Split::new(&plan, &root, &patch, args.write);
+    match args.format {
+        Format::Json => environment.print_exactly(&render::json(&split)),
+        Format::Human if args.write => environment.print(&split.human(terminal, "")),
+        Format::Human if environment.is_terminal() => {
+            environment.print(&split.human(terminal, &diff::abridged(&patch, terminal)))
+        }
+        Format::Human => environment.print(&split.human(terminal, &diff::shown(&patch, terminal))),
+    }?;
+    Ok(Exit::Clean)
 }

@@ -1,5 +1,21 @@
-//! File rewrites.
+//! File rewrites. Each is planned in memory and judged with the loader model before anything is written.
 
 mod atomic;
+mod change;
+pub mod fix;
+pub mod split;
 
 pub use atomic::{create, replace};
+pub use change::{Change, write};
+
+use crate::config::Config;
+use crate::load::Selection;
+use crate::tree::Tree;
+
+/// The project that a rewrite is planned for.
+#[derive(Clone, Copy)]
+pub struct Site<'a> {
+    pub tree: &'a dyn Tree,
+    pub config: &'a Config,
+    pub selection: &'a Selection,
+}

@@ -3,7 +3,9 @@
 pub mod check;
 pub mod context;
 pub mod diagnostic;
+pub mod diff;
 mod excerpt;
+pub mod fix;
 pub mod github;
 pub mod markdown;
 pub mod profiles;
@@ -13,6 +15,7 @@ pub mod report_table;
 mod route;
 pub mod sarif;
 pub mod show;
+pub mod split;
 pub mod terminal;
 
 use serde::Serialize;

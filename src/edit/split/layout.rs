@@ -1,0 +1,161 @@
+//! Where the parts of a file can go, and what makes the client load them there.
+
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+
+use super::draft::{Original, Piece};
+use super::pack::Room;
+use super::subject::{Need, Subject};
+use crate::document::{CLOSING_PUNCTUATION, Mention, import_token};
+use crate::edit::Change;
+use crate::edit::change::{edited, line_end};
+use crate::error::Result;
+use crate::lint::Edit;
+use crate::paths;
+use crate::project::{AGENTS_MD, CLAUDE_FOLDER, CLAUDE_MD, File, RULES_FOLDER};
+use crate::text::Source;
+use crate::tree::{Kind, Resolved, resolve};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Arrangement {
+    /// Rules beside a rule, with its frontmatter.
+    SiblingRules,
+    /// Rules of the folder whose CLAUDE.md or AGENTS.md the file is.
+    FolderRules,
+    /// Files that are imported wherever the original is.
+    Imports,
+    /// Files that the original imports itself.
+    OwnImports,
+    /// One section, in a rule with `paths` of its own.
+    ScopedRule,
+}
+
+pub struct Layout {
+    pub arrangement: Arrangement,
+    /// A real path.
+    pub folder: PathBuf,
+    pub stem: String,
+    pub frontmatter: String,
+    pub room: Room,
+}
+
+/// The layouts worth a try, the most natural first. Only the loader model can say which of them holds.
+pub fn candidates(subject: &Subject, need: &Need, original: &Original) -> Vec<Result<Layout>> {
+    let (project, home) = (subject.project, paths::parent(&subject.file.path));
+    let layout = |arrangement, folder: PathBuf, first, rest| {
+        let is_folder_rule = arrangement == Arrangement::FolderRules;
+        let frontmatter = if is_folder_rule { String::new() } else { original.frontmatter() };
+        let is_head = [CLAUDE_MD, AGENTS_MD].iter().any(|name| subject.file.path.ends_with(name));
+        let stem = subject.file.path.file_stem().filter(|_| !(is_folder_rule && is_head)).unwrap_or_default();
+        Layout {
+            arrangement,
+            folder,
+            stem: stem.to_string_lossy().into(),
+            frontmatter,
+            room: Room { first, rest, keep: None },
+        }
+    };
+    let beside = |arrangement| Ok(layout(arrangement, home.to_owned(), need.room, need.room));
+    let as_rules = project.folders.iter().flat_map(|folder| &folder.rules).filter(|it| it.file() == Some(subject.id));
+    let rule_folders: Vec<Result<PathBuf>> = as_rules.map(|it| real_folder(subject, paths::parent(&it.path))).collect();
+
+    let mut layouts = Vec::new();
+    if rule_folders.iter().flatten().any(|folder| folder == home) {
+        layouts.push(beside(Arrangement::SiblingRules));
+    }
+    if let Some(head) = need.heads.first() {
+        // An AGENTS.md may keep more than a rule can hold, unless that starves the files after it.
+        let mut firsts = vec![need.room, need.rule_room];
+        firsts.dedup();
+        layouts.extend(
+            firsts
+                .into_iter()
+                .map(|first| Ok(layout(Arrangement::FolderRules, rules_folder(subject, head)?, first, need.rule_room))),
+        );
+    }
+    let mut imports = project.files().flat_map(|(_, file)| &file.imports);
+    let is_awaited = imports.any(|it| it.intent.as_ref().is_some_and(|it| it.real_path == subject.file.path));
+    if rule_folders.is_empty() && !is_awaited && importers(subject).next().is_some() {
+        layouts.push(beside(Arrangement::Imports));
+    }
+    // This one follows every link to the file, and every import of it that is yet to be repaired, at the cost of a hop.
+    layouts.push(beside(Arrangement::OwnImports));
+    if is_awaited && rule_folders.is_empty() && importers(subject).next().is_some() {
+        layouts.push(beside(Arrangement::Imports));
+    }
+    let beside_link = rule_folders.into_iter().flatten().find(|folder| folder != home);
+    layouts.extend(beside_link.map(|folder| Ok(layout(Arrangement::SiblingRules, folder, need.room, need.rule_room))));
+    layouts
+}
+
+/// The real path of a folder's `.claude/rules`, which need not exist yet.
+pub fn rules_folder(subject: &Subject, base: &Path) -> Result<PathBuf> {
+    real_folder(subject, &base.join(CLAUDE_FOLDER).join(RULES_FOLDER))
+}
+
+fn real_folder(subject: &Subject, folder: &Path) -> Result<PathBuf> {
+    let (tree, root) = (subject.site.tree, &subject.project.root);
+    let can_be_made = |real: &Path| real.ancestors().find_map(|up| tree.kind(up).ok()?) == Some(Kind::Folder);
+    let fault = match resolve(tree, true, root, folder.strip_prefix(root).unwrap_or(folder)) {
+        Ok(Resolved::Found(real, Kind::Folder)) => return Ok(real),
+        Ok(Resolved::Missing(real)) if can_be_made(&real) => return Ok(real),
+        Ok(Resolved::Outside(_)) => "leads outside the project".into(),
+        Ok(_) => "is not a folder and cannot become one".into(),
+        Err(cause) => format!("cannot be read ({cause})"),
+    };
+    let cause = format!("its parts belong in {}, which {fault}", subject.project.display(folder));
+    Err(subject.refusal(&cause, "make that a folder inside the project, then split again"))
+}
+
+/// The other files that import the subject, each with its first import of it.
+fn importers<'a>(subject: &'a Subject) -> impl Iterator<Item = (&'a File, &'a Mention)> {
+    subject.project.files().filter(|(id, _)| *id != subject.id).filter_map(|(_, file)| {
+        let imports =
+            file.imports.iter().filter(|it| it.reference.as_ref().and_then(|it| it.file()) == Some(subject.id));
+        Some((file, &imports.min_by_key(|import| !import.mention.is_prose)?.mention))
+    })
+}
+
+impl Layout {
+    /// The imports with which the original ends.
+    pub fn own_imports(&self, original: &Original, pieces: &[Piece]) -> String {
+        let imported = if self.arrangement == Arrangement::OwnImports { &pieces[1..] } else { &[] };
+        tokens(original.path, imported).join(original.line_end())
+    }
+
+    /// Has whatever imports the original import its parts too, right after it.
+    pub fn importer_changes(&self, subject: &Subject, pieces: &[Piece]) -> Result<Vec<Change>> {
+        let importers = importers(subject).filter(|_| self.arrangement != Arrangement::OwnImports);
+        let changes = importers.map(|(file, mention)| {
+            let name = subject.project.display(&file.path);
+            let Some(document) =
+                file.document().filter(|it| it.is_utf8() && !subject.site.tree.is_personal(&file.path))
+            else {
+                let cause = format!("{name} imports it, and cannot be rewritten: git ignores it, or it is not UTF-8");
+                return Err(subject.refusal(&cause, &format!("take the import out of {name} until the file is split")));
+            };
+            let text = document.source.text();
+            let edit = more_imports(&document.source, mention, &tokens(&file.path, &pieces[1..]));
+            Ok(Change { path: file.path.clone(), before: Some(text.to_owned()), after: edited(text, [&edit]) })
+        });
+        changes.collect()
+    }
+}
+
+fn tokens(importer: &Path, pieces: &[Piece]) -> Vec<String> {
+    pieces.iter().map(|piece| import_token(&paths::route(paths::parent(importer), &piece.path))).collect()
+}
+
+/// An import on a line of its own is followed by more such lines, and one in a sentence by more words.
+fn more_imports(source: &Source, mention: &Mention, tokens: &[String]) -> Edit {
+    let (text, span) = (source.text(), mention.span.clone());
+    let line = source.line_span(source.line_at(span.start));
+    let markers = text[line.start..span.start].trim_start_matches('\u{feff}');
+    let (at, separator) = match mention.stands_alone(source) {
+        true => (line.end.max(span.end), format!("{}{markers}", line_end(text))),
+        false => (span.start + text[span].trim_end_matches(CLOSING_PUNCTUATION).len(), " ".into()),
+    };
+    Edit { span: at..at, text: tokens.iter().flat_map(|token| [separator.as_str(), token]).collect() }
+}
