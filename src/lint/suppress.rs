@@ -13,6 +13,9 @@ use crate::rule::Rule;
 const WHOLE_FILE: &str = "loadlint-ignore";
 const NEXT_LINE: &str = "loadlint-ignore-next-line";
 
+/// How far below a comment its line is looked for, past empty ones.
+const MAX_GAP: usize = 10;
+
 /// One rule name in one comment.
 struct Suppression<'a> {
     name: &'a str,
@@ -37,8 +40,8 @@ pub(super) fn directives<'a>(
 fn suppressions(document: &Document) -> Vec<Suppression<'_>> {
     let source = &document.source;
     let next_line = |comment: &Range<usize>| {
-        let rest = source.text()[comment.end..].split_once('\n').map_or("", |(_, rest)| rest);
-        source.line_at(source.text().len() - rest.trim_start().len())
+        let following = source.line_at(comment.end) + 1..=source.line_count();
+        following.take(MAX_GAP).find(|&line| !source.line(line).trim_start().is_empty()).unwrap_or_default()
     };
     let whole = directives(document, WHOLE_FILE).map(|(comment, names)| (None, comment, names));
     let single = directives(document, NEXT_LINE).map(|(comment, names)| (Some(next_line(&comment)), comment, names));

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
@@ -14,11 +15,15 @@ use crate::error::{Error, Result};
 use crate::paths;
 use crate::profile::{Behaviour, limits};
 use crate::scope::Scope;
-use crate::text::Bytes;
+use crate::text::{Bytes, grouped};
 use crate::tree::{self, Contents, Kind, MAX_TOTAL, Resolved, Tree};
 
 /// Fewer files than this are parsed sooner than threads start.
 const WORTH_THREADS: usize = 16;
+
+/// Each costs memory. A project with a thousand imports, or twenty thousand mentions, is a very large one.
+const MAX_IMPORTS: usize = 400_000;
+const MAX_MENTIONS: usize = 4_000_000;
 
 /// A path as it was named, and where it leads.
 type Sought = (PathBuf, io::Result<Resolved>);
@@ -60,6 +65,8 @@ pub(super) struct Graph<'a> {
     drops_punctuation: bool,
     /// Present when what authors meant is wanted too.
     guesser: Option<Guesser<'a>>,
+    import_count: AtomicUsize,
+    mention_count: AtomicUsize,
     pub files: Vec<File>,
     pub ids: HashMap<OsString, FileId>,
 }
@@ -80,6 +87,8 @@ impl<'a> Graph<'a> {
             problems: Vec::new(),
             drops_punctuation: request.client.has(Behaviour::DropsPunctuation),
             guesser: matches!(request.reach, Reach::Everything { .. }).then(|| Guesser::new(finder)),
+            import_count: AtomicUsize::new(0),
+            mention_count: AtomicUsize::new(0),
             files: Vec::new(),
             ids: HashMap::new(),
         }
@@ -162,6 +171,11 @@ impl<'a> Graph<'a> {
                 ..WORTH_THREADS => wave.iter().zip(contents).map(parse).collect(),
                 _ => wave.par_iter().zip(contents).map(parse).collect(),
             };
+            if self.has_too_many_tokens() {
+                let (imports, mentions) = (grouped(MAX_IMPORTS), grouped(MAX_MENTIONS));
+                let cause = format!("its instruction files hold more than {imports} imports or {mentions} `@` tokens");
+                return Err(Error::file(self.finder.tree.root(), cause));
+            }
             for parsed in parsed {
                 match parsed {
                     Ok(parsed) => self.store(read, parsed),
@@ -173,13 +187,18 @@ impl<'a> Graph<'a> {
         Ok(())
     }
 
+    fn has_too_many_tokens(&self) -> bool {
+        self.import_count.load(Relaxed) > MAX_IMPORTS || self.mention_count.load(Relaxed) > MAX_MENTIONS
+    }
+
     fn parse(&self, path: &Path, contents: Contents, follows_imports: bool) -> Parsed {
+        let unparsed = |content| Parsed { content, scope: None, imports: Vec::new() };
         let document = match contents {
+            _ if self.has_too_many_tokens() => return unparsed(Content::Unreadable),
             Contents::Bytes(bytes) => Document::parse(bytes),
-            Contents::TooLarge(size) => {
-                return Parsed { content: Content::TooLarge(size), scope: None, imports: Vec::new() };
-            }
+            Contents::TooLarge(size) => return unparsed(Content::TooLarge(size)),
         };
+        self.mention_count.fetch_add(document.mentions.len(), Relaxed);
         let folder = paths::parent(path);
         let mentions = if follows_imports { &document.mentions[..] } else { &[] };
         let neighbours = self.guesser.as_ref().filter(|_| !mentions.is_empty()).map(|guesser| guesser.neighbours(path));
@@ -197,7 +216,11 @@ impl<'a> Graph<'a> {
             let intent = guesser.and_then(|guesser| guesser.guess(path, &document.source, mention, &written));
             Some((Import { mention: mention.clone(), reference: None, intent: intent.map(Box::new) }, found))
         };
-        let imports = mentions.iter().filter_map(follow).collect();
+        let imports = mentions
+            .iter()
+            .filter_map(follow)
+            .take_while(|_| self.import_count.fetch_add(1, Relaxed) < MAX_IMPORTS)
+            .collect();
         Parsed { scope: Scope::new(document.paths()), content: Content::Text(Box::new(document)), imports }
     }
 

@@ -179,6 +179,10 @@ impl File {
         if let Content::Text(document) = &self.content { Some(document) } else { None }
     }
 
+    pub fn imported_files(&self) -> impl Iterator<Item = FileId> {
+        self.imports.iter().filter_map(|import| import.reference.as_ref()?.file())
+    }
+
     pub fn size(&self) -> Bytes {
         match &self.content {
             Content::Text(document) => document.size(),

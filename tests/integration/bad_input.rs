@@ -109,6 +109,8 @@ fn fifty_thousand_imports_and_a_dense_graph() {
     let missing: String = (0..50_000).map(|number| format!("@gone{number}.md ")).collect();
     survives(&Sandbox::new(&[("CLAUDE.md", &missing)]), "CLAUDE.md").exits(1).says("and 49,980 more like it");
 
+    capped(&Sandbox::new(&[("CLAUDE.md", &"@./a ".repeat(400_001))]), &[]).exits(2).says("more than 400,000 imports");
+
     let all: String = (0..150).map(|number| format!("@{number}.md\n")).collect();
     let sandbox = Sandbox::new(&[("a/CLAUDE.md", &all)]);
     (0..150).for_each(|number| sandbox.write(format!("a/{number}.md"), &all));

@@ -378,7 +378,7 @@ fn dead_scope() {
         ("'src\\*.ts'", "backslash"),
         ("'**/*.+(ts|js)'", "extglobs"),
         ("'app/[id]/**'", "one character"),
-        ("['src/**', '!src/gen/**']", "takes no file out"),
+        ("['src/**', '!src/gen/**']", "stay in the scope"),
         ("[**/*.ts]", "whole list as one pattern"),
         ("lib/** src/**", "white space does not separate"),
         ("/home/me/project/src/**", "not absolute paths"),

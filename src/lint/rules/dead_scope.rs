@@ -7,7 +7,7 @@ use crate::lint::{Facts, Finding};
 use crate::paths;
 use crate::project::{File, FileId, Search};
 use crate::rule::Rule;
-use crate::scope::{Entry, Pattern, Scope, fold_case};
+use crate::scope::{Entry, Pattern, Scope};
 use crate::text::clipped;
 
 pub fn check(facts: &Facts) -> Vec<Finding> {
@@ -16,8 +16,7 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
     let mut bases: BTreeMap<FileId, Vec<&Path>> = BTreeMap::new();
     for folder in &project.folders {
         let rules = folder.rules.iter().filter_map(|entry| entry.file());
-        let imported =
-            rules.clone().flat_map(|id| &project[id].imports).filter_map(|import| import.reference.as_ref()?.file());
+        let imported = rules.clone().flat_map(|id| project[id].imported_files());
         for id in rules.chain(imported).filter(|&id| project[id].scope.is_some()) {
             bases.entry(id).or_default().push(&folder.path);
         }
@@ -143,7 +142,7 @@ impl Scoped<'_, '_> {
                 "write `\\[` and `\\]`, in single quotes",
             ),
             _ if written.starts_with('!') && self.is_idle_negation(index) => flaw(
-                "it takes no file out of the scope. As in .gitignore, `!` cannot undo a matched folder; nor does a negated folder undo matched files",
+                "files that it names stay in the scope. As in .gitignore, `!` cannot undo a matched folder; nor does a negated folder undo matched files",
                 "match and negate files rather than folders, as in `src/**/*.ts` and `!src/gen/**/*.ts`",
             ),
             _ => None,
@@ -160,21 +159,14 @@ impl Scoped<'_, '_> {
         literal.is_some_and(|scope| scope.positive_patterns().any(|pattern| self.hits(pattern).next().is_some()))
     }
 
-    /// Whether files that the entry means to take out are in the scope, and it takes out none.
+    /// Whether a file that the entry means to take out is kept in by an earlier one. A later one does so on purpose.
     fn is_idle_negation(&self, index: usize) -> bool {
-        let mut leaves_some_in = false;
-        for path in self.scope.patterns_of(index).iter().flat_map(|pattern| self.hits(pattern)) {
-            let folded = fold_case(&path);
-            let names: Vec<&str> = folded.split('/').collect();
-            match self.scope.matching(&path) {
-                Some(_) => leaves_some_in = true,
-                None if self.scope.positive_patterns().any(|pattern| pattern.first_match(&names).is_some()) => {
-                    return false;
-                }
-                None => {}
-            }
-        }
-        leaves_some_in
+        // A negation that works is the common case, and proving so of every file would cost files times rules.
+        const SAMPLE: usize = 200;
+        let meant = self.scope.patterns_of(index).iter().flat_map(|pattern| self.hits(pattern).take(SAMPLE));
+        let is_earlier =
+            |entry: &Entry| self.scope.entries[..index].as_ptr_range().contains(&std::ptr::from_ref(entry));
+        meant.into_iter().any(|path| self.scope.matching(&path).is_some_and(is_earlier))
     }
 
     fn yaml(&self) -> (&str, Range<usize>) {

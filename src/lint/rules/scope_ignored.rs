@@ -138,7 +138,10 @@ fn misplaced(file: &File, document: &Document) -> Option<Finding> {
     let text = document.source.text();
     // A comment or a title may stand before it. Any later, and it is an example.
     let fence = text.match_indices("---").map(|(at, _)| at).find(|&at| {
-        let is_commented = || document.comments.iter().any(|comment| comment.contains(&at));
+        let is_commented = || {
+            let comments = &document.comments;
+            comments.get(comments.partition_point(|comment| comment.end <= at)).is_some_and(|it| it.start <= at)
+        };
         text[..at].trim_end_matches([' ', '\u{feff}']).chars().next_back().is_none_or(|c| c == '\n') && !is_commented()
     })?;
     let before = document.text().split("---").next()?.trim();

@@ -1,7 +1,10 @@
+use std::collections::{HashMap, HashSet};
+use std::path::Path;
+
 use super::wording;
 use crate::lint::{Facts, Finding};
 use crate::load::Channel;
-use crate::project::FileId;
+use crate::project::{FileId, Folder, Reference};
 use crate::rule::Rule;
 
 pub fn check(facts: &Facts) -> Vec<Finding> {
@@ -9,15 +12,18 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
     let is_scoped = |id: FileId| project[id].scope.as_ref().is_some_and(|scope| !scope.takes_everything());
     let rules = project.files().filter(|(id, file)| !file.imports.is_empty() && is_scoped(*id));
     let imports = rules.flat_map(|(id, rule)| rule.imports.iter().map(move |import| (id, rule, import)));
+    let mut unscoped_in: HashMap<&Path, HashSet<FileId>> = HashMap::new();
     let findings = imports.filter_map(|(id, rule, import)| {
         let target = import.reference.as_ref()?.file().filter(|&target| project[target].scope.is_none())?;
         let arrivals = facts.survey.arrivals(target);
         let leak = arrivals.iter().find(|it| it.route.origin.is_rule() && it.route.importers.last() == Some(&id))?;
         // What would load at that moment anyway is no leak.
-        let folder = project.folder_at(leak.route.folder)?;
-        let mut unscoped = folder.claude_references().filter_map(|entry| entry.file()).filter(|&entry| !is_scoped(entry));
-        let brings = |entry: FileId| project[entry].imports.iter().any(|it| it.reference.as_ref().and_then(|it| it.file()) == Some(target));
-        if unscoped.any(|entry| entry == target || brings(entry)) {
+        let anyway = unscoped_in.entry(leak.route.folder).or_insert_with(|| {
+            let entries = project.folder_at(leak.route.folder).into_iter().flat_map(Folder::claude_references);
+            let unscoped = entries.filter_map(Reference::file).filter(|&entry| !is_scoped(entry));
+            unscoped.flat_map(|entry| project[entry].imported_files().chain([entry])).collect()
+        });
+        if anyway.contains(&target) {
             return None;
         }
         let (name, size) = (project.name(target), project[target].document()?.chars());

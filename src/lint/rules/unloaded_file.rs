@@ -199,10 +199,9 @@ fn is_covered(facts: &Facts, agents: &File, omission: &Omission, claude: &Refere
     let beside = project
         .folder_at(omission.route.folder)
         .into_iter()
-        .flat_map(|folder| folder.claude.iter().chain(&folder.rules));
-    let files: Vec<FileId> = beside.chain([claude]).filter_map(Reference::file).collect();
-    let imported =
-        files.iter().flat_map(|&id| &project[id].imports).filter_map(|import| import.reference.as_ref()?.file());
+        .flat_map(|folder| folder.claude.iter().chain(&folder.local).chain(&folder.rules));
+    let files: Vec<FileId> = beside.filter_map(Reference::file).collect();
+    let imported = files.iter().flat_map(|&id| project[id].imported_files());
     let texts =
         files.iter().copied().chain(imported).filter_map(|id| project[id].document()).map(|document| document.text());
     let known: HashSet<&str> = texts.flat_map(str::lines).map(str::trim).collect();
