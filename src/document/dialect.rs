@@ -199,3 +199,17 @@ impl<'a> Proofreader<'a> {
 fn is_verbatim_end(html: &str) -> bool {
     VERBATIM_ENDS.iter().any(|end| html.get(..end.len()).is_some_and(|start| start.eq_ignore_ascii_case(end)))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn nesting_stops_at_the_limit() {
+        let text = format!("{}a\n{}\n", "> - ".repeat(1_000), "-".repeat(1_000));
+        let flat = flattened(&text);
+        let is_container = |event: &Event| matches!(event, Event::Start(Tag::Item | Tag::BlockQuote(_)));
+        assert_eq!(pulldown_cmark::Parser::new(&flat).filter(is_container).count(), MAX_MARGIN_BYTES / 2);
+        assert_eq!(flat.lines().last(), text.lines().last());
+    }
+}

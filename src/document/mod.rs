@@ -112,3 +112,33 @@ impl Document {
         &headings[headings.partition_point(|heading| heading.span.start < offset)..]
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_text_parses_and_maps_back_to_its_source() {
+        let pieces: Vec<&str> =
+            "<!--|-->|<a_b>|</pre>|</a>|<|\n|\n|\n|\r|\r\n| |  |\t|- |> |1. |[a]: b|@a.md|\\|`|*|中|\u{feff}|---\n|a: |]"
+                .split('|')
+                .collect();
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..20_000 {
+            let source: String = (0..random.usize(..14)).map(|_| pieces[random.usize(..pieces.len())]).collect();
+            let document = Document::parse(source.clone().into_bytes());
+            for (offset, c) in document.text().char_indices().filter(|(_, c)| *c != '\n') {
+                assert!(source[document.source_offset(offset)..].starts_with(c), "{source:?}");
+            }
+            assert!(document.mentions.iter().all(|it| source[it.span.clone()].starts_with('@')), "{source:?}");
+            assert!(document.headings().iter().all(|it| source.get(it.span.clone()).is_some()), "{source:?}");
+        }
+    }
+
+    #[test]
+    fn an_alias_bomb_is_refused() {
+        let levels: String = (0..40).map(|level| format!("a{0}: &a{0} [*a{level}, *a{level}]\n", level + 1)).collect();
+        let fault = yaml::read(&format!("a0: &a0 [x]\n{levels}")).unwrap_err();
+        assert!(fault.contains("aliases"), "{fault}");
+    }
+}

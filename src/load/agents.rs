@@ -1,6 +1,7 @@
 //! How Claude Code reads AGENTS.md: only where no CLAUDE.md loads, and with size rules of its own.
 
 use std::collections::{HashMap, HashSet};
+use std::path::Path;
 
 use super::fit::preview;
 use super::gather::{Found, Gather, Name, View};
@@ -9,7 +10,7 @@ use super::{Channel, Omission, Origin, Outcome, Reason, Route};
 use crate::paths;
 use crate::profile::{Behaviour, limits};
 use crate::project::settings::AgentsMode;
-use crate::project::{Folder, Project, Reference, Target};
+use crate::project::{CLAUDE_FOLDER, Folder, Project, Reference, Target};
 use crate::text::{Chars, js_trimmed_span};
 
 /// What the client wraps a preview in. An estimate: it holds a path in the user's own folder.
@@ -66,16 +67,17 @@ pub(super) fn at_launch<'p>(
     }
     files.are_read = true;
     files.launch_texts.add(project, found);
-    let loaded: HashSet<_> = found.iter().map(|found| found.file).collect();
+    let loaded: HashSet<_> = found.iter().map(|found| found.name).collect();
     let mut gather = Gather::new(view, true);
     let mut added = Texts::default();
     for folder in folders {
         let mut own = gather.take(Origin::Agents, folder, &folder.agents);
-        own.retain(|found| !loaded.contains(&found.file) && is_new_text(view, &files.launch_texts, found, omissions));
+        own.retain(|found| !loaded.contains(&found.name) && is_new_text(view, &files.launch_texts, found, omissions));
         added.add(project, &own);
         let is_deeper = |other: &Found| {
             let is_in_a_folder = matches!(other.route.origin, Origin::Project | Origin::Rule | Origin::Local);
-            is_in_a_folder && !paths::is_within(other.route.folder, &folder.path)
+            let owner = owning_folder(project, &other.route);
+            is_in_a_folder && owner != folder.path && paths::is_within(&folder.path, owner)
         };
         let at = found.iter().position(is_deeper).unwrap_or(found.len());
         found.splice(at..at, own);
@@ -85,6 +87,13 @@ pub(super) fn at_launch<'p>(
     }
     omissions.extend(gather.omissions);
     files
+}
+
+/// The folder that the client files a route under. A linked rule counts where its target lies.
+fn owning_folder<'p>(project: &'p Project, route: &Route<'p>) -> &'p Path {
+    let Some(rule) = route.entry.file().filter(|_| route.origin.is_rule()) else { return route.folder };
+    let path = &project[rule].path;
+    paths::parent(path.ancestors().find(|up| up.ends_with(CLAUDE_FOLDER)).unwrap_or(path))
 }
 
 /// The folder's CLAUDE.md that would load, even if an import brought it in first.
@@ -115,10 +124,11 @@ fn is_new_text<'p>(view: View<'p>, known: &Texts, found: &Found<'p>, omissions: 
     !is_known
 }
 
-/// Delivers the AGENTS.md files of the folders between the start and a touched file.
+/// Delivers the AGENTS.md files of the folders between the start and a touched file, but not the file `read`.
 pub(super) fn on_demand<'p>(
     launch: &Launch<'p>,
     nested: &[&'p Folder],
+    read: Option<&Path>,
     given: &mut HashSet<Name<'p>>,
     outcome: &mut Outcome<'p>,
 ) {
@@ -150,10 +160,11 @@ pub(super) fn on_demand<'p>(
         }
         own.retain(|found| {
             !launch.names.contains(&found.name)
-                && claude_files.iter().all(|claude| claude.file != found.file)
+                && claude_files.iter().all(|claude| claude.name != found.name)
                 && is_new_text(view, &files.launch_texts, found, &mut outcome.omissions)
                 && is_new_text(view, &claude_texts, found, &mut outcome.omissions)
                 && given.insert(found.name)
+                && read != Some(found.name.path(view.project))
         });
         entries.extend(own);
         outcome.omissions.extend(omissions);
@@ -170,10 +181,7 @@ struct Entry<'p> {
 
 impl<'p> Entry<'p> {
     fn of(project: &'p Project, found: &Found) -> Self {
-        let path = match found.name {
-            Name::Real(file) => project[file].path.as_os_str(),
-            Name::Link(path) => path,
-        };
+        let path = found.name.path(project);
         let untrimmed = project[found.file].document().map_or("", |document| document.untrimmed_text());
         Self { header: format!("Contents of {}:\n\n", path.display()), untrimmed }
     }

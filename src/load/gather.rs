@@ -26,6 +26,15 @@ pub(super) enum Name<'p> {
     Link(&'p OsStr),
 }
 
+impl<'p> Name<'p> {
+    pub fn path(self, project: &'p Project) -> &'p Path {
+        match self {
+            Self::Real(file) => &project[file].path,
+            Self::Link(path) => Path::new(path),
+        }
+    }
+}
+
 pub(super) struct Found<'p> {
     pub name: Name<'p>,
     pub file: FileId,

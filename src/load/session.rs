@@ -121,7 +121,6 @@ impl<'p> Session<'_, 'p> {
         let as_link = || offered.find(|it| it.path == file).map(|it| Name::Link(it.path.as_os_str()));
         if let Some(name) = project.file_at(file).map(Name::Real).or_else(as_link) {
             self.demanded.insert(name);
-            self.agents_given.insert(name);
         }
         let (outer, nested) = self.split(&folders);
         Ok(self.load(outer, nested, Trigger::File(file)))
@@ -151,10 +150,11 @@ impl<'p> Session<'_, 'p> {
         if view.settings.loads_nothing() {
             return outcome;
         }
-        agents::on_demand(self.launch, nested, &mut self.agents_given, &mut outcome);
+        let read = if let Trigger::File(file) = trigger { Some(file) } else { None };
+        agents::on_demand(self.launch, nested, read, &mut self.agents_given, &mut outcome);
 
         let matching = |base: &Path, rules: Vec<Found<'p>>| -> Vec<Found<'p>> {
-            let file = if let Trigger::File(file) = trigger { paths::relative(base, file) } else { None };
+            let file = read.and_then(|file| paths::relative(base, file));
             let matched = rules.into_iter().filter_map(|mut found| {
                 let scope = project[found.file].scope.as_ref()?;
                 match &file {

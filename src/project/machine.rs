@@ -103,3 +103,30 @@ fn slug(project: &Path) -> String {
     let digits: Vec<char> = places.filter_map(|rest| char::from_digit(rest % 36, 36)).collect();
     format!("{slug}-{}", digits.iter().rev().collect::<String>())
 }
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use super::*;
+
+    /// The name is the one that Claude Code 2.1.358 gave this folder.
+    #[test]
+    fn a_long_slug_is_cut_and_hashed() {
+        let project = format!("/var/tmp/ll/😀 é/{}repo", "deep/".repeat(45));
+        assert_eq!(slug(Path::new(&project)), format!("-var-tmp-ll------{}dee-ansa7i", "deep-".repeat(36)));
+    }
+
+    #[test]
+    fn a_linked_worktree_shares_the_main_one_s_folder() {
+        let scratch = tempfile::tempdir().unwrap();
+        let [main, linked] = ["main", "linked"].map(|name| scratch.path().join(name));
+        let record = main.join(".git/worktrees/linked");
+        fs::create_dir_all(&record).unwrap();
+        fs::create_dir_all(linked.join("src")).unwrap();
+        fs::write(record.join("commondir"), "../..\n").unwrap();
+        fs::write(linked.join(".git"), format!("gitdir: {}\n", record.display())).unwrap();
+        assert_eq!(project_key(&linked.join("src")), main);
+        assert_eq!(project_key(&main), main);
+    }
+}

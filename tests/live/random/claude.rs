@@ -37,6 +37,8 @@ const LOOK_ALIKES: &[&str] =
 
 const PACKED_EVERY: u64 = 25;
 const AGENTS_PREVIEW_CHARS: usize = 100_000;
+/// With much more at launch, a small window is full and the client sends nothing.
+const MOST_FILLER_CHARS: usize = 450_000;
 const SKIP_BYTES: usize = 4 << 20;
 const MEMORY_LINES: usize = 200;
 const MEMORY_CHARS: usize = 25_000;
@@ -61,7 +63,7 @@ pub fn tree(seed: u64) -> Case {
     case.env.extend((home == "..").then(|| ("HOME".into(), "{base}".into())));
 
     let (sources, documents) = (Vec::new(), Vec::new());
-    let mut tree = Tree { dice, case, cap, folders, start, home, config, sources, documents };
+    let mut tree = Tree { dice, case, cap, room: MOST_FILLER_CHARS, folders, start, home, config, sources, documents };
     tree.add_sources();
     tree.place_documents(if has_single_rules { 1 } else { 4 });
     tree.write_documents();
@@ -81,6 +83,8 @@ struct Tree {
     dice: Dice,
     case: Case,
     cap: usize,
+    /// How much filler the tree may still take.
+    room: usize,
     folders: Vec<&'static str>,
     start: &'static str,
     home: &'static str,
@@ -169,7 +173,8 @@ impl Tree {
             let limit = if is_agents { dice.pick(&[AGENTS_PREVIEW_CHARS, 90_000]) } else { self.cap };
             // Trimming and dropped comments pull a file back under its limit, so half aim past it.
             let excess = dice.pick(&[0, 0, 100, 5_000]);
-            let size = dice.around(limit + excess).saturating_sub(units(&body));
+            let size = dice.around(limit + excess).saturating_sub(units(&body)).min(self.room);
+            self.room -= size;
             dice.filler(size, units)
         } else if dice.chance(1) {
             // Always past the limit: a file just under it would fill the window, and end the session.
