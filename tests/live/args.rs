@@ -8,9 +8,9 @@ use clap::{Parser, Subcommand};
 use crate::install::Agent;
 use crate::support::case::{self, Case, DEFAULT_MODEL};
 use crate::support::{Result, parallel};
-use crate::{folder, random};
+use crate::{folder, guard, random};
 
-/// Checks the recorded cases and loadlint against the real clients. With no command: replay, then random.
+/// Checks the recorded cases and loadlint against the real clients. With no command: replay, random, then guard.
 #[derive(Parser)]
 #[command(name = "live", bin_name = "cargo test --test live --")]
 pub struct Args {
@@ -48,6 +48,11 @@ enum Command {
     },
     /// Compare loadlint with the client on random trees
     Random,
+    /// Try to overwrite unseen text with the write guard installed, on Claude Code 2.1.311 too
+    Guard {
+        /// Only the scenarios whose name contains one of these
+        filters: Vec<String>,
+    },
     /// Add a case to fixtures/cases, with what the client loads from it
     Record(Source),
     /// Compare loadlint with the client on a tree of your own
@@ -75,6 +80,7 @@ struct Source {
 pub enum Task {
     Replay,
     Random,
+    Guard,
     Record,
     Compare,
 }
@@ -83,15 +89,16 @@ impl Args {
     /// What to do, and with which cases.
     pub fn plan(&self) -> Result<Vec<(Task, Vec<Case>)>> {
         let mut plan = match &self.command {
-            None => vec![(Task::Replay, case::recorded()?), (Task::Random, self.random_trees())],
+            None => vec![
+                (Task::Replay, case::recorded()?),
+                (Task::Random, self.random_trees()),
+                (Task::Guard, guard::cases()),
+            ],
+            Some(Command::Guard { filters }) => vec![(Task::Guard, named(guard::cases(), filters))],
             Some(Command::Random) => vec![(Task::Random, self.random_trees())],
             Some(Command::Record(source)) => vec![(Task::Record, source.cases()?)],
             Some(Command::Compare(source)) => vec![(Task::Compare, source.cases()?)],
-            Some(Command::Replay { filters }) => {
-                let mut cases = case::recorded()?;
-                cases.retain(|case| filters.is_empty() || filters.iter().any(|filter| case.name.contains(filter)));
-                vec![(Task::Replay, cases)]
-            }
+            Some(Command::Replay { filters }) => vec![(Task::Replay, named(case::recorded()?, filters))],
         };
         for (_, cases) in &mut plan {
             cases.retain(|case| self.only.is_none_or(|agent| agent == Agent::of(case)));
@@ -121,6 +128,11 @@ impl Source {
         }
         Ok(cases)
     }
+}
+
+fn named(mut cases: Vec<Case>, filters: &[String]) -> Vec<Case> {
+    cases.retain(|case| filters.is_empty() || filters.iter().any(|filter| case.name.contains(filter)));
+    cases
 }
 
 fn parse(source: &Path) -> Result<Vec<Case>> {

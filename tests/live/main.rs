@@ -5,6 +5,7 @@ mod args;
 mod claude;
 mod codex;
 mod folder;
+mod guard;
 mod install;
 mod isolate;
 mod random;
@@ -25,8 +26,8 @@ use install::Agent;
 use support::case::Case;
 use support::{Result, parallel};
 
-/// The cases of this group show how one version behaves, so they always run with that version.
-const PINNED_GROUP: &str = "client";
+/// A case of these groups that names a version is about that version, so it always runs with it.
+const PINNED_GROUPS: [&str; 2] = ["client", guard::GROUP];
 
 fn main() -> ExitCode {
     run(Args::parse()).unwrap_or_else(|error| {
@@ -42,7 +43,7 @@ fn run(mut args: Args) -> Result<ExitCode> {
     let mut clients = BTreeSet::new();
     for case in plan.iter_mut().flat_map(|(_, cases)| cases) {
         let agent = Agent::of(case);
-        if case.group() != PINNED_GROUP || case.client.is_empty() {
+        if !PINNED_GROUPS.contains(&case.group()) || case.client.is_empty() {
             let (flag, version) = match agent {
                 Agent::Claude => ("--client", &mut args.client),
                 Agent::Codex => ("--codex", &mut args.codex),
@@ -82,6 +83,7 @@ fn perform(task: Task, cases: &[Case], args: &Args) -> Verdict {
         let outcome = match task {
             Task::Replay => trial::drift(case),
             Task::Random => explore(case, args),
+            Task::Guard => guard::trial(case),
             Task::Record => record::record(case),
             Task::Compare => trial::compare(case).map(|outcome| outcome.disagreement),
         };
@@ -100,6 +102,7 @@ fn perform(task: Task, cases: &[Case], args: &Args) -> Verdict {
     let subject = match task {
         Task::Replay => "The client against the recorded cases",
         Task::Random => "loadlint against the client on random trees",
+        Task::Guard => "The write guard against the client",
         Task::Record | Task::Compare => "loadlint against the client",
     };
     let [agree, differ, failed] = [Verdict::Agrees, Verdict::Differs, Verdict::Failed].map(count);
