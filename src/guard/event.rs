@@ -141,7 +141,8 @@ impl Fields<'_> {
             _ if self.json["tool_response"]["userModified"] == true => Change::ByUser,
             "Write" => Change::Write { text: input("content") },
             _ => Change::Edit(Replacement {
-                old: input("old_string"),
+                // As the client found it, which may be with other quotes.
+                old: self.text("/tool_response/oldString").map_or_else(|| input("old_string"), str::to_owned),
                 new: input("new_string"),
                 everywhere: self.json["tool_input"]["replace_all"] == true,
             }),

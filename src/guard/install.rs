@@ -4,6 +4,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
+use super::content::is_blank;
 use super::json::JsonText;
 use crate::error::{Error, Result};
 
@@ -67,10 +68,6 @@ pub fn without_guard(path: &Path, settings: &str) -> Result<String> {
         }
     }
     Ok(text.0)
-}
-
-fn is_blank(settings: &str) -> bool {
-    super::content::is_blank(settings)
 }
 
 fn parse(path: &Path, settings: &str) -> Result<Value> {

@@ -16,19 +16,22 @@ impl Lines {
         self.0.is_empty()
     }
 
-    pub fn runs(&self) -> impl DoubleEndedIterator<Item = Range<usize>> {
+    pub fn runs(&self) -> impl Iterator<Item = Range<usize>> {
         self.0.iter().map(|&(start, end)| start..end)
     }
 
     pub fn contains(&self, line: usize) -> bool {
-        self.within(line..line + 1).next().is_some()
+        self.gaps(line..line + 1).next().is_none()
     }
 
-    /// The parts of `range` that are in the set.
-    pub fn within(&self, range: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+    /// The parts of `range` that are not in the set.
+    pub fn gaps(&self, range: Range<usize>) -> impl Iterator<Item = Range<usize>> {
         let first = self.0.partition_point(|&(_, end)| end <= range.start);
-        let overlapping = self.0[first..].iter().take_while(move |&&(start, _)| start < range.end);
-        overlapping.map(move |&(start, end)| start.max(range.start)..end.min(range.end))
+        let overlapping = self.0[first..].iter().copied().take_while(move |&(start, _)| start < range.end);
+        let gaps = overlapping
+            .chain([(range.end, range.end)])
+            .scan(range.start, |from, (start, end)| Some(std::mem::replace(from, end)..start));
+        gaps.filter(|gap| !gap.is_empty())
     }
 
     pub fn add(&mut self, other: &Self) {
@@ -79,7 +82,7 @@ mod tests {
     fn runs_that_touch_are_joined() {
         let lines: Lines = [9..10, 3..5, 1..3, 2..4, 7..7].into_iter().collect();
         assert_eq!(lines.to_string(), "lines 1-4 and 9");
-        assert_eq!(lines.within(4..20).collect::<Vec<_>>(), [4..5, 9..10]);
+        assert_eq!(lines.gaps(4..20).collect::<Vec<_>>(), [5..9, 10..20]);
         assert!(lines.contains(4) && !lines.contains(5));
     }
 }

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::content::is_markdown;
 use super::{Guard, Problems};
 use crate::config::Config;
 use crate::paths;
@@ -43,5 +44,5 @@ fn has_instruction_name(path: &Path) -> bool {
     const NAMES: [&str; 4] = [CLAUDE_MD, CLAUDE_LOCAL_MD, AGENTS_MD, "AGENTS.override.md"];
     let rules = Path::new(CLAUDE_FOLDER).join(RULES_FOLDER);
     NAMES.iter().any(|name| path.ends_with(name))
-        || (super::content::is_markdown(path) && path.ancestors().any(|folder| folder.ends_with(&rules)))
+        || (is_markdown(path) && path.ancestors().any(|folder| folder.ends_with(&rules)))
 }

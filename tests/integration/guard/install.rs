@@ -1,0 +1,101 @@
+//! `guard install` and `guard uninstall`.
+
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use crate::sandbox::{LOADLINT, Run, Sandbox};
+
+const SETTINGS: &str = ".claude/settings.json";
+
+fn parsed(sandbox: &Sandbox, path: &str) -> Value {
+    serde_json::from_str(sandbox.read(path).trim_start_matches('\u{feff}')).unwrap()
+}
+
+#[test]
+fn each_settings_file_gets_the_same_portable_entries() {
+    let ours = json!([{ "type": "command", "command": "loadlint guard" }]);
+    let expected = json!({ "hooks": {
+        "SessionStart": [{ "hooks": ours }],
+        "InstructionsLoaded": [{ "hooks": ours }],
+        "PreToolUse": [{ "matcher": "Write", "hooks": ours }],
+        "PostToolUse": [{ "matcher": "Read|Write|Edit", "hooks": ours }],
+    }});
+    let sandbox = Sandbox::new(&[("sub/a.ts", "")]);
+    for (flags, path) in [
+        (&[][..], SETTINGS),
+        (&["--local"], ".claude/settings.local.json"),
+        (&["--user"], "../home/.claude/settings.json"),
+    ] {
+        sandbox.run_in("sub", &[&["guard", "uninstall"], flags].concat()).exits(0).says("is not in");
+        assert!(!sandbox.root.join(path).exists());
+        sandbox.run_in("sub", &[&["guard", "install"], flags].concat()).exits(0).says("Installed");
+        assert_eq!(sandbox.read(path), format!("{expected:#}\n"));
+    }
+}
+
+#[test]
+fn every_other_byte_stays() {
+    for original in [
+        "{}\n",
+        r#"{"z":1e3,"a":123456789012345678901234567890,"s":"\u00e9 }, \"hooks\":"}"#,
+        "\u{feff}{\r\n\t\"model\": \"opus\",\r\n\t\"env\": {}\r\n}\r\n",
+        r#"{"hooks": 1, "hooks": {"PreToolUse": [{"matcher": "Write", "hooks": [{"command": "loadlint guard | tee x"}]}]}, "b": []}"#,
+    ] {
+        let sandbox = Sandbox::new(&[(SETTINGS, original)]);
+        sandbox.run(&["guard", "install"]).exits(0).says("Installed");
+        let installed = sandbox.read(SETTINGS);
+        assert_eq!(parsed(&sandbox, SETTINGS)["hooks"].as_object().unwrap().len(), 4);
+        assert_eq!(installed.matches("\r\n").count() == installed.matches('\n').count(), original.contains('\r'));
+        sandbox.run(&["guard", "install"]).exits(0).says("already");
+        assert_eq!(sandbox.read(SETTINGS), installed);
+        for outcome in ["Removed", "is not in"] {
+            sandbox.run(&["guard", "uninstall"]).exits(0).says(outcome);
+            assert_eq!(sandbox.read(SETTINGS), original);
+        }
+    }
+}
+
+#[test]
+fn a_handler_beside_ours_stays() {
+    let settings = |handlers: Value| json!({ "hooks": { "PreToolUse": [{ "matcher": "Write", "hooks": handlers }] } });
+    let (ours, theirs) = (json!({ "command": "/opt/bin/loadlint guard" }), json!({ "command": "echo loadlint guard" }));
+    let sandbox = Sandbox::new(&[(SETTINGS, &settings(json!([ours, theirs])).to_string())]);
+    sandbox.run(&["guard", "install"]).exits(0);
+    assert_eq!(parsed(&sandbox, SETTINGS)["hooks"]["PreToolUse"].as_array().unwrap().len(), 1);
+    sandbox.run(&["guard", "uninstall"]).exits(0);
+    assert_eq!(parsed(&sandbox, SETTINGS), settings(json!([theirs])));
+}
+
+#[test]
+fn a_file_that_is_not_understood_is_left_alone() {
+    for (command, content, cause) in [
+        ("install", "{\"a\": 1,}", "not valid JSON"),
+        ("uninstall", "{ // note\n}", "not valid JSON"),
+        ("install", "[]", "not a JSON object"),
+        ("install", r#"{"hooks": []}"#, "`hooks` is not an object"),
+        ("install", r#"{"hooks": {"PostToolUse": {}}}"#, "`hooks.PostToolUse` is not an array"),
+    ] {
+        let sandbox = Sandbox::new(&[(SETTINGS, content)]);
+        sandbox.run(&["guard", command]).exits(2).says("settings.json").says(cause);
+        assert_eq!(sandbox.read(SETTINGS), content);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn linked_settings_stay_linked() {
+    let sandbox = Sandbox::new(&[("../home/dotfiles.json", "{}")]);
+    sandbox.link("../home/.claude/settings.json", "../dotfiles.json");
+    sandbox.run(&["guard", "install", "--user"]).exits(0);
+    assert!(sandbox.read("../home/dotfiles.json").contains("loadlint guard"));
+}
+
+#[test]
+fn install_says_when_the_hook_could_not_run() {
+    let sandbox = Sandbox::new(&[]);
+    let install =
+        |path: &Path| Run::of(sandbox.command(LOADLINT).env("PATH", path).args(["guard", "install"])).exits(0);
+    install(&sandbox.home).says("`loadlint` is not on PATH");
+    assert_eq!(install(Path::new(LOADLINT).parent().unwrap()).stderr, "");
+}
