@@ -45,6 +45,6 @@ pub(super) fn site(workspace: &Workspace) -> Site<'_> {
 
 /// `git apply` reads paths from the top of the repository, which may lie above the project's root.
 pub(super) fn patch(root: &Path, changes: &[Change]) -> String {
-    let top = Repository::containing(root).map_or_else(|| root.to_owned(), |repository| repository.top);
+    let top = Repository::top_of(root);
     diff::unified(changes, |path| paths::display(&top, path))
 }

@@ -1,11 +1,12 @@
 //! `loadlint split`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use super::fix::{patch, site};
-use super::workspace::{Files, ModelArgs, Workspace, locate, no_such_path, root_for};
+use super::workspace::{Files, ModelArgs, Workspace, locate, marked_root, no_such_path, root_for};
 use super::{Environment, Exit, Format};
-use crate::edit::{self, split};
+use crate::edit::{self, Change, split};
 use crate::error::{Error, Result};
 use crate::render::{self, diff, split::Split};
 use crate::tree::real_path;
@@ -42,9 +43,9 @@ pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
         return Err(Error::file(&named, "not a regular file"));
     }
     // The project is the one that the path was written in, even if a linked folder leads out of it.
-    let (written, here) = (environment.absolute(&args.file), root_for(None, environment));
-    let is_linked_out = written.starts_with(&here) && !named.starts_with(&here);
-    let root = if is_linked_out { here } else { root_for(Some(&named), environment) };
+    let written = environment.absolute(&args.file);
+    let marked = marked_root(&written).and_then(|root| real_path(root).ok());
+    let root = marked.unwrap_or_else(|| root_for(Some(&named), environment));
     if !real.starts_with(&root) {
         return Err(Error::file(&written, "a link leads from here to outside the project, where nothing is written"));
     }
@@ -57,6 +58,9 @@ pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
         Some(heading) => split::move_section(site(&workspace), &real, heading, &args.paths),
         None => split::split(site(&workspace), &real),
     }?;
+    if let Some(part) = ignored_on_this_machine(&root, &plan.changes) {
+        return Err(split::ignored_part(&root, &real, part));
+    }
     if args.write {
         edit::write(&plan.changes)?;
     }
@@ -71,4 +75,21 @@ pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
         Format::Human => environment.print(&split.human(terminal, &diff::shown(&patch, terminal))),
     }?;
     Ok(Exit::Clean)
+}
+
+/// The tree leaves the user's global ignore file out, so that a check is the same everywhere, but `git add` obeys it.
+fn ignored_on_this_machine<'c>(root: &Path, changes: &'c [Change]) -> Option<&'c Path> {
+    const PATHS_A_CALL: usize = 64;
+    let any_is_ignored = |paths: &[&Path]| {
+        let mut git = Command::new("git");
+        git.current_dir(root).args(["-c", "core.fsmonitor=false", "-c", "safe.bareRepository=explicit"]);
+        git.args(["check-ignore", "--no-index", "--"]).args(paths).output().is_ok_and(|output| output.status.success())
+    };
+    let parts: Vec<&Path> = changes.iter().filter(|it| it.before.is_none()).map(|it| it.path.as_path()).collect();
+    parts
+        .chunks(PATHS_A_CALL)
+        .find(|paths| any_is_ignored(paths))?
+        .iter()
+        .copied()
+        .find(|&part| any_is_ignored(&[part]))
 }

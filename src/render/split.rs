@@ -74,10 +74,10 @@ impl<'a> Split<'a> {
         let mut text = terminal.paragraph(&format!("{file} {verb} {}:", counted(self.parts.len(), "file")), 0);
         text += &format!("\n{}\n", self.table(terminal));
         let mut how = match layout {
-            Arrangement::SiblingRules => "Each loads whole. The new parts are rules with the same frontmatter.",
-            Arrangement::FolderRules => "Each loads whole. The new parts are rules of the same folder, so they load when the file does, wherever the client starts.",
-            Arrangement::Imports => "Each loads whole. The new parts are imported where the file is.",
-            Arrangement::OwnImports => "Each loads whole. The file imports the new parts, so they follow it by every route.",
+            Arrangement::SiblingRules => "Each is small enough to load whole. The new parts are rules with the same frontmatter.",
+            Arrangement::FolderRules => "Each is small enough to load whole. The new parts are rules of the same folder, so they load when the file does, wherever the client starts.",
+            Arrangement::Imports => "Each is small enough to load whole. The new parts are imported where the file is.",
+            Arrangement::OwnImports => "Each is small enough to load whole. The file imports the new parts, so they follow it by every route.",
             Arrangement::ScopedRule => "The section loads whole, and only for files that match its `paths`.",
         }
         .to_owned();

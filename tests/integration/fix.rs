@@ -103,6 +103,14 @@ fn an_import_of_a_file_that_would_be_cut_waits_for_its_split() {
 }
 
 #[test]
+fn an_agents_md_can_be_split_for_the_import_that_awaits_it() {
+    let sandbox = Sandbox::new(&[("pkg/CLAUDE.md", "@AGENTS.md。"), ("pkg/AGENTS.md", &prose(50_000))]);
+    fix(&sandbox).says("loadlint split pkg/AGENTS.md");
+    sandbox.run(&["split", "pkg/AGENTS.md", "--write"]).exits(0);
+    fix(&sandbox).says("Fixed 1 finding");
+}
+
+#[test]
 fn a_repair_that_pushes_a_file_past_the_fourth_hop_is_held_back() {
     let sandbox = Sandbox::new(&[
         ("CLAUDE.md", "@1.md。\n\n@4.md\n"),

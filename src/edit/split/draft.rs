@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use super::names::MAX_SUFFIX_BYTES;
 use super::pack::{Misfit, Room, Stretch, pack};
-use super::pointers::{Kind, Pointers, as_destination};
-use super::seams::{Seams, markdown_start};
+use super::pointers::{Kind, Pointer, Pointers, as_destination};
+use super::seams::{Seam, Seams, markdown_start};
 use crate::document::Document;
 use crate::edit::change::line_end;
 use crate::paths;
@@ -26,8 +26,10 @@ pub struct Piece {
     pub path: PathBuf,
     /// In order.
     pub spans: Vec<Range<usize>>,
-    /// Frontmatter and repeated headings.
-    pub opening: String,
+    /// Empty for the original, whose first span holds its own.
+    pub frontmatter: String,
+    /// Where it starts, which decides the headings that it repeats.
+    pub from: Seam,
     /// A last paragraph of imports or comments.
     pub closing: String,
 }
@@ -35,6 +37,17 @@ pub struct Piece {
 impl<'d> Original<'d> {
     pub fn new(path: &'d Path, document: &'d Document, imports: impl Iterator<Item = usize>) -> Self {
         Self { path, document, seams: Seams::of(document), pointers: Pointers::of(document, imports) }
+    }
+
+    /// The piece that stays in place.
+    pub fn keeping(&self, spans: Vec<Range<usize>>) -> Piece {
+        Piece {
+            path: self.path.to_owned(),
+            spans,
+            frontmatter: String::new(),
+            from: Seam::edge(0),
+            closing: String::new(),
+        }
     }
 
     pub fn text(&self) -> &'d str {
@@ -60,7 +73,7 @@ impl<'d> Original<'d> {
     pub fn cut(&self, span: Range<usize>, folder: &Path, room: Room) -> Result<Vec<Stretch>, Misfit> {
         let home = paths::parent(self.path);
         let way = as_destination(&paths::route(folder, self.path)).len() + paths::route(home, folder).len();
-        let growth_of = |pointer: &super::pointers::Pointer| match pointer.kind {
+        let growth_of = |pointer: &Pointer| match pointer.kind {
             Kind::Anchor(_) => Chars(way + MAX_SUFFIX_BYTES),
             _ => Chars(pointer.moved(self.text(), home, folder).len().saturating_sub(pointer.span.len())),
         };
@@ -79,7 +92,7 @@ impl<'d> Original<'d> {
         let (owners, line_end) = (Owners::of(pieces), self.line_end());
         let content = |(index, piece): (usize, &Piece)| {
             let copy = |span: &Range<usize>| self.copy(span, index, pieces, &owners);
-            let mut content = piece.opening.clone();
+            let mut content = piece.frontmatter.clone() + &self.seams.lead(&piece.from, copy);
             content.extend(piece.spans.iter().map(copy));
             let definitions: Vec<String> = self.pointers.definitions_for(&piece.spans).iter().map(copy).collect();
             for paragraph in [definitions.join(line_end), piece.closing.clone()].iter().filter(|it| !it.is_empty()) {

@@ -75,14 +75,14 @@ pub fn candidates(subject: &Subject, need: &Need, original: &Original) -> Vec<Re
                 .map(|first| Ok(layout(Arrangement::FolderRules, rules_folder(subject, head)?, first, need.rule_room))),
         );
     }
-    let mut imports = project.files().flat_map(|(_, file)| &file.imports);
-    let is_awaited = imports.any(|it| it.intent.as_ref().is_some_and(|it| it.real_path == subject.file.path));
-    if rule_folders.is_empty() && !is_awaited && importers(subject).next().is_some() {
+    let is_awaited = subject.is_awaited();
+    let is_imported = rule_folders.is_empty() && importers(subject).next().is_some();
+    if is_imported && !is_awaited {
         layouts.push(beside(Arrangement::Imports));
     }
     // This one follows every link to the file, and every import of it that is yet to be repaired, at the cost of a hop.
     layouts.push(beside(Arrangement::OwnImports));
-    if is_awaited && rule_folders.is_empty() && importers(subject).next().is_some() {
+    if is_imported && is_awaited {
         layouts.push(beside(Arrangement::Imports));
     }
     let beside_link = rule_folders.into_iter().flatten().find(|folder| folder != home);

@@ -118,9 +118,7 @@ fn pieces(subject: &Subject, original: &Original, layout: &Layout, need: &Need) 
         };
         let stretches = stretches.map_err(|misfit| misfit_refusal(subject, original, misfit, room.rest))?;
         let kept = 0..stretches[0].to;
-        let first =
-            Piece { path: original.path.to_owned(), spans: vec![kept], opening: String::new(), closing: String::new() };
-        let mut pieces = vec![first];
+        let mut pieces = vec![original.keeping(vec![kept])];
         pieces.extend(new_pieces(subject, original, layout, &stretches[1..])?);
         if pieces.len() == 1 {
             let cause = "it fits by itself, but with the AGENTS.md files before it one touch brings in too much";
@@ -151,16 +149,27 @@ fn new_pieces(subject: &Subject, original: &Original, layout: &Layout, stretches
         let is_continued = section.is_some_and(|section| section.start < from.start);
         let path = namer.name(section.map(|section| section.heading.title.as_str()), is_continued, is_hidden);
         if subject.site.tree.is_personal(&path) {
-            let cause =
-                format!("git ignores {}, so a commit would lose the text put there", subject.project.display(&path));
-            let folder = subject.project.display(paths::parent(&path));
-            return Err(subject.refusal(&cause, &format!("let git track {folder}, then split again")));
+            return Err(ignored_part(&subject.project.root, original.path, &path));
         }
         let span = from.start..*to;
-        let opening = layout.frontmatter.clone() + &original.seams.lead(from);
-        Ok(Piece { path, spans: vec![span], opening, closing: String::new() })
+        Ok(Piece {
+            path,
+            spans: vec![span],
+            frontmatter: layout.frontmatter.clone(),
+            from: *from,
+            closing: String::new(),
+        })
     });
     pieces.collect()
+}
+
+/// The refusal to put a part of `file` where git would pass it over.
+pub fn ignored_part(root: &Path, file: &Path, part: &Path) -> Error {
+    let [file, part, folder] = [file, part, paths::parent(part)].map(|path| paths::display(root, path));
+    Error::with_help(
+        format!("cannot split {file}: git ignores {part}, so a commit would lose the text put there"),
+        format!("let git track {folder}, then split again"),
+    )
 }
 
 fn misfit_refusal(subject: &Subject, original: &Original, misfit: Misfit, room: Chars) -> Error {
@@ -175,12 +184,12 @@ fn misfit_refusal(subject: &Subject, original: &Original, misfit: Misfit, room: 
     let (span, what, help) = match solid {
         Some((block, what)) => (
             block.clone(),
-            format!("{what}, which is never cut"),
+            format!("one {what}, which is never cut"),
             "divide it by hand, or move it to a file that the model reads when it needs to",
         ),
         None => (span, "text with no break between sentences to cut at".into(), "break it into lines or paragraphs"),
     };
     let (line, length) = (grouped(original.document.source.line_at(span.start)), Chars::of(&original.text()[span]));
-    let cause = format!("line {line} starts {length} characters of one {what}, and a part may have {room} in all");
+    let cause = format!("line {line} starts {length} characters of {what}, and a part may have {room} in all");
     subject.refusal(&cause, help)
 }

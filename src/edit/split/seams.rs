@@ -41,6 +41,8 @@ pub struct Seam {
 struct Lead {
     outer: Option<usize>,
     text: String,
+    /// Where the source has this very text, if it may hold links and imports.
+    copied: Option<Range<usize>>,
     /// With those further out.
     chars: Chars,
 }
@@ -86,10 +88,11 @@ impl<'d> Seams<'d> {
         scanner.found
     }
 
-    /// What a part that starts at `seam` opens with.
-    pub fn lead(&self, seam: &Seam) -> String {
+    /// What a part that starts at `seam` opens with. `copy` gives a stretch of the source as that part must spell it.
+    pub fn lead(&self, seam: &Seam, copy: impl Fn(&Range<usize>) -> String) -> String {
         let leads = std::iter::successors(seam.lead, |&index| self.leads[index].outer);
-        let texts: Vec<&str> = leads.map(|index| self.leads[index].text.as_str()).collect();
+        let text = |lead: &Lead| lead.copied.as_ref().map_or_else(|| lead.text.clone(), &copy);
+        let texts: Vec<String> = leads.map(|index| text(&self.leads[index])).collect();
         texts.into_iter().rev().collect()
     }
 
@@ -197,7 +200,7 @@ impl Scanner<'_> {
             Tag::Item => lead = Some(self.add_lead(lead, self.item_opening(line, first))),
             Tag::Table(_) => {
                 let header: usize = self.text[line..].split_inclusive('\n').take(2).map(str::len).sum();
-                lead = Some(self.add_lead(lead, self.text[line..line + header].to_owned()));
+                lead = Some(self.add_copied_lead(lead, line..line + header));
             }
             Tag::TableRow | Tag::TableHead => self.found.solid.push((span, "table row")),
             Tag::CodeBlock(_) => self.found.solid.push((span, "code block")),
@@ -256,7 +259,7 @@ impl Scanner<'_> {
         if !is_plain || holds_whole_things || !self.comments_in(&span).is_empty() {
             return self.found.solid.push((span, "HTML block"));
         }
-        let lead = Some(self.add_lead(outer, opening.to_owned()));
+        let lead = Some(self.add_copied_lead(outer, line..line + opening.len()));
         for at in block.trim_end().match_indices('\n').skip(1).map(|(at, _)| line + at + 1) {
             self.push(at, at, Rank::Line, lead);
         }
@@ -325,8 +328,14 @@ impl Scanner<'_> {
 
     fn add_lead(&mut self, outer: Option<usize>, text: String) -> usize {
         let chars = outer.map_or(Chars(0), |outer| self.found.leads[outer].chars) + Chars::of(&text);
-        self.found.leads.push(Lead { outer, text, chars });
+        self.found.leads.push(Lead { outer, text, copied: None, chars });
         self.found.leads.len() - 1
+    }
+
+    fn add_copied_lead(&mut self, outer: Option<usize>, span: Range<usize>) -> usize {
+        let index = self.add_lead(outer, self.text[span.clone()].to_owned());
+        self.found.leads[index].copied = Some(span);
+        index
     }
 
     fn push(&mut self, end: usize, start: usize, rank: Rank, lead: Option<usize>) {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::path::Path;
 
-use super::draft::{Original, Piece};
+use super::draft::Original;
 use super::layout::{Arrangement, Layout, rules_folder};
 use super::pack::Room;
 use super::sessions::Sessions;
@@ -58,7 +58,7 @@ pub fn move_section(site: Site, path: &Path, heading: &str, patterns: &[String])
     let stretches = original.cut(span.clone(), &layout.folder, layout.room);
     let stretches = stretches.map_err(|misfit| misfit_refusal(&subject, &original, misfit, room))?;
     let spans = vec![0..span.start, span.end..original.text().len()];
-    let mut pieces = vec![Piece { path: path.to_owned(), spans, opening: String::new(), closing: String::new() }];
+    let mut pieces = vec![original.keeping(spans)];
     pieces.extend(new_pieces(&subject, &original, &layout, &stretches)?);
 
     let sessions = Sessions::around(site, subject.project, subject.id, Some(&scope))?;

@@ -122,7 +122,7 @@ impl<'a> Subject<'a> {
 
     /// The smallest cap among the profiles that are checked.
     pub fn cap(&self) -> Result<Chars> {
-        self.profiles.iter().filter_map(Profile::cap).min().ok_or_else(|| self.no_use_to_codex())
+        self.profiles.iter().filter_map(Profile::cap).min().ok_or_else(|| self.no_use_to_codex(""))
     }
 
     /// Each place where Codex's budget ends in this file, or its end where all of it fits.
@@ -140,6 +140,12 @@ impl<'a> Subject<'a> {
         ends.collect()
     }
 
+    /// Whether a miswritten import means this file.
+    pub fn is_awaited(&self) -> bool {
+        let mut imports = self.project.files().flat_map(|(_, file)| &file.imports);
+        imports.any(|import| import.intent.as_ref().is_some_and(|intent| intent.real_path == self.file.path))
+    }
+
     pub fn is_cut_for_codex(&self) -> bool {
         self.codex_ends().iter().any(|&end| end < self.document.source.text().len())
     }
@@ -148,9 +154,9 @@ impl<'a> Subject<'a> {
         self.profiles.iter().any(Profile::is_codex)
     }
 
-    fn no_use_to_codex(&self) -> Error {
+    fn no_use_to_codex(&self, preamble: &str) -> Error {
         self.refusal(
-            "a split does nothing for Codex, which follows no imports, reads no rules, and has one budget for all its files",
+            &format!("{preamble}a split does nothing for Codex, which follows no imports, reads no rules, and has one budget for all its files"),
             "shorten the file, or raise `project_doc_max_bytes` in .codex/config.toml",
         )
     }
@@ -214,8 +220,9 @@ impl Need {
         let comes_by = |is_it: fn(&Channel) -> bool| arrivals.iter().any(|it| is_it(&it.channel));
         let ends = subject.codex_ends();
         // What does not load yet may be about to, on demand, once a pattern or an import is repaired.
-        let is_capped = (comes_by(|it| *it == Channel::Demand) || (arrivals.is_empty() && ends.is_empty()))
-            && project.client.has(Behaviour::OnDemandCap);
+        let is_awaited = (arrivals.is_empty() && ends.is_empty()) || (!loads_at_launch && subject.is_awaited());
+        let is_capped =
+            (is_awaited || comes_by(|it| *it == Channel::Demand)) && project.client.has(Behaviour::OnDemandCap);
         let is_agents = comes_by(|it| matches!(it, Channel::Agents | Channel::Preview { .. }));
 
         let (chars, rule_room) = (subject.document.chars(), limits().comfortable(cap));
@@ -229,7 +236,10 @@ impl Need {
         let is_codex_checked = subject.is_codex_checked();
         let is_cut_for_codex = subject.is_cut_for_codex();
         if is_codex_checked && is_cut_for_codex && !loses {
-            return Err(subject.no_use_to_codex());
+            return Err(subject.no_use_to_codex(match loads_at_launch {
+                true => "Claude Code loads all of it at launch, where a split saves no context, and ",
+                false => "only Codex cuts it, and ",
+            }));
         }
         if is_codex_checked && is_cut_for_codex && subject.site.selection.is_sure_of_codex(subject.site.tree) {
             let cause =

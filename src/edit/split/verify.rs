@@ -208,6 +208,8 @@ fn is_expected(subject: &Subject, finding: &Finding, promise: Promise) -> bool {
         (Rule::OverBudget | Rule::LaunchTotal | Rule::UnusedSuppression, _) => true,
         // Codex's cut was reported together with Claude Code's, and is now left by itself.
         (Rule::PrefixOnly, _) if finding.path == subject.file.path && subject.is_cut_for_codex() => true,
+        // Nor did Codex receive the text that the file now imports.
+        (Rule::InertImport, _) if finding.path == subject.file.path && finding.subject == "codex" => true,
         // The files of a new scope may be yet to come, and imports go on loading as they did.
         (Rule::DeadScope, Promise::Scoped(_)) => finding.subject.is_empty(),
         (Rule::ScopeLeak, Promise::Scoped(_)) => true,

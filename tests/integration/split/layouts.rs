@@ -163,6 +163,10 @@ fn parts_never_go_where_git_or_the_client_ignores_them() {
     let body = prose(60_000);
     let sandbox = Sandbox::new(&[("pkg/CLAUDE.md", &body), (".gitignore", ".claude/\n")]);
     refused(&sandbox, &["pkg/CLAUDE.md"]).says("git ignores pkg/.claude/rules/");
+    let sandbox = Sandbox::new(&[("pkg/CLAUDE.md", &body), ("../home/.config/git/ignore", ".claude/\n")]);
+    refused(&sandbox, &["pkg/CLAUDE.md"]).says("git ignores pkg/.claude/rules/");
+    sandbox.write(".gitignore", "!.claude/\n");
+    split(&sandbox, &["pkg/CLAUDE.md"]);
     let settings = r#"{"claudeMdExcludes": ["**/pkg/.claude/**"]}"#;
     let sandbox = Sandbox::new(&[("pkg/CLAUDE.md", &body), (".claude/settings.json", settings)]);
     refused(&sandbox, &["pkg/CLAUDE.md"]).says("would not load");

@@ -34,6 +34,15 @@ fn a_table_is_cut_between_rows_under_its_header() {
 }
 
 #[test]
+fn a_repeated_header_keeps_the_target_of_its_link() {
+    let table = format!("| [Name](names.md) |\n|---|\n{}", "| One row of the table |\n".repeat(2_000));
+    let sandbox = Sandbox::new(&[("pkg/CLAUDE.md", &table)]);
+    assert!(
+        sandbox.read(&split(&sandbox, &["pkg/CLAUDE.md"])[1]).starts_with("| [Name](../../names.md) |\n|---|\n| One")
+    );
+}
+
+#[test]
 fn a_deep_list_keeps_the_items_around_it() {
     let items = repeated(2_000, |item| format!("      - Item number {item} of the list\n"));
     let parts = parts_of(&format!("1. **Outer** item\n   - Inner @sam item\n\n{items}"));
