@@ -8,7 +8,7 @@ use crate::load::{Delivery, Fate, Omission, Reason, Route, Status, Survey, When}
 use crate::profile::{Profile, limits};
 use crate::project::{File, FileId, Project};
 use crate::rule::Rule;
-use crate::text::grouped;
+use crate::text::{counted, grouped};
 
 #[derive(Clone)]
 pub(super) struct Loss {
@@ -133,7 +133,7 @@ pub(super) fn describe(before: &Survey, after: &Survey, repairs: &[Repair]) -> V
     for (id, file) in after.project.files() {
         let was = before.project.file_at(&file.path).map_or(When::Never, |id| earliest(before, id));
         let (now, name) = (earliest(after, id), after.project.name(id));
-        let sized = format!("{name} ({} characters)", file.document().map(|it| it.chars()).unwrap_or_default());
+        let sized = format!("{name} ({})", counted(file.document().map_or(0, |it| it.chars().0), "character"));
         match (was, now) {
             (When::Never | When::Demand, When::Launch) => more.push(format!("More text loads: {sized}, at launch.")),
             (When::Never, When::Demand) => more.push(format!("More text loads: {sized}, on demand.")),
