@@ -1,6 +1,5 @@
 //! From git's history to the rewrites that `tail-loss` judges.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -8,11 +7,12 @@ use super::workspace::{Workspace, in_repository};
 use crate::document::Document;
 use crate::error::{Error, Result};
 use crate::lint::{Rewrite, Unseen, confirmations, version_id};
-use crate::load::{Status, Survey};
+use crate::load::{Channel, Status, Survey};
 use crate::paths;
 use crate::profile::limits;
+use crate::project::FileId;
 use crate::text::Bytes;
-use crate::tree::{Contents, Git, Kind, Repository, Snapshot, Tree};
+use crate::tree::{Contents, Kind, Repository, Snapshot, Tree};
 
 /// The largest version of an instruction file that is compared: eight times what the client skips.
 const MAX_VERSION: Bytes = Bytes(32 << 20);
@@ -22,15 +22,15 @@ pub fn rewrites(workspace: &Workspace, survey: &Survey, is_staged: bool, since: 
     let (git, change) = (&workspace.git, Change { workspace, survey, is_staged });
     if let Some(revision) = since {
         let base = in_repository(git, "--since")?.merge_base(revision)?;
-        let mut by_earlier: BTreeMap<String, Vec<PathBuf>> = BTreeMap::new();
+        let mut rewrites = Vec::new();
         for rewrite in change.against(&base, None)? {
-            by_earlier.entry(last_confirmed(git, &base, &rewrite)?).or_default().push(rewrite.path);
+            match last_confirmed(workspace, &base, &rewrite)? {
+                Confirmed::Never => rewrites.push(rewrite),
+                Confirmed::UpTo(commit) => rewrites.extend(change.against(&commit, Some(&rewrite.path))?),
+                Confirmed::Now => {}
+            }
         }
-        let each = by_earlier
-            .iter()
-            .filter(|(commit, _)| !commit.is_empty())
-            .map(|(commit, paths)| change.against(commit, Some(paths)));
-        return Ok(each.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect());
+        return Ok(rewrites);
     }
     let other = Repository::containing(git.root()).and_then(|repository| repository.merge_heads().into_iter().next());
     let is_instructions = |path: &PathBuf| survey.project.file_at(path).is_some();
@@ -43,9 +43,8 @@ pub fn rewrites(workspace: &Workspace, survey: &Survey, is_staged: bool, since: 
     let mut rewrites = Vec::new();
     for (side, other_side) in [(&head, &other), (&other, &head)] {
         for mut rewrite in change.against(side, None)? {
-            let commits: Vec<String> = base.iter().chain([other_side]).cloned().collect();
-            let versions: Vec<String> =
-                git.versions(&commits, &rewrite.path, MAX_VERSION).into_iter().map(text_of).collect();
+            let wanted = base.iter().chain([other_side]).map(|commit| (commit.as_str(), rewrite.path.as_path()));
+            let versions: Vec<String> = git.versions(wanted, MAX_VERSION).into_iter().map(text_of).collect();
             rewrite.merged = <[String; 2]>::try_from(versions).ok().map(Into::into);
             rewrites.push(rewrite);
         }
@@ -53,30 +52,38 @@ pub fn rewrites(workspace: &Workspace, survey: &Survey, is_staged: bool, since: 
     Ok(rewrites)
 }
 
-/// The commit to compare with: the last since `base` that confirms a loss in this file, or else `base`.
-///
-/// A confirmation names the version before its own commit, which need not be the merge base's. Empty if the newest
-/// confirmation is not yet committed.
-fn last_confirmed(git: &Git, base: &str, rewrite: &Rewrite) -> Result<String> {
-    let commits = git.commits_changing(base, &rewrite.path)?;
+enum Confirmed {
+    Never,
+    /// What this commit's version lacks was meant to go.
+    UpTo(String),
+    /// By the part of the change that is not yet committed.
+    Now,
+}
+
+/// The last confirmation since `base`. It names the version before its own commit, which need not be the base's.
+fn last_confirmed(workspace: &Workspace, base: &str, rewrite: &Rewrite) -> Result<Confirmed> {
+    let (git, in_config) = (&workspace.git, &workspace.config.accept_tail_loss);
     let mut known = vec![version_id(rewrite.before.bytes())];
-    let (mut spent, mut last) = (Vec::from_iter(confirmations(&rewrite.before).map(str::to_owned)), base.to_owned());
+    let mut spent = Vec::from_iter(confirmations(&rewrite.before).map(str::to_owned));
     let mut confirms = |document: &Document| {
-        let fresh: Vec<String> =
-            confirmations(document).map(str::to_owned).filter(|id| known.contains(id) && !spent.contains(id)).collect();
+        let in_comments = confirmations(document).map(str::to_owned).filter(|id| known.contains(id));
+        let previous = known.last().filter(|id| in_config.contains(id)).cloned();
+        let fresh: Vec<String> = in_comments.chain(previous).filter(|id| !spent.contains(id)).collect();
         known.push(version_id(document.bytes()));
         spent.extend(fresh.iter().cloned());
         !fresh.is_empty()
     };
+    let mut last = Confirmed::Never;
     // A few at a time, since a long branch can hold many versions of a large file.
-    for commits in commits.chunks(8) {
-        for (commit, version) in commits.iter().zip(git.versions(commits, &rewrite.path, MAX_VERSION)) {
+    for commits in git.commits_changing(base, &rewrite.path)?.chunks(8) {
+        let wanted = commits.iter().map(|commit| (commit.as_str(), rewrite.path.as_path()));
+        for (commit, version) in commits.iter().zip(git.versions(wanted, MAX_VERSION)) {
             if matches!(version, Some(Contents::Bytes(bytes)) if confirms(&Document::parse(bytes.clone()))) {
-                last.clone_from(commit);
+                last = Confirmed::UpTo(commit.clone());
             }
         }
     }
-    Ok(if confirms(&rewrite.after) { String::new() } else { last })
+    Ok(if confirms(&rewrite.after) { Confirmed::Now } else { last })
 }
 
 struct Change<'a> {
@@ -86,15 +93,33 @@ struct Change<'a> {
 }
 
 impl Change<'_> {
-    fn against(&self, commit: &str, only: Option<&[PathBuf]>) -> Result<Vec<Rewrite>> {
+    /// Those of the `changed` instruction files whose version in `commit` may not have loaded whole.
+    ///
+    /// To know for sure takes a model of that whole commit, which most changes are spared.
+    fn candidates(&self, commit: &str, changed: &[PathBuf], only: Option<&Path>) -> Vec<PathBuf> {
+        let (Workspace { git, config, selection, .. }, project) = (self.workspace, self.survey.project);
+        let wanted = changed.iter().filter(|path| only.is_none_or(|only| only == *path));
+        let files: Vec<(&PathBuf, FileId)> = wanted.filter_map(|path| Some((path, project.file_at(path)?))).collect();
+        let caps = selection.profiles(project, config).into_iter().filter_map(|profile| profile.cap());
+        let least_cap = caps.min().unwrap_or_default();
+        let earlier = git.versions(files.iter().map(|(path, _)| (commit, path.as_path())), limits().file_bytes);
+        let may_be_cut = files.into_iter().zip(earlier).filter(|((_, id), earlier)| {
+            let mut channels = self.survey.arrivals(*id).iter().map(|delivery| delivery.channel);
+            let shares_a_limit = channels.any(|channel| !matches!(channel, Channel::Launch | Channel::Demand));
+            !matches!(earlier, Some(Contents::Bytes(bytes)) if bytes.len() <= least_cap.0 && !shares_a_limit)
+        });
+        may_be_cut.map(|((path, _), _)| path.clone()).collect()
+    }
+
+    fn against(&self, commit: &str, only: Option<&Path>) -> Result<Vec<Rewrite>> {
         let Workspace { git, tree, config, selection, .. } = self.workspace;
-        let changed = if self.is_staged { git.staged_changes(commit)? } else { git.work_tree_changes(commit)? };
-        let is_wanted = |path: &&PathBuf| {
-            self.survey.project.file_at(path).is_some() && only.is_none_or(|only| only.contains(path))
-        };
-        let candidates: Vec<&PathBuf> = changed.iter().filter(is_wanted).collect();
+        let mut changed = if self.is_staged { git.staged_changes(commit)? } else { git.work_tree_changes(commit)? };
+        let candidates = self.candidates(commit, &changed, only);
         if candidates.is_empty() {
             return Ok(Vec::new());
+        }
+        if !self.is_staged {
+            changed.extend(git.new_files()?);
         }
         let earlier_tree = Snapshot::of_commit(git, commit)?;
         let earlier_project = selection.project(&earlier_tree, config)?;
@@ -102,7 +127,7 @@ impl Change<'_> {
         let profiles = selection.profiles(&earlier_project, config);
 
         let (mut rewrites, mut others) = (Vec::new(), None);
-        for path in candidates {
+        for path in &candidates {
             let Some(id) = earlier_project.file_at(path) else { continue };
             let fates = profiles.iter().map(|profile| (profile, earlier.fate(id, profile)));
             let unseen = fates.filter(|(_, fate)| fate.cut.is_some() || fate.status == Status::Skipped).map(

@@ -152,11 +152,14 @@ impl Git {
         self.paths(&["diff-index", "--cached", "--name-only", "--relative", "-z", commit, "--"])
     }
 
-    /// The paths that may differ between `commit` and the work tree, new files included.
+    /// The tracked paths that may differ between `commit` and the work tree.
     pub fn work_tree_changes(&self, commit: &str) -> Result<Vec<PathBuf>> {
-        let mut changed = self.paths(&["diff-index", "--name-only", "--relative", "-z", commit, "--"])?;
-        changed.extend(self.paths(&["ls-files", "--others", "--exclude-standard", "-z"])?);
-        Ok(changed)
+        self.paths(&["diff-index", "--name-only", "--relative", "-z", commit, "--"])
+    }
+
+    /// The files that are neither tracked nor ignored.
+    pub fn new_files(&self) -> Result<Vec<PathBuf>> {
+        self.paths(&["ls-files", "--others", "--exclude-standard", "-z"])
     }
 
     /// The files that `git add --intent-to-add` put in the index. A commit leaves them out.
@@ -182,14 +185,16 @@ impl Git {
         Ok(names.map(|name| paths::join(&self.root, os_string(name))).collect())
     }
 
-    /// The content of `path` in each of `commits`, where it has one.
-    pub fn versions(&self, commits: &[String], path: &Path, limit: Bytes) -> Vec<Option<Contents>> {
-        let path = paths::display(&self.root, path);
-        if path.contains(['\n', '\r']) {
-            // `cat-file` takes one name a line.
-            return vec![None; commits.len()];
-        }
-        let names: Vec<String> = commits.iter().map(|commit| format!("{commit}:./{path}")).collect();
+    /// The content of each path in its commit, where it has one.
+    pub fn versions<'a>(
+        &self,
+        wanted: impl Iterator<Item = (&'a str, &'a Path)>,
+        limit: Bytes,
+    ) -> Vec<Option<Contents>> {
+        let names = wanted.map(|(commit, path)| format!("{commit}:./{}", paths::display(&self.root, path)));
+        // `cat-file` takes one name a line.
+        let names: Vec<String> =
+            names.map(|name| if name.contains(['\n', '\r']) { String::new() } else { name }).collect();
         let names: Vec<&[u8]> = names.iter().map(String::as_bytes).collect();
         self.objects(&names, limit).into_iter().map(io::Result::ok).collect()
     }

@@ -72,6 +72,10 @@ impl Listing {
         Self { root, top }
     }
 
+    pub fn empty(root: PathBuf) -> Self {
+        Self::new(root, Node::folder(OsString::new(), Vec::new()))
+    }
+
     pub fn top(&self) -> &Node {
         &self.top
     }

@@ -22,17 +22,22 @@ fn code_blocks<'a>(page: &'a str, language: &str) -> Vec<&'a str> {
 }
 
 fn files_under(folder: &str) -> Vec<PathBuf> {
-    ignore::Walk::new(in_checkout(folder)).map(|entry| entry.unwrap().into_path()).filter(|path| path.is_file()).collect()
+    ignore::Walk::new(in_checkout(folder))
+        .map(|entry| entry.unwrap().into_path())
+        .filter(|path| path.is_file())
+        .collect()
 }
 
 #[test]
 fn the_readme_shows_real_output() {
     let readme = page("README.md");
-    let sessions: Vec<&str> = code_blocks(&readme, "console").into_iter().flat_map(|block| block.split("$ loadlint ").skip(1)).collect();
+    let sessions: Vec<&str> =
+        code_blocks(&readme, "console").into_iter().flat_map(|block| block.split("$ loadlint ").skip(1)).collect();
     assert!(!sessions.is_empty());
     let demo = in_checkout("fixtures/demo");
     for (line, shown) in sessions.into_iter().map(|session| session.split_once('\n').unwrap()) {
-        let args: Vec<&str> = line.split(' ').map(|word| if word == "fixtures/demo" { demo.to_str().unwrap() } else { word }).collect();
+        let args: Vec<&str> =
+            line.split(' ').map(|word| if word == "fixtures/demo" { demo.to_str().unwrap() } else { word }).collect();
         assert_eq!(Sandbox::without_git(&[]).run(&args).stdout, shown);
     }
 }
@@ -52,7 +57,10 @@ fn the_configuration_page_is_valid_and_has_every_key() {
     let page = page("docs/configuration.md");
     let [config, baseline] = code_blocks(&page, "toml")[..] else { panic!("expected a config and a baseline") };
     assert_eq!(Config::parse(Path::new("loadlint.toml"), config).unwrap().profiles.unwrap().len(), 3);
-    assert_eq!(loadlint::lint::baseline::Baseline::parse(Path::new("baseline"), baseline.as_bytes()).unwrap().count(), 1);
+    assert_eq!(
+        loadlint::lint::baseline::Baseline::parse(Path::new("baseline"), baseline.as_bytes()).unwrap().count(),
+        1
+    );
 
     let error = Config::parse(Path::new("loadlint.toml"), "zzz = 1").unwrap_err();
     for key in error.help().unwrap().strip_prefix("use one of: ").unwrap().split(", ") {

@@ -157,10 +157,15 @@ fn every_way_of_not_being_seen_counts_and_a_launch_file_was_seen() {
 fn a_file_that_cannot_hold_a_comment_is_confirmed_in_the_config() {
     let sandbox = hooked(&[("a/CLAUDE.md", "@data.csv"), ("a/data.csv", &prose(60_000))]);
     sandbox.commit_all();
+    sandbox.git(&["switch", "--quiet", "--create", "work"]);
+    sandbox.write("a/data.csv", prose(61_000));
+    sandbox.commit_all();
     sandbox.write("a/data.csv", prose(30_000));
     sandbox.git(&["add", "--all"]);
     sandbox.write("loadlint.toml", line_with(&sandbox.run(&["--staged"]).exits(1), "accept-tail-loss"));
     assert_eq!(losses(&sandbox, &["--staged"]), QUIET);
+    sandbox.commit_all();
+    assert_eq!(losses(&sandbox, &["--since", "main"]), QUIET);
 }
 
 #[test]
