@@ -1,7 +1,6 @@
 //! The one list of rules: their names, default severities and reference text.
 
 use std::fmt;
-use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
@@ -80,18 +79,16 @@ rules! {
 }
 
 impl Rule {
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|rule| rule.name() == name)
+    }
+
+    pub fn names() -> impl Iterator<Item = &'static str> {
+        Self::ALL.iter().map(|rule| rule.name())
+    }
+
     pub fn summary(self) -> &'static str {
         self.doc().lines().next().unwrap_or_default()
-    }
-}
-
-impl FromStr for Rule {
-    /// A suggestion.
-    type Err = String;
-
-    fn from_str(name: &str) -> Result<Self, String> {
-        let known = Self::ALL.iter().copied().find(|rule| rule.name() == name);
-        known.ok_or_else(|| crate::error::suggest(name, Self::ALL.iter().map(|rule| rule.name())))
     }
 }
 

@@ -16,7 +16,7 @@ use crate::tree::Disk;
 pub struct ExplainArgs {
     /// A rule's name. Without one, all are listed
     #[arg(hide_possible_values = true)]
-    #[arg(value_parser = PossibleValuesParser::new(Rule::ALL.iter().map(|rule| rule.name())).try_map(|name| name.parse::<Rule>()))]
+    #[arg(value_parser = PossibleValuesParser::new(Rule::names()).try_map(|name| Rule::named(&name).ok_or("no such rule")))]
     rule: Option<Rule>,
 
     /// How to print the text

@@ -1,12 +1,11 @@
 //! `loadlint split`.
 
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use super::fix::{patch, site};
 use super::workspace::{Files, ModelArgs, Workspace, locate, marked_root, no_such_path, root_for};
 use super::{Environment, Exit, Format};
-use crate::edit::{self, Change, split};
+use crate::edit::{self, split};
 use crate::error::{Error, Result};
 use crate::render::{self, diff, split::Split};
 use crate::tree::real_path;
@@ -58,7 +57,9 @@ pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
         Some(heading) => split::move_section(site(&workspace), &real, heading, &args.paths),
         None => split::split(site(&workspace), &real),
     }?;
-    if let Some(part) = ignored_on_this_machine(&root, &plan.changes) {
+    // The tree leaves the user's global ignore file out, so that a check is the same everywhere, but `git add` obeys it.
+    let parts: Vec<&Path> = plan.changes.iter().filter(|it| it.before.is_none()).map(|it| it.path.as_path()).collect();
+    if let Some(part) = workspace.git.first_ignored(&parts) {
         return Err(split::ignored_part(&root, &real, part));
     }
     if args.write {
@@ -75,21 +76,4 @@ pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
         Format::Human => environment.print(&split.human(terminal, &diff::shown(&patch, terminal))),
     }?;
     Ok(Exit::Clean)
-}
-
-/// The tree leaves the user's global ignore file out, so that a check is the same everywhere, but `git add` obeys it.
-fn ignored_on_this_machine<'c>(root: &Path, changes: &'c [Change]) -> Option<&'c Path> {
-    const PATHS_A_CALL: usize = 64;
-    let any_is_ignored = |paths: &[&Path]| {
-        let mut git = Command::new("git");
-        git.current_dir(root).args(["-c", "core.fsmonitor=false", "-c", "safe.bareRepository=explicit"]);
-        git.args(["check-ignore", "--no-index", "--"]).args(paths).output().is_ok_and(|output| output.status.success())
-    };
-    let parts: Vec<&Path> = changes.iter().filter(|it| it.before.is_none()).map(|it| it.path.as_path()).collect();
-    parts
-        .chunks(PATHS_A_CALL)
-        .find(|paths| any_is_ignored(paths))?
-        .iter()
-        .copied()
-        .find(|&part| any_is_ignored(&[part]))
 }

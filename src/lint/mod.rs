@@ -11,6 +11,7 @@ use std::sync::OnceLock;
 
 pub use finding::{Edit, Finding, Place};
 pub use rewrite::{Rewrite, Unseen, confirmations, version_id};
+pub use suppress::file_suppression;
 
 use crate::config::Config;
 use crate::load::{Selection, Survey};

@@ -7,8 +7,10 @@ use std::path::Path;
 use super::{Facts, Finding};
 use crate::config::Level;
 use crate::document::Document;
+use crate::error::suggest;
 use crate::project::File;
 use crate::rule::Rule;
+use crate::text::clipped;
 
 const WHOLE_FILE: &str = "loadlint-ignore";
 const NEXT_LINE: &str = "loadlint-ignore-next-line";
@@ -52,6 +54,12 @@ fn suppressions(document: &Document) -> Vec<Suppression<'_>> {
     each_name.collect()
 }
 
+/// The comment that suppresses `rule` for a whole file, if `document` has one to that effect.
+pub fn file_suppression(document: &Document, rule: Rule) -> Option<String> {
+    let is_suppressed = directives(document, WHOLE_FILE).any(|(_, names)| names.contains(&rule.name()));
+    is_suppressed.then(|| format!("<!-- {WHOLE_FILE} {rule} -->"))
+}
+
 /// Drops the findings that a comment covers, and adds one for each comment that covers none.
 pub(super) fn apply(facts: &Facts, mut findings: Vec<Finding>) -> Vec<Finding> {
     let commented = facts.project.files().filter(|(id, _)| facts.survey.is_instruction_file(*id));
@@ -75,20 +83,20 @@ pub(super) fn apply(facts: &Facts, mut findings: Vec<Finding>) -> Vec<Finding> {
 
 fn unused_finding(facts: &Facts, file: &File, suppression: &Suppression) -> Option<Finding> {
     let name = suppression.name;
-    let (message, help) = match name.parse::<Rule>() {
+    let (message, help) = match Rule::named(name) {
         _ if name.is_empty() => (
             "this comment names no rule, so it suppresses nothing".into(),
             format!("write `<!-- {WHOLE_FILE} RULE -->`"),
         ),
-        Err(suggestion) => (format!("there is no rule `{}`", crate::text::clipped(name)), suggestion),
-        Ok(Rule::TailLoss) => (
+        None => (format!("there is no rule `{}`", clipped(name)), suggest(name, Rule::names())),
+        Some(Rule::TailLoss) => (
             "`tail-loss` cannot be suppressed for good".into(),
             "remove this comment; each finding gives one that confirms that loss alone".into(),
         ),
         // With other profiles or another client than the project's own, the comment may still have its use.
-        Ok(_) if facts.selection.is_overridden => return None,
-        Ok(rule) if facts.config.level(rule, &facts.project.display(&file.path)) == Some(Level::Off) => return None,
-        Ok(rule) => (
+        Some(_) if facts.selection.is_overridden => return None,
+        Some(rule) if facts.config.level(rule, &facts.project.display(&file.path)) == Some(Level::Off) => return None,
+        Some(rule) => (
             format!("there is no `{rule}` finding here to suppress"),
             format!("remove `{rule}` from the comment, or the comment"),
         ),

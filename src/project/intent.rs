@@ -54,6 +54,14 @@ struct Reading {
     obstacles: Vec<Obstacle>,
 }
 
+impl Reading {
+    /// In `@sam, see @../a.md` the `..` would cancel the words before it, and a repair would then delete them.
+    fn is_one_name(&self) -> bool {
+        let mut after_the_way_up = self.name.split('/').skip_while(|name| matches!(*name, "." | ".."));
+        after_the_way_up.all(|name| name != "..") && !self.name.contains(" @")
+    }
+}
+
 pub(super) struct Guesser<'a> {
     finder: Finder<'a>,
     folders: Mutex<HashMap<OsString, Arc<Names>>>,
@@ -76,7 +84,7 @@ impl Neighbours {
     pub fn may_hold(&self, written: &str) -> bool {
         let stem = written.split(|c: char| !c.is_ascii_alphanumeric()).next().unwrap_or_default().to_ascii_lowercase();
         let has_stem = |names: &Arc<Names>| names.first_from(&stem).is_some_and(|(name, _)| name.starts_with(&stem));
-        stem.is_empty() || written.contains("..") || self.0.iter().any(has_stem)
+        stem.is_empty() || self.0.iter().any(has_stem)
     }
 }
 
@@ -110,7 +118,7 @@ impl<'a> Guesser<'a> {
     /// `written` is the path that the client reads in the token.
     pub fn guess(&self, importer: &Path, source: &Source, mention: &Mention, written: &str) -> Option<Intent> {
         let stands_alone = mention.stands_alone(source);
-        readings(source.text(), mention, written).into_iter().find_map(|reading| {
+        readings(source.text(), mention, written).into_iter().filter(Reading::is_one_name).find_map(|reading| {
             // A bare word is a person or a decorator far more often than a file's name gone wrong.
             let is_path = reading.name.contains(['.', '/']) || stands_alone;
             let (path, real_path, kind, misplaced) = self.locate(importer, &reading.name, is_path)?;

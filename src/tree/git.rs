@@ -89,7 +89,7 @@ impl Git {
         command.current_dir(&self.root).envs(self.variables.iter().cloned()).stdin(Stdio::null());
         // A folder in a pull request can pose as a bare repository whose config names a program to run.
         command.args(["-c", "core.fsmonitor=false", "-c", "safe.bareRepository=explicit"]);
-        command.args(["--literal-pathspecs", "--no-optional-locks"]).args(arguments);
+        command.arg("--no-optional-locks").args(arguments);
         command
     }
 
@@ -142,7 +142,7 @@ impl Git {
     /// The commits after `base` that change `path`, oldest first.
     pub fn commits_changing(&self, base: &str, path: &Path) -> Result<Vec<String>> {
         let range = format!("{base}..HEAD");
-        let arguments = ["rev-list", "--reverse", "--topo-order", &range, "--"].map(OsStr::new);
+        let arguments = ["--literal-pathspecs", "rev-list", "--reverse", "--topo-order", &range, "--"].map(OsStr::new);
         let output = self.run(&[&arguments[..], &[path.as_os_str()]].concat())?;
         Ok(String::from_utf8_lossy(&output).lines().map(str::to_owned).collect())
     }
@@ -155,6 +155,23 @@ impl Git {
     /// The tracked paths that may differ between `commit` and the work tree.
     pub fn work_tree_changes(&self, commit: &str) -> Result<Vec<PathBuf>> {
         self.paths(&["diff-index", "--name-only", "--relative", "-z", commit, "--"])
+    }
+
+    /// The first of these that git would ignore on this machine, the user's global ignore file included.
+    pub fn first_ignored<'p>(&self, paths: &[&'p Path]) -> Option<&'p Path> {
+        const PATHS_A_CALL: usize = 64;
+        let any_is_ignored = |paths: &[&Path]| {
+            self.command(&["check-ignore", "--no-index", "--"])
+                .args(paths)
+                .output()
+                .is_ok_and(|output| output.status.success())
+        };
+        paths
+            .chunks(PATHS_A_CALL)
+            .find(|paths| any_is_ignored(paths))?
+            .iter()
+            .copied()
+            .find(|&path| any_is_ignored(&[path]))
     }
 
     /// The files that are neither tracked nor ignored.

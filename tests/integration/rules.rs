@@ -149,6 +149,15 @@ fn inert_import() {
 }
 
 #[test]
+fn words_before_a_path_are_no_part_of_its_name() {
+    let rule = "Ask @sam, see @../../docs/b.md. Or @sam at [this](../../docs/b.md) or @sam in x/../../../docs/b.md";
+    assert_eq!(
+        findings(&[("pkg/.claude/rules/e.md", rule), ("pkg/docs/b.md", "b"), ("docs/b.md", "b"), ("samples.txt", "")]),
+        NONE
+    );
+}
+
+#[test]
 fn inert_import_depends_on_the_client_and_on_other_routes() {
     let sandbox = Sandbox::new(&[("CLAUDE.md", "@a.md, @b.md, @c.md"), ("a.md", "a"), ("b.md", "b"), ("c.md", "c")]);
     assert_eq!(sandbox.findings(&[]), NONE);

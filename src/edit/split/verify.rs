@@ -18,7 +18,6 @@ use crate::rule::{Rule, Severity};
 use crate::text::{Chars, grouped};
 
 const MAX_NOTED_FINDINGS: usize = 10;
-const SUPPRESSION: &str = "loadlint-ignore";
 
 /// When the new parts must load.
 #[derive(Clone, Copy)]
@@ -222,13 +221,10 @@ fn is_expected(subject: &Subject, finding: &Finding, promise: Promise) -> bool {
 
 /// Gives a part the original's comment that suppresses a rule for the whole file, where the part needs it.
 fn carry_suppressions(original: &Original, pieces: &mut [Piece], new: &[&Finding]) -> bool {
-    let comments = original.document.comments.iter().map(|span| &original.text()[span.start + "<!--".len()..span.end]);
-    let lists = comments.filter_map(|it| it.trim_start().strip_prefix(SUPPRESSION).filter(|it| !it.starts_with('-')));
-    let names = lists.flat_map(|list| list.split("--").next().unwrap_or(list).split([' ', '\t', '\r', '\n', ',', ':']));
-    let suppressed: HashSet<&str> = names.collect();
     let mut is_carried = false;
-    for finding in new.iter().filter(|finding| suppressed.contains(finding.rule.name())) {
-        let comment = format!("<!-- {SUPPRESSION} {} -->{}", finding.rule, original.line_end());
+    for finding in new {
+        let Some(comment) = lint::file_suppression(original.document, finding.rule) else { continue };
+        let comment = comment + original.line_end();
         if let Some(piece) = pieces.iter_mut().find(|it| it.path == finding.path && !it.closing.contains(&comment)) {
             piece.closing.insert_str(0, &comment);
             is_carried = true;
