@@ -130,13 +130,9 @@ impl Guard<'_> {
         Entry { file: content.file, content: content.hash, prompt: self.event.prompt, sight }
     }
 
-    fn transcript(&self) -> Transcript {
-        self.event.transcript.as_deref().map(Transcript::read).unwrap_or_default()
-    }
-
     /// Older clients do not name the model in their events. Where the transcript does not either, the least cap holds.
     fn profile(&self) -> Profile {
-        let model = self.event.model.clone().or_else(|| self.transcript().model);
+        let model = self.event.model.clone().or_else(|| Transcript::read(self.event.transcript.as_deref()?).model);
         let least = profile::built_in().iter().map(BuiltIn::profile).filter(|it| !it.is_codex());
         match least.min_by_key(Profile::cap) {
             Some(least) if model.is_none() && self.event.window.is_none() => least,

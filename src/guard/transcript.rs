@@ -6,6 +6,7 @@ use std::collections::{HashMap, HashSet};
 use std::fs::File;
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use serde::Deserialize;
 use serde_json::Value;
@@ -21,6 +22,7 @@ pub(super) struct Transcript {
     pub model: Option<String>,
     /// Whether this client keeps what it attaches to a request.
     pub has_attachments: bool,
+    prompts: HashSet<Digest>,
     rewound_prompts: HashSet<Digest>,
     /// The instructions given since the last compaction.
     given: Vec<Given>,
@@ -84,7 +86,18 @@ impl Transcript {
             transcript.rewound_prompts.extend(thread.follow(position, &row));
             transcript.take(row);
         }
-        transcript
+        Self { prompts: thread.prompts, ..transcript }
+    }
+
+    /// The client writes its rows a little late, and a rewind shows only in the row of the prompt after it.
+    pub fn read_up_to(path: &Path, prompt: Option<Digest>) -> Self {
+        const WRITE_DELAY: Duration = Duration::from_millis(300);
+        let transcript = Self::read(path);
+        if transcript.prompts.is_empty() || prompt.is_none_or(|prompt| transcript.prompts.contains(&prompt)) {
+            return transcript;
+        }
+        std::thread::sleep(WRITE_DELAY);
+        Self::read(path)
     }
 
     fn take(&mut self, row: Row) {

@@ -7,6 +7,7 @@ use super::content::{Content, Digest};
 use super::event::Context;
 use super::lines::Lines;
 use super::record::{self, Entry};
+use super::transcript::Transcript;
 use super::{Guard, Problems};
 use crate::error::Result;
 use crate::tree::real_path;
@@ -58,7 +59,8 @@ impl Guard<'_> {
         if entries.iter().all(is_certain) || content.missing(&certain).is_empty() {
             return certain;
         }
-        let transcript = self.transcript();
+        let path = self.event.transcript.as_deref();
+        let transcript = path.map(|path| Transcript::read_up_to(path, self.event.prompt)).unwrap_or_default();
         let lacks_launch = self.event.context.agent.is_some() && !transcript.has_attachments;
         let is_void = |entry: &Entry| {
             transcript.strikes(entry) || (lacks_launch && entry.load().is_some_and(|load| load.at_launch))
