@@ -30,9 +30,7 @@ pub(super) struct Context {
 }
 
 pub(super) enum Action {
-    Started {
-        keeps_context: bool,
-    },
+    Started(Survivors),
     /// `trigger` is the file whose touch brought it in. A launch file has none.
     Loaded {
         path: PathBuf,
@@ -52,6 +50,15 @@ pub(super) enum Action {
         change: Change,
     },
     Unrelated,
+}
+
+/// The entries that still hold once a context has started.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Survivors {
+    All,
+    /// A new process announces its launch files while its start hooks run, so those may be on record already.
+    Launch,
+    None,
 }
 
 pub(super) enum Change {
@@ -100,8 +107,12 @@ impl Fields<'_> {
     fn action(&self) -> Result<Action> {
         let path = || self.path("/tool_input/file_path");
         Ok(match (self.required("/hook_event_name")?, self.text("/tool_name")) {
-            ("SessionStart", _) => Action::Started { keeps_context: self.text("/source") == Some("resume") },
-            ("PostCompact", _) => Action::Started { keeps_context: false },
+            ("SessionStart", _) => Action::Started(match self.text("/source") {
+                Some("resume") => Survivors::All,
+                Some("startup" | "fork") => Survivors::Launch,
+                _ => Survivors::None,
+            }),
+            ("PostCompact", _) => Action::Started(Survivors::None),
             ("InstructionsLoaded", _) => self.load()?,
             ("PreToolUse", Some("Write")) => Action::BeforeWrite { path: path()? },
             ("PostToolUse", Some("Read")) => match self.text("/tool_response/file/content") {

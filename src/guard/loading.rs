@@ -18,7 +18,9 @@ use crate::tree::{Contents, read_file, real_path};
 impl Guard<'_> {
     pub(super) fn record_load(&self, path: &Path, trigger: Option<&Path>) -> Result<()> {
         // The client does not wait for this hook, so a compaction may come before it ends.
-        let mut log = self.store.open(&self.event.context)?;
+        let context = &self.event.context;
+        let is_the_sessions_launch = trigger.is_none() && context.agent.is_none();
+        let mut log = if is_the_sessions_launch { self.store.open_launch(context) } else { self.store.open(context) }?;
         let Ok(real) = real_path(path) else { return Ok(()) };
         let Ok(Contents::Bytes(bytes)) = read_file(&real, limits().file_bytes) else { return Ok(()) };
         let document = Document::parse(bytes);
@@ -42,7 +44,7 @@ impl Guard<'_> {
             let file = &project[delivery.file];
             if let Some(document) = file.document() {
                 let load = self.load(document, delivery.channel, &self.profile());
-                self.store.open(&self.event.context)?.append(&self.load_entry(&file.path, document, load))?;
+                self.store.open_launch(&self.event.context)?.append(&self.load_entry(&file.path, document, load))?;
             }
         }
         Ok(())

@@ -23,7 +23,7 @@ pub use event::Event;
 pub use store::Store;
 
 use self::content::Content;
-use self::event::{Action, Change};
+use self::event::{Action, Change, Survivors};
 use self::record::{Entry, Sight};
 use self::revision::Revision;
 use self::transcript::Transcript;
@@ -83,9 +83,9 @@ impl Guard<'_> {
                 problems.note(self.record_change(&content, before.as_deref(), change));
                 return self.overflow(path, &content, before.as_deref(), problems).map(Answer::Tell);
             }
-            Action::Started { keeps_context } => {
+            Action::Started(survivors) => {
                 problems.note(self.config());
-                self.start_context(*keeps_context)
+                self.start_context(*survivors)
             }
             Action::Loaded { path, trigger } => self.record_load(path, trigger.as_deref()),
             Action::Read { path, first_line, text } => self.record_read(path, *first_line, text),
@@ -95,10 +95,8 @@ impl Guard<'_> {
         None
     }
 
-    fn start_context(&self, keeps_context: bool) -> Result<()> {
-        if !keeps_context {
-            self.store.void(&self.event.context)?;
-        }
+    fn start_context(&self, survivors: Survivors) -> Result<()> {
+        self.store.void(&self.event.context, survivors)?;
         if self.event.context.agent.is_some() {
             return Ok(());
         }

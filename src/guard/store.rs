@@ -1,4 +1,5 @@
-//! The record on disk: a log for each context, which is only ever appended to or removed.
+//! The record on disk: a log for each context and one for each session's launch files. A log is only
+//! ever appended to or removed.
 //!
 //! An entry is one line, written in one call, behind its own checksum. So hooks need no lock, and a line that a kill
 //! or a fault has damaged is passed over.
@@ -9,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::content::Digest;
-use super::event::Context;
+use super::event::{Context, Survivors};
 use super::record::Entry;
 use crate::error::{Error, Result};
 
@@ -32,9 +33,17 @@ impl Store {
         Self { folder: cache_folder.join("loadlint").join("guard") }
     }
 
-    /// What is appended to a log that has been voided since it was opened is lost with it, as it should be.
     pub(super) fn open(&self, context: &Context) -> Result<Log> {
-        let path = self.folder.join(log_name(context));
+        self.open_named(&log_name(context))
+    }
+
+    pub(super) fn open_launch(&self, context: &Context) -> Result<Log> {
+        self.open_named(&launch_log_name(context))
+    }
+
+    /// What is appended to a log that has been voided since it was opened is lost with it, as it should be.
+    fn open_named(&self, name: &str) -> Result<Log> {
+        let path = self.folder.join(name);
         let (mut options, mut folders) = (OpenOptions::new(), DirBuilder::new());
         #[cfg(unix)]
         {
@@ -51,9 +60,14 @@ impl Store {
 
     /// Starts a new epoch. Without a subagent it does so for all of the session's contexts, because older clients do not
     /// say which of them was compacted.
-    pub(super) fn void(&self, context: &Context) -> Result<()> {
+    pub(super) fn void(&self, context: &Context, survivors: Survivors) -> Result<()> {
         let prefix = if context.agent.is_some() { log_name(context) } else { context.session.to_string() };
-        let mut logs = self.logs().filter(|log| log.file_name().to_string_lossy().starts_with(&prefix));
+        let is_void = |name: &str| match survivors {
+            Survivors::All => false,
+            Survivors::Launch => name.starts_with(&prefix) && name != launch_log_name(context),
+            Survivors::None => name.starts_with(&prefix),
+        };
+        let mut logs = self.logs().filter(|log| is_void(&log.file_name().to_string_lossy()));
         logs.try_for_each(|log| match fs::remove_file(log.path()) {
             Err(cause) if cause.kind() != ErrorKind::NotFound => Err(Error::file(&log.path(), cause)),
             _ => Ok(()),
@@ -77,6 +91,10 @@ impl Store {
 fn log_name(context: &Context) -> String {
     let agent = context.agent.map(|agent| format!("-{agent}")).unwrap_or_default();
     format!("{}{agent}{EXTENSION}", context.session)
+}
+
+fn launch_log_name(context: &Context) -> String {
+    format!("{}-launch{EXTENSION}", context.session)
 }
 
 impl Log {

@@ -4,7 +4,6 @@ use std::path::Path;
 
 use super::advice::{self, Reader};
 use super::content::{Content, Digest};
-use super::event::Context;
 use super::lines::Lines;
 use super::record::{self, Entry};
 use super::transcript::Transcript;
@@ -42,13 +41,8 @@ impl Guard<'_> {
 
     /// A subagent may be given its session's launch files, with no event. Its transcript decides which.
     fn entries(&self, file: Digest) -> Result<Vec<Entry>> {
-        let context = self.event.context;
-        let mut entries = Vec::new();
-        if context.agent.is_some() {
-            entries = self.store.open(&Context { agent: None, ..context })?.entries_for(file)?;
-            entries.retain(|entry| entry.load().is_some_and(|load| load.at_launch));
-        }
-        entries.extend(self.store.open(&context)?.entries_for(file)?);
+        let mut entries = self.store.open_launch(&self.event.context)?.entries_for(file)?;
+        entries.extend(self.store.open(&self.event.context)?.entries_for(file)?);
         Ok(entries)
     }
 

@@ -217,6 +217,17 @@ fn a_new_epoch_voids_every_entry() {
 }
 
 #[test]
+fn a_launch_file_may_be_announced_before_the_start() {
+    let sandbox = Sandbox::new(&[("CLAUDE.md", "a\n")]);
+    let hook = Hook::new(&sandbox);
+    hook.launch("CLAUDE.md");
+    hook.start("startup");
+    hook.allows("CLAUDE.md");
+    hook.start("compact");
+    hook.misses("CLAUDE.md", "line 1");
+}
+
+#[test]
 fn a_subagent_has_its_own_record() {
     let sandbox = Sandbox::new(&[(NESTED, "a\n"), ("AGENTS.md", "b\n"), ("CLAUDE.md", "c\n")]);
     let main = Hook::new(&sandbox).with_transcript(&[]);
