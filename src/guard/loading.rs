@@ -10,9 +10,9 @@ use crate::document::Document;
 use crate::error::Result;
 use crate::load::{Channel, Launch, Origin, When, fit_document};
 use crate::paths;
-use crate::profile::{Profile, limits};
+use crate::profile::limits;
 use crate::project::AGENTS_MD;
-use crate::text::js_trim;
+use crate::text::{Chars, js_trim};
 use crate::tree::{Contents, read_file, real_path};
 
 impl Guard<'_> {
@@ -29,8 +29,8 @@ impl Guard<'_> {
         if channels.is_empty() && !path.ends_with(AGENTS_MD) {
             channels.push(Channel::Demand);
         }
-        let profile = self.profile();
-        let loads = channels.into_iter().map(|channel| self.load(&document, channel, &profile));
+        channels.dedup();
+        let loads = channels.into_iter().map(|channel| self.load(&document, channel));
         let least = loads.min_by_key(|load| load.text_bytes);
         least.map_or(Ok(()), |load| log.append(&self.load_entry(&real, &document, load)))
     }
@@ -43,7 +43,7 @@ impl Guard<'_> {
         for delivery in deliveries.filter(|it| matches!(it.route.origin, Origin::Memory | Origin::Agents)) {
             let file = &project[delivery.file];
             if let Some(document) = file.document() {
-                let load = self.load(document, delivery.channel, &self.profile());
+                let load = self.load(document, delivery.channel);
                 self.store.open_launch(&self.event.context)?.append(&self.load_entry(&file.path, document, load))?;
             }
         }
@@ -66,8 +66,9 @@ impl Guard<'_> {
         Ok(channels)
     }
 
-    fn load(&self, document: &Document, channel: Channel, profile: &Profile) -> Load {
-        let fate = fit_document(document, channel, profile, self.client);
+    fn load(&self, document: &Document, channel: Channel) -> Load {
+        let profile = self.profile_for(if channel == Channel::Demand { document.chars() } else { Chars(0) });
+        let fate = fit_document(document, channel, &profile, self.client);
         let text = fate.loaded.prefix(document.text());
         Load {
             lines: whole_lines(document, text),

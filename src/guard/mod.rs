@@ -31,6 +31,7 @@ use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::profile::{self, BuiltIn, Client, Profile};
 use crate::project::{Machine, Project, Reach, Request};
+use crate::text::Chars;
 use crate::tree::{Disk, Git};
 
 /// One run of the hook.
@@ -128,14 +129,18 @@ impl Guard<'_> {
         Entry { file: content.file, content: content.hash, prompt: self.event.prompt, sight }
     }
 
+    /// The session's profile, as far as it matters to a text of this size.
+    ///
     /// Older clients do not name the model in their events. Where the transcript does not either, the least cap holds.
-    fn profile(&self) -> Profile {
-        let model = self.event.model.clone().or_else(|| Transcript::read(self.event.transcript.as_deref()?).model);
-        let least = profile::built_in().iter().map(BuiltIn::profile).filter(|it| !it.is_codex());
-        match least.min_by_key(Profile::cap) {
-            Some(least) if model.is_none() && self.event.window.is_none() => least,
-            _ => profile::choose(model.as_deref(), self.event.window, &self.machine.variables).profile,
-        }
+    fn profile_for(&self, size: Chars) -> Profile {
+        let Event { model, window, transcript, .. } = self.event;
+        let choose = |model: Option<&str>| profile::choose(model, *window, &self.machine.variables).profile;
+        let claude = profile::built_in().iter().map(BuiltIn::profile).filter(|it| !it.is_codex());
+        let least = claude.min_by_key(Profile::cap).filter(|_| model.is_none() && window.is_none());
+        let Some(least) = least else { return choose(model.as_deref()) };
+        let transcript = transcript.as_deref().filter(|_| Some(size) > least.cap());
+        let model = transcript.and_then(|path| Transcript::read_for(path, |it| it.model.is_some()).model);
+        model.map_or(least, |model| choose(Some(&model)))
     }
 
     fn root(&self) -> &Path {

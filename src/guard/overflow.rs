@@ -30,7 +30,7 @@ impl Guard<'_> {
         if !has_grown || !may_be_cut {
             return None;
         }
-        let profile = self.profile();
+        let profile = self.profile_for(Chars::of(after));
         // Code is seldom imported, and finding out takes a walk, so it is asked about only as it crosses a limit.
         let (was, is) = (Chars::of(&before), Chars::of(after));
         let crosses = |limit: Chars| was <= limit && limit < is;

@@ -78,7 +78,7 @@ impl Thread {
 
 impl Transcript {
     /// A missing file, or a row that is not understood, tells nothing.
-    pub fn read(path: &Path) -> Self {
+    fn read(path: &Path) -> Self {
         let (mut transcript, mut thread) = (Self::default(), Thread::default());
         let Some(file) = path.is_file().then(|| File::open(path).ok()).flatten() else { return transcript };
         let lines = BufReader::with_capacity(1 << 16, file).split(b'\n').map_while(Result::ok);
@@ -89,15 +89,18 @@ impl Transcript {
         Self { prompts: thread.prompts, ..transcript }
     }
 
-    /// The client writes its rows a little late, and a rewind shows only in the row of the prompt after it.
-    pub fn read_up_to(path: &Path, prompt: Option<Digest>) -> Self {
+    /// The client writes its rows a little late, so this waits once if what is wanted is not there yet.
+    pub fn read_for(path: &Path, has_it: impl Fn(&Self) -> bool) -> Self {
         const WRITE_DELAY: Duration = Duration::from_millis(300);
-        let transcript = Self::read(path);
-        if transcript.prompts.is_empty() || prompt.is_none_or(|prompt| transcript.prompts.contains(&prompt)) {
-            return transcript;
-        }
-        std::thread::sleep(WRITE_DELAY);
-        Self::read(path)
+        Some(Self::read(path)).filter(has_it).unwrap_or_else(|| {
+            std::thread::sleep(WRITE_DELAY);
+            Self::read(path)
+        })
+    }
+
+    /// A rewind shows only in the row of the prompt after it.
+    pub fn lags_behind(&self, prompt: Option<Digest>) -> bool {
+        !self.prompts.is_empty() && prompt.is_some_and(|prompt| !self.prompts.contains(&prompt))
     }
 
     fn take(&mut self, row: Row) {

@@ -54,7 +54,8 @@ impl Guard<'_> {
             return certain;
         }
         let path = self.event.transcript.as_deref();
-        let transcript = path.map(|path| Transcript::read_up_to(path, self.event.prompt)).unwrap_or_default();
+        let transcript =
+            path.map(|path| Transcript::read_for(path, |it| !it.lags_behind(self.event.prompt))).unwrap_or_default();
         let lacks_launch = self.event.context.agent.is_some() && !transcript.has_attachments;
         let is_void = |entry: &Entry| {
             transcript.strikes(entry) || (lacks_launch && entry.load().is_some_and(|load| load.at_launch))

@@ -55,6 +55,8 @@ enum Expected {
     Written,
     /// What arrives depends on the version, so the Write must pass just if the last line did.
     AsGiven,
+    /// The file changes in a race with its load. A refusal is then always sound, a Write only if the last line arrived.
+    AtMostAsGiven,
     /// The Write takes the file past its cap.
     Warned,
 }
@@ -86,7 +88,7 @@ const SCENARIOS: &[Scenario] = {
         it("ten-lines-then-edit", (NESTED, 20), &[ReadLines(1, 10), Edit], Refused),
         it("parent-read", (NESTED, 20), &[ReadAll, Delegate("general-purpose")], Refused),
         it("long-memory", (MEMORY, 300), &[], Refused),
-        it("changed-at-start", ("CLAUDE.md", 20), &[GrowAtStart], AsGiven),
+        it("changed-at-start", ("CLAUDE.md", 20), &[GrowAtStart], AtMostAsGiven),
         it("full-read", (NESTED, 4_000), &[Touch, ReadAll], Written),
         it("every-page", (NESTED, 3_000), &[ReadLines(1, 1_500), ReadLines(1_501, 1_600)], Written),
         it("read-then-edit", (NESTED, 20), &[ReadAll, Edit], Written),
@@ -224,7 +226,12 @@ impl Play<'_> {
         })?;
         let answer = answer.ok_or("the Write got no answer")?.text;
         let now = fs::read_to_string(target)?;
-        let must_pass = if expected == Expected::AsGiven { was_given_all } else { expected != Expected::Refused };
+        let must_pass = match expected {
+            Expected::Refused => false,
+            Expected::Written | Expected::Warned => true,
+            Expected::AsGiven => was_given_all,
+            Expected::AtMostAsGiven => was_given_all && was_written,
+        };
         Ok(match (must_pass, was_written) {
             (true, false) => Some(format!("the Write was refused: {answer}")),
             (false, true) => Some("the file was overwritten".into()),
