@@ -12,8 +12,16 @@ use loadlint::tree::{Contents, Kind, Listing, Overlay, Tree};
 pub const CAP: usize = 200;
 const ROOT: &str = "/fuzz";
 /// The input is divided among these at each NUL.
-pub const FILES: [&str; 8] =
-    ["a/CLAUDE.md", ".claude/rules/r.md", "a/b.md", "CLAUDE.md", "a/c/AGENTS.md", "a/c.json", ".claude/settings.json", "a/x.ts"];
+pub const FILES: [&str; 8] = [
+    "a/CLAUDE.md",
+    ".claude/rules/r.md",
+    "a/b.md",
+    "CLAUDE.md",
+    "a/c/AGENTS.md",
+    "a/c.json",
+    ".claude/settings.json",
+    "a/x.ts",
+];
 
 pub struct Empty(Listing);
 
@@ -58,7 +66,10 @@ impl Tree for Empty {
 }
 
 pub fn files<'a>(base: &'a Empty, input: &[u8]) -> Overlay<'a> {
-    let files = FILES.iter().zip(input.split(|&byte| byte == 0)).map(|(name, content)| (base.root().join(name), content.to_vec()));
+    let files = FILES
+        .iter()
+        .zip(input.split(|&byte| byte == 0))
+        .map(|(name, content)| (base.root().join(name), content.to_vec()));
     Overlay::new(base, files.collect::<BTreeMap<_, _>>())
 }
 

@@ -18,6 +18,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         mention.path(source, true);
         mention.stands_alone(&document.source);
     }
-    assert!(document.comments.iter().all(|span| source[span.clone()].starts_with("<!--") && span.len() >= "<!---->".len()));
+    assert!(
+        document.comments.iter().all(|span| source[span.clone()].starts_with("<!--") && span.len() >= "<!---->".len())
+    );
     assert!(document.headings().iter().all(|heading| source.get(heading.span.clone()).is_some()));
 });

@@ -10,7 +10,10 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let (base, config) = (Empty::default(), config());
     let (tree, selection) = (files(&base, input), Selection::of(&config));
     for (name, original) in FILES.iter().zip(input.split(|&byte| byte == 0)).take(3) {
-        let Ok(plan) = split(Site { tree: &tree, config: &config, selection: &selection }, &tree.root().join(name)) else { continue };
+        let Ok(plan) = split(Site { tree: &tree, config: &config, selection: &selection }, &tree.root().join(name))
+        else {
+            continue;
+        };
         if plan.changes.is_empty() {
             continue;
         }
@@ -26,7 +29,9 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         // Links and imports are respelled, but only in what leads to the name.
         if !original.iter().any(|byte| b"@](<".contains(byte)) {
             let mut rest = kept.iter();
-            assert!(original.iter().filter(|byte| byte.is_ascii_alphabetic()).all(|letter| rest.any(|byte| byte == letter)));
+            assert!(
+                original.iter().filter(|byte| byte.is_ascii_alphabetic()).all(|letter| rest.any(|byte| byte == letter))
+            );
         }
     }
 });
