@@ -46,6 +46,12 @@ struct SettingsArgs {
     user: bool,
 }
 
+impl Args {
+    pub fn is_hook(&self) -> bool {
+        self.command.is_none()
+    }
+}
+
 pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
     let (settings, installs) = match &args.command {
         Some(Command::Install(settings)) => (settings, true),

@@ -83,16 +83,14 @@ enum Exit {
 
 pub fn main() -> ExitCode {
     let cli = parse(std::env::args_os().collect());
-    let exit = Environment::new().and_then(|environment| {
-        run(cli.command, &environment).or_else(|error| {
-            environment.complain(&error);
-            Ok(Exit::Failed)
-        })
-    });
-    ExitCode::from(exit.unwrap_or_else(|error| {
-        eprintln!("error: {error}");
-        Exit::Failed
-    }) as u8)
+    // To Claude Code, status 2 from a hook means "block the tool".
+    let failed =
+        if matches!(&cli.command, Command::Guard(args) if args.is_hook()) { Exit::Findings } else { Exit::Failed };
+    let exit = match Environment::new() {
+        Ok(environment) => run(cli.command, &environment).inspect_err(|error| environment.complain(error)),
+        Err(error) => Err(error).inspect_err(|error| anstream::eprintln!("error: {error}")),
+    };
+    ExitCode::from(exit.unwrap_or(failed) as u8)
 }
 
 fn run(command: Command, environment: &Environment) -> Result<Exit> {

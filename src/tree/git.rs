@@ -133,7 +133,8 @@ impl Git {
         if is_shallow()? {
             return Err(Error::with_help(
                 format!("{problem}: this is a shallow clone"),
-                "run `git fetch --unshallow`, or give actions/checkout `fetch-depth: 0`",
+                "give actions/checkout `fetch-depth: 0`, or fetch the history and the other branches:\n  \
+                 git fetch --unshallow origin '+refs/heads/*:refs/remotes/origin/*'",
             ));
         }
         Err(Error::with_help(problem, help))
