@@ -89,9 +89,11 @@ pub(super) fn at_launch<'p>(
     files
 }
 
-/// The folder that the client files a route under. A linked rule counts where its target lies.
+/// The folder that the client files a route under. A linked rule counts where its target lies, and what a scoped
+/// file imports counts where that file lies.
 fn owning_folder<'p>(project: &'p Project, route: &Route<'p>) -> &'p Path {
-    let Some(rule) = route.entry.file().filter(|_| route.origin.is_rule()) else { return route.folder };
+    let scoped = route.importers.iter().copied().rfind(|&file| project[file].scope.is_some());
+    let Some(rule) = scoped.or(route.entry.file()).filter(|_| route.origin.is_rule()) else { return route.folder };
     let path = &project[rule].path;
     paths::parent(path.ancestors().find(|up| up.ends_with(CLAUDE_FOLDER)).unwrap_or(path))
 }
