@@ -12,6 +12,8 @@ use pulldown_cmark::{Event, Tag, TagEnd};
 const VERBATIM_ENDS: [&str; 4] = ["</pre", "</script", "</style", "</textarea"];
 /// How far into a line a list or a quote may open.
 const MAX_MARGIN_BYTES: usize = 128;
+/// How far ahead an underline is sought.
+const MAX_HEADING_LINES: usize = 32;
 
 /// A place that the parser read otherwise than the client does.
 pub(super) enum Misreading {
@@ -19,8 +21,8 @@ pub(super) enum Misreading {
     Text(usize),
     /// This tag opens an HTML block.
     Block(Range<usize>),
-    /// This link definition is no paragraph, so any block may open right below it.
-    Definition(Range<usize>),
+    /// This stretch is as good as spaces.
+    Blank(Range<usize>),
 }
 
 /// A BOM is white space, a lone CR ends a line, and the name of a tag may hold `_`, as in `<code_style>`.
@@ -79,7 +81,7 @@ pub(super) fn corrected(stand_in: Cow<'_, str>, misreadings: &[Misreading]) -> S
     for misreading in misreadings {
         match misreading {
             Misreading::Text(at) => bytes[*at] = b'x',
-            Misreading::Definition(line) => bytes[line.clone()].fill(b' '),
+            Misreading::Blank(span) => bytes[span.clone()].fill(b' '),
             Misreading::Block(tag) => {
                 bytes[tag.clone()].fill(b' ');
                 bytes[tag.start..][..3].copy_from_slice(b"<p>");
@@ -142,6 +144,7 @@ impl<'a> Proofreader<'a> {
         self.is_line_start = matches!(event, Event::SoftBreak | Event::HardBreak);
     }
 
+    /// A link definition is no paragraph, so any block may open right below it.
     fn paragraph(&mut self, start: usize) {
         let Some((above, indent)) = self.text.get(self.block_end..start).and_then(|gap| gap.rsplit_once('\n')) else {
             return;
@@ -151,17 +154,21 @@ impl<'a> Proofreader<'a> {
             !indent.is_empty() || self.text[start..].starts_with(|c: char| c == '<' || c.is_ascii_digit());
         if line.starts_with('[') && may_open_block {
             let end = self.block_end + above.len();
-            self.misreadings.push(Misreading::Definition(end - line.len()..end));
+            self.misreadings.push(Misreading::Blank(end - line.len()..end));
         }
     }
 
-    /// Outside lists, HTML that is indented does not end the paragraph above it.
+    /// Outside lists, HTML that is indented or underlined does not end the paragraph above it.
     fn html_block(&mut self, block: Range<usize>) {
         let html = self.text[block.clone()].trim_start_matches(' ');
         let tag = block.end - html.len();
         let line_start = self.text[..tag].trim_end_matches(' ').len();
         if line_start < tag && self.paragraph_end == Some(line_start) {
             self.misreadings.push(Misreading::Text(tag - 1));
+            self.paragraph_end = Some(block.end);
+        } else if self.paragraph_end == Some(tag) && is_underlined(&self.text[tag..]) {
+            let line_end = self.text[..tag].trim_end_matches(['\r', '\n']).len();
+            self.misreadings.push(Misreading::Blank(line_end..tag));
             self.paragraph_end = Some(block.end);
         } else if is_verbatim_end(html) || (self.is_below_item(tag) && self.ends_with_its_item(tag)) {
             self.misreadings.push(Misreading::Text(tag));
@@ -185,15 +192,27 @@ impl<'a> Proofreader<'a> {
     /// A closing tag right below a list stays in the last item, so it hides nothing if the next line ends that item.
     fn ends_with_its_item(&self, tag: usize) -> bool {
         let next_line = self.text[tag..].strip_prefix("</").and_then(|rest| rest.split_once('\n'));
-        next_line.is_some_and(|(_, next)| {
-            let unnumbered = next.trim_start_matches(|c: char| c.is_ascii_digit());
-            let markers: &[&str] = match unnumbered.len() < next.len() {
-                true => &[". ", ") "],
-                false => &["- ", "* ", "+ ", "#", "```", "~~~", "<!--"],
-            };
-            markers.iter().any(|marker| unnumbered.starts_with(marker))
-        })
+        next_line.is_some_and(|(_, next)| opens_item_heading_or_fence(next) || next.starts_with("<!--"))
     }
+}
+
+/// Whether these lines run on to a heading's `===` or `---`. The client looks for that before it looks for HTML.
+fn is_underlined(text: &str) -> bool {
+    let ends_heading = |line: &str| {
+        let content = line.trim_start_matches(' ');
+        let is_one_tag = content.starts_with('<') && content.find('>') == Some(content.len() - 1);
+        let opens_block = opens_item_heading_or_fence(content) || content.starts_with('>') || line.starts_with("    ");
+        content.trim().is_empty() || is_one_tag || opens_block
+    };
+    let is_underline = |line: &str| ['=', '-'].iter().any(|&mark| line.trim_matches(' ').chars().all(|c| c == mark));
+    text.lines().take(MAX_HEADING_LINES).take_while(|line| !ends_heading(line)).any(is_underline)
+}
+
+fn opens_item_heading_or_fence(line: &str) -> bool {
+    let unnumbered = line.trim_start_matches(|c: char| c.is_ascii_digit());
+    let markers: &[&str] =
+        if unnumbered.len() < line.len() { &[". ", ") "] } else { &["- ", "* ", "+ ", "#", "```", "~~~"] };
+    markers.iter().any(|marker| unnumbered.starts_with(marker))
 }
 
 fn is_verbatim_end(html: &str) -> bool {
