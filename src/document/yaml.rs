@@ -129,7 +129,17 @@ fn for_our_parser(yaml: &str) -> Result<String, String> {
         if content.starts_with([']', '}']) {
             adjusted.push(' ');
         }
-        adjusted += &line.replacen(":\t", ": ", 1);
+        adjusted += &quote_from_comma(line).unwrap_or_else(|| line.replacen(":\t", ": ", 1));
     }
     Ok(adjusted)
+}
+
+/// The client's parser lets a value start with a comma. It reads `!a/**,b/**` as the tag `!a/**` and the text `,b/**`.
+fn quote_from_comma(line: &str) -> Option<String> {
+    let (key, value) = line.split_once(": ").filter(|(key, _)| !key.contains([' ', '"', '\'']))?;
+    let in_tag = |c: char| c.is_ascii_graphic() && !",[]{}".contains(c);
+    let value = value.trim();
+    let text = if value.starts_with('!') { value.trim_start_matches(in_tag) } else { value };
+    let text = text.split(" #").next().filter(|text| text.starts_with(',') && !text.contains(": "))?;
+    Some(format!("{key}: '{}'\n", text.replace('\'', "''")))
 }
