@@ -11,7 +11,7 @@ use crate::error::{Error, Result};
 use crate::paths;
 use crate::profile::limits;
 use crate::text::{Bytes, Source};
-use crate::tree::{Kind, Resolved};
+use crate::tree::{Kind, Repository, Resolved};
 
 pub const FOLDER: &str = ".codex";
 pub const OVERRIDE_MD: &str = "AGENTS.override.md";
@@ -66,15 +66,17 @@ impl Setup {
                 |folder: &Path, marker: &String| matches!(graph.finder.tree.kind(&folder.join(marker)), Ok(Some(_)));
             top = start.ancestors().find(|up| markers.iter().any(|marker| has(up, marker))).unwrap_or(start).to_owned();
         }
-        let trust = |folder: &Path| {
-            let level = |folder: &Path| {
-                // The client compares the text of a path, so a trailing slash makes it another.
-                let (key, entry) = setup.user_config.projects.get_key_value(folder)?;
-                entry.trust_level.as_deref().filter(|_| key.as_os_str() == folder.as_os_str())
-            };
-            request.machine.map_or(Some("trusted"), |_| level(folder).or_else(|| level(&top)))
+        let git_root = request.machine.and_then(|_| Repository::containing(start)).map(|it| it.main_worktree());
+        let level = |folder: &Path| {
+            // The client compares the text of a path, so a trailing slash makes it another.
+            let (key, entry) = setup.user_config.projects.get_key_value(folder)?;
+            entry.trust_level.as_deref().filter(|_| key.as_os_str() == folder.as_os_str())
         };
-        if trust(start) == Some("untrusted") {
+        let of_git_root = git_root.as_deref().and_then(level);
+        let trust =
+            |folder: &Path| request.machine.map_or(Some("trusted"), |_| level(folder).or(level(&top)).or(of_git_root));
+        // A root that another marker makes has a say in which configs count, but not in this.
+        if level(start).or(of_git_root) == Some("untrusted") {
             return Ok(setup);
         }
         let mut project_configs = HashMap::new();
