@@ -69,6 +69,7 @@ pub(super) fn at_launch<'p>(
     files.launch_texts.add(project, found);
     let loaded: HashSet<_> = found.iter().map(|found| found.name).collect();
     let mut gather = Gather::new(view, true);
+    gather.skip_users_file();
     let mut added = Texts::default();
     for folder in folders {
         let mut own = gather.take(Origin::Agents, folder, &folder.agents);

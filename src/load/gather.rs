@@ -76,6 +76,12 @@ impl<'p> Gather<'p> {
         std::mem::take(&mut self.found)
     }
 
+    /// Takes the user's own CLAUDE.md as visited, so that no link to it is followed.
+    pub fn skip_users_file(&mut self) {
+        let entries = self.view.project.user.iter().flat_map(|user| &user.claude);
+        self.visited.extend(entries.filter_map(Reference::file).map(Name::Real));
+    }
+
     /// Whether `entry` itself yields text.
     pub fn would_take(mut self, origin: Origin, folder: &'p Folder, entry: &'p Reference) -> bool {
         let route = Route { origin, folder: &folder.path, entry, importers: Vec::new(), pattern: None };
