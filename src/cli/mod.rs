@@ -27,6 +27,7 @@ use crate::error::{Error, Result};
 /// With no command, loadlint runs `check`.
 #[derive(Parser)]
 #[command(version, bin_name = "loadlint", max_term_width = 100)]
+#[command(override_usage = "loadlint [COMMAND] [OPTIONS] [PATH]...")]
 #[command(
     after_help = "Exit status: 0 clean or only warnings, 1 errors (or warnings under --strict), 2 it could not do its job."
 )]

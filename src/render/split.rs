@@ -98,11 +98,12 @@ impl<'a> Split<'a> {
 
     fn table(&self, terminal: Terminal) -> String {
         let columns = self.parts.iter().map(|part| width(&inert(&part.path))).max().unwrap_or_default();
-        let row =
-            |path: &str, chars: &str, line: &str| format!("  {path}{}  {chars:>7}  {line:>9}", padding(path, columns));
+        // The path comes after the numbers, so that a long one pushes nothing off the screen.
+        let row = |path: &str, chars: &str, line: &str| format!("{chars:>8}  {line:>9}  {path}");
         let rows = self.parts.iter().map(|part| {
             let row = row(&inert(&part.path), &part.chars.to_string(), &grouped(part.line));
             let heading = part.heading.map(clipped).map(|it| inert(&it).into_owned());
+            let heading = heading.map(|it| padding(&inert(&part.path), columns) + &it);
             let heading = heading.filter(|it| width(&row) + 2 + width(it) <= terminal.width);
             row + &heading.map(|it| terminal.paint(DIM, &format!("  {it}"))).unwrap_or_default() + "\n"
         });

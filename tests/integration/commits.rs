@@ -12,11 +12,9 @@ pub fn hooked(files: &[(&str, &str)]) -> Sandbox {
 }
 
 fn install_hook(sandbox: &Sandbox, folder: &str) {
-    for name in ["pre-commit", "pre-merge-commit"] {
-        let path = sandbox.prepare(format!(".git/hooks/{name}"));
-        std::fs::write(&path, format!("#!/bin/sh\ncd '{folder}' && exec '{LOADLINT}' check --staged\n")).unwrap();
-        std::fs::set_permissions(path, PermissionsExt::from_mode(0o755)).unwrap();
-    }
+    let path = sandbox.prepare(".git/hooks/pre-commit");
+    std::fs::write(&path, format!("#!/bin/sh\ncd '{folder}' && exec '{LOADLINT}' check --staged\n")).unwrap();
+    std::fs::set_permissions(path, PermissionsExt::from_mode(0o755)).unwrap();
 }
 
 pub fn commit(sandbox: &Sandbox, args: &[&str]) -> Run {

@@ -201,17 +201,9 @@ fn since_compares_with_the_merge_base_and_explains_a_shallow_clone() {
     sandbox.run(&["--since", "nowhere"]).exits(2).says("`nowhere` names no commit");
     sandbox.run(&["--since=--output=x"]).exits(2).says("names no commit");
 
-    sandbox.git(&[
-        "clone",
-        "--quiet",
-        "--depth=1",
-        "--no-single-branch",
-        &format!("file://{}", sandbox.root.display()),
-        "../shallow",
-    ]);
-    sandbox
-        .run_in("../shallow", &["--since", "origin/main"])
-        .exits(2)
-        .says("shallow clone")
-        .says("git fetch --unshallow");
+    sandbox.git(&["clone", "--quiet", "--depth=1", &format!("file://{}", sandbox.root.display()), "../shallow"]);
+    let run = sandbox.run_in("../shallow", &["--since", "origin/main"]).exits(2).says("shallow clone");
+    let advice = run.stderr.lines().find(|line| line.contains("git fetch --unshallow")).unwrap();
+    Run::of(sandbox.command("sh").current_dir(sandbox.base.join("shallow")).args(["-c", advice])).exits(0);
+    sandbox.run_in("../shallow", &["--since", "origin/main"]).exits(0);
 }
