@@ -126,6 +126,17 @@ fn for_our_parser(yaml: &str) -> Result<String, String> {
         if content.starts_with("- ") && line[..line.len() - content.len()].contains('\t') {
             return Err("a list is indented with a tab".into());
         }
+        // To YAML an unquoted `!` opens a tag, and the client's parser wants a letter, a digit or `-` next.
+        let tag = content.strip_prefix("- ").and_then(|item| item.trim_start().strip_prefix('!'));
+        if let Some(tag) = tag.filter(|tag| !tag.starts_with('!') && !tag.trim().is_empty()) {
+            if !tag.starts_with(|c: char| c.is_ascii_alphanumeric() || matches!(c, '-' | ' ' | '<')) {
+                return Err("an unquoted list item starts with `!`".into());
+            }
+            if !tag.trim().contains(' ') {
+                adjusted += &format!("{}!tag\n", &line[..line.len() - tag.len() - 1]);
+                continue;
+            }
+        }
         if content.starts_with([']', '}']) {
             adjusted.push(' ');
         }

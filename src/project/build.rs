@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::graph::Graph;
 use super::settings::{Reader, Start};
-use super::{AGENTS_MD, CLAUDE_FOLDER, CLAUDE_LOCAL_MD, CLAUDE_MD, Machine, Project, codex, machine, strays};
+use super::{AGENTS_MD, CLAUDE_FOLDER, CLAUDE_LOCAL_MD, CLAUDE_MD, Folder, Machine, Project, codex, machine, strays};
 use crate::config::Globs;
 use crate::error::Result;
 use crate::paths;
@@ -50,9 +50,19 @@ impl Project {
             .chain(codex_names.iter().copied())
             .collect();
         let candidates = holding(&names);
-        let folders: Vec<_> = candidates.into_iter().filter_map(|path| graph.folder(path, &codex_names)).collect();
+        let mut folders: Vec<_> = candidates.into_iter().filter_map(|path| graph.folder(path, &codex_names)).collect();
 
         let config_folder = reader.config_folder();
+        let usual = request.machine.map(|machine| machine.home.join(CLAUDE_FOLDER));
+        if let Some(usual) = usual.filter(|usual| config_folder != Some(usual)) {
+            // Once the user's folder is elsewhere, `~/.claude` does not load as a parent folder's either.
+            for Folder { claude, rules, agents, .. } in folders.iter_mut().filter(|it| it.path == paths::parent(&usual))
+            {
+                [claude, rules, agents]
+                    .into_iter()
+                    .for_each(|entries| entries.retain(|it| !it.path.starts_with(&usual)));
+            }
+        }
         let managed = request.machine.and_then(|_| graph.managed_folder(machine::managed_folder()));
         let user = config_folder.and_then(|folder| graph.user_folder(folder));
         let memory =

@@ -28,6 +28,7 @@ pub struct Search<'a> {
 struct Entry<'a> {
     node: &'a Node,
     parent: usize,
+    depth: usize,
     /// The first entry that is not this one or under it.
     end: usize,
 }
@@ -35,8 +36,7 @@ struct Entry<'a> {
 pub struct Hit {
     /// Its index, as [`Search::files_under`] gives it.
     pub file: usize,
-    /// From the folder that was searched.
-    pub path: String,
+    base: usize,
     /// How many names into the path the pattern matched.
     pub depth: usize,
 }
@@ -94,13 +94,35 @@ impl<'a> Search<'a> {
         let base = self.index_of(folder).filter(|_| pattern.is_possible());
         let inner = if paths::is_within(folder, within) { self.index_of(within) } else { base };
         base.zip(inner).into_iter().flat_map(move |(base, inner)| {
-            let files = self.candidates(inner, pattern).flatten().filter(|&index| self.is_file(index));
-            files.filter_map(move |file| {
-                let path = self.path_from(base, file);
-                let depth = pattern.first_match(&fold_case(&path).split('/').collect::<Vec<_>>())?;
-                Some(Hit { file, path, depth })
+            let depth_of = move |index: usize| self.entries[index].depth - self.entries[base].depth;
+            let is_match = move |index: usize| {
+                let name = self.entries[index].node.name.to_string_lossy();
+                pattern.may_end_in(&fold_case(&name), depth_of(index)) && {
+                    let path = self.path_from(base, index);
+                    pattern.matches(&fold_case(&path).split('/').collect::<Vec<_>>(), !self.is_file(index))
+                }
+            };
+            // A folder that matches takes in all under it, so the search goes on after it.
+            let above =
+                std::iter::successors(Some(inner), |&at| Some(self.entries[at].parent)).take_while(|&at| at != base);
+            let matched_above = above.filter(|&at| is_match(at)).last();
+            let mut covered = matched_above.map_or(0, |_| self.entries[inner].end);
+            let matched = self.candidates(inner, pattern).flatten().filter(move |&index| {
+                let is_new = index >= covered && is_match(index);
+                covered = if is_new { self.entries[index].end } else { covered };
+                is_new
+            });
+            let stretches = matched_above.map(|at| (at, inner)).into_iter().chain(matched.map(|at| (at, at)));
+            stretches.flat_map(move |(at, top)| {
+                let files = (top..self.entries[top].end).filter(|&index| self.is_file(index));
+                files.map(move |file| Hit { file, base, depth: depth_of(at) })
             })
         })
+    }
+
+    /// The path of a hit from the folder that was searched, with `/`.
+    pub fn relative_path(&self, hit: &Hit) -> String {
+        self.path_from(hit.base, hit.file)
     }
 
     /// Whether a folder that the walk did not enter lies under `folder` with a name that `scope` asks for.
@@ -185,7 +207,8 @@ impl<'a> Search<'a> {
 
 fn flatten<'a>(node: &'a Node, parent: usize, entries: &mut Vec<Entry<'a>>) {
     let index = entries.len();
-    entries.push(Entry { node, parent, end: index + 1 });
+    let depth = entries.get(parent).map_or(0, |parent| parent.depth + 1);
+    entries.push(Entry { node, parent, depth, end: index + 1 });
     for child in node.children() {
         flatten(child, index, entries);
     }

@@ -66,16 +66,14 @@ impl Pattern {
     /// Whether the path made of these case-folded names matches.
     pub fn matches(&self, names: &[&str], is_folder: bool) -> bool {
         let Some(segments) = self.segments.as_ref().filter(|_| is_folder || !self.only_folders) else { return false };
-        wildcard(segments, names.iter(), &Segment::AnyFolders, |segment, name| match segment {
-            Segment::AnyFolders => true,
-            Segment::Name(literal) => literal == *name,
-            Segment::Glob(pieces) => wildcard(pieces, name.chars(), &Piece::AnyText, Piece::accepts),
-        })
+        wildcard(segments, names.iter(), &Segment::AnyFolders, |segment, name| segment.accepts(name))
     }
 
-    /// How many names deep it first matches, on the way to the file that these case-folded names lead to.
-    pub fn first_match(&self, names: &[&str]) -> Option<usize> {
-        (1..=names.len()).find(|&depth| self.matches(&names[..depth], depth < names.len()))
+    /// False if no path of `depth` names that ends in this case-folded one can match. Far quicker than [`Self::matches`].
+    pub fn may_end_in(&self, name: &str, depth: usize) -> bool {
+        let segments = self.segments.as_deref().unwrap_or_default();
+        (segments.len() == depth || segments.contains(&Segment::AnyFolders))
+            && segments.last().is_some_and(|last| last.accepts(name))
     }
 
     /// A path like those that match, in lower case, with `x` for each wildcard.
@@ -103,6 +101,16 @@ impl Pattern {
         }
         texts.retain(|text| !text.is_empty());
         texts
+    }
+}
+
+impl Segment {
+    fn accepts(&self, name: &str) -> bool {
+        match self {
+            Self::AnyFolders => true,
+            Self::Name(literal) => literal == name,
+            Self::Glob(pieces) => wildcard(pieces, name.chars(), &Piece::AnyText, Piece::accepts),
+        }
     }
 }
 

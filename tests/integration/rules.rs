@@ -316,6 +316,7 @@ fn scope_ignored() {
     let causes = [
         ("---\napplyTo: \"**/*.ts\"\n---\nText", "not `applyTo`"),
         ("---\nPaths: src/**\n---\nText", "not `Paths`"),
+        ("---\npaths:\n  - src/**\n  - !**/*.test.ts\n---\nText", "needs quotes"),
         ("---\npaths:\n  - **/*.ts\n---\nText", "needs quotes"),
         ("---\npaths: \"a/**\", \"src/**\"\n---\nText", "not valid YAML"),
         ("\n---\npaths: src/**\n---\nText", "opens line 1"),
@@ -388,6 +389,7 @@ fn dead_scope() {
         ("'**/*.+(ts|js)'", "extglobs"),
         ("'app/[id]/**'", "one character"),
         ("['src/**', '!src/gen/**']", "stay in the scope"),
+        ("\n  - src/**/*.ts\n  - !src/gen/*.ts", "YAML drops it"),
         ("[**/*.ts]", "whole list as one pattern"),
         ("lib/** src/**", "white space does not separate"),
         ("/home/me/project/src/**", "not absolute paths"),

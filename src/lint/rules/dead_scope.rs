@@ -2,6 +2,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::Path;
 
+use super::scope_ignored::unquoted_items;
 use super::wording::key_span;
 use crate::lint::{Facts, Finding};
 use crate::paths;
@@ -46,8 +47,10 @@ struct Flaw {
 impl Scoped<'_, '_> {
     fn findings(&self) -> Vec<Finding> {
         let entries = self.scope.entries.iter().enumerate();
-        let flawed: Vec<Finding> =
-            entries.filter_map(|(index, entry)| Some(self.flaw_finding(entry, self.flaw(index, entry)?))).collect();
+        let flawed: Vec<Finding> = entries
+            .filter_map(|(index, entry)| Some(self.flaw_finding(entry, self.flaw(index, entry)?)))
+            .chain(self.dropped_negations())
+            .collect();
         if !flawed.is_empty() || self.is_alive() {
             return flawed;
         }
@@ -63,8 +66,30 @@ impl Scoped<'_, '_> {
         vec![finding.at(self.file, self.key_span(), "matches no file")]
     }
 
+    /// YAML takes an unquoted `!gen/**` for a tag with no value, so the client never sees the pattern.
+    fn dropped_negations(&self) -> impl Iterator<Item = Finding> {
+        let document = self.file.document();
+        let items = document.and_then(|it| Some(unquoted_items(it, it.frontmatter.as_ref()?, &self.key_span())));
+        let negations =
+            items.into_iter().flatten().filter(|(_, quoted)| quoted.starts_with("\"!") && !quoted.contains(' '));
+        negations.map(|(span, quoted)| {
+            let written = clipped(quoted.trim_matches('"')).into_owned();
+            let message = format!("`{written}` does not work as written: without quotes, YAML drops it");
+            let finding = Finding::new(
+                Rule::DeadScope,
+                &self.file.path,
+                message,
+                "put it in double quotes, or run `loadlint check --fix`",
+            );
+            finding.about(written).at(self.file, span.clone(), "has no effect").fixed_by([(span, quoted)])
+        })
+    }
+
     fn hits<'s>(&'s self, pattern: &'s Pattern) -> impl Iterator<Item = String> {
-        self.bases.iter().flat_map(move |base| self.search.hits(base, base, pattern)).map(|hit| hit.path)
+        self.bases
+            .iter()
+            .flat_map(move |base| self.search.hits(base, base, pattern))
+            .map(|hit| self.search.relative_path(&hit))
     }
 
     fn is_alive(&self) -> bool {

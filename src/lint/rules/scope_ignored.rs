@@ -99,20 +99,9 @@ fn wrong_key(file: &File, document: &Document, frontmatter: &Frontmatter, fields
 }
 
 fn broken(file: &File, document: &Document, frontmatter: &Frontmatter, fault: &str) -> Option<Finding> {
-    let (source, text) = (&document.source, document.source.text());
+    let text = document.source.text();
     let key = ["paths", "globs", "applyTo"].iter().find_map(|key| key_span(text, frontmatter.yaml.clone(), key))?;
-    let lines =
-        (source.line_at(key.start) + 1..source.line_at(frontmatter.yaml.end)).map(|line| source.line_span(line));
-    let items = lines.take_while(|line| text[line.clone()].starts_with([' ', '\t', '-']) || line.is_empty());
-    let unquoted: Vec<(Range<usize>, String)> = items
-        .filter_map(|line| {
-            let value = text[line.clone()].trim_start().strip_prefix("- ")?.trim_start();
-            let (start, value) = (line.end - value.len(), value.split(" #").next()?.trim_end());
-            value
-                .starts_with(['*', '{', '[', '!', '@'])
-                .then(|| (start..start + value.len(), serde_json::Value::from(value).to_string()))
-        })
-        .collect();
+    let unquoted = unquoted_items(document, frontmatter, &key);
     let found = match unquoted.first() {
         Some((span, _)) => {
             let cause =
@@ -131,6 +120,25 @@ fn broken(file: &File, document: &Document, frontmatter: &Frontmatter, fault: &s
         .at(file, key, "never read"),
     };
     Some(found.fixed_by(unquoted))
+}
+
+/// The items of the list under `key` that start with a character which YAML reads as syntax, each with its quoted form.
+pub fn unquoted_items(
+    document: &Document,
+    frontmatter: &Frontmatter,
+    key: &Range<usize>,
+) -> Vec<(Range<usize>, String)> {
+    let (source, text) = (&document.source, document.source.text());
+    let lines =
+        (source.line_at(key.start) + 1..source.line_at(frontmatter.yaml.end)).map(|line| source.line_span(line));
+    let items = lines.take_while(|line| text[line.clone()].starts_with([' ', '\t', '-', '#']) || line.is_empty());
+    let unquoted = items.filter_map(|line| {
+        let value = text[line.clone()].trim_start().strip_prefix("- ")?.trim_start();
+        let (start, value) = (line.end - value.len(), value.split(" #").next()?.trim_end());
+        let is_syntax = value.starts_with(['*', '{', '[', '!', '@']) && !value.contains(['"', '\'']);
+        is_syntax.then(|| (start..start + value.len(), serde_json::Value::from(value).to_string()))
+    });
+    unquoted.collect()
 }
 
 /// Frontmatter that the client does not see as such.

@@ -12,10 +12,13 @@ libfuzzer_sys::fuzz_target!(|input: &str| {
     let Some(scope) = Scope::new(&[patterns.into()]) else { return };
     let folded = fold_case(file);
     let names: Vec<&str> = folded.split('/').collect();
+    let mut is_named = false;
     for pattern in scope.patterns() {
-        if let Some(depth) = pattern.first_match(&names) {
+        for depth in (1..=names.len()).filter(|&depth| pattern.matches(&names[..depth], depth < names.len())) {
+            assert!(pattern.may_end_in(names[depth - 1], depth));
             assert!(pattern.required_texts().iter().all(|text| names[..depth].iter().any(|name| name.contains(text))));
+            is_named = true;
         }
     }
-    assert!(scope.matching(file).is_none() || scope.positive_patterns().any(|it| it.first_match(&names).is_some()));
+    assert!(is_named || scope.matching(file).is_none());
 });
