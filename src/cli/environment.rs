@@ -57,6 +57,16 @@ impl Environment {
         Git::new(root, variables)
     }
 
+    /// Each thread reserves 64 MiB of address space for its heap, and a walk gains little from more than a few.
+    pub fn limit_threads(&self) {
+        const MOST_THREADS: usize = 6;
+        let is_chosen = env::var_os("RAYON_NUM_THREADS").is_some();
+        if !is_chosen && std::thread::available_parallelism().is_ok_and(|cores| cores.get() > MOST_THREADS) {
+            // This fails only when the pool is already there.
+            rayon::ThreadPoolBuilder::new().num_threads(MOST_THREADS).build_global().ok();
+        }
+    }
+
     pub fn absolute(&self, path: &Path) -> PathBuf {
         paths::join(&self.folder, path)
     }

@@ -110,6 +110,7 @@ pub fn locate(path: &Path, environment: &Environment) -> PathBuf {
 
 impl Workspace {
     pub fn open(root: &Path, files: Files, model: &ModelArgs, environment: &Environment) -> Result<Self> {
+        environment.limit_threads();
         let git = environment.git(root);
         let (tree, staged_changes, problems): (Box<dyn Tree>, _, _) = match files {
             Files::Index => {

@@ -8,7 +8,7 @@ use super::dialect::{self, Proofreader};
 use super::mentions::{Context, Mention, Mentions};
 use crate::text::js_trim;
 
-const COMMENT_OPEN: &str = "<!--";
+pub(super) const COMMENT_OPEN: &str = "<!--";
 const COMMENT_CLOSE: &str = "-->";
 /// One correction can uncover the need for another. Only a contrived text needs more passes than this.
 const MAX_PASSES: usize = 4;
@@ -23,9 +23,6 @@ pub(super) struct Scan {
 
 pub(super) fn scan(source: &str, start: usize) -> Scan {
     let body = &source[start..];
-    if !body.contains('@') && !body.contains(COMMENT_OPEN) {
-        return Scan::default();
-    }
     let mut stand_in = dialect::stand_in(body);
     let mut passes = 1;
     loop {

@@ -102,6 +102,18 @@ impl<'a> Mentions<'a> {
     }
 }
 
+/// The text after each `@` that is not part of a word, up to a space. `None` where that is not quick to tell.
+pub(super) fn rough_tokens(text: &str) -> impl Iterator<Item = Option<&str>> {
+    const LONGEST: usize = 200;
+    let bytes = text.as_bytes();
+    let starts = memchr::memchr_iter(b'@', bytes).filter(|&at| at == 0 || !bytes[at - 1].is_ascii_alphanumeric());
+    starts.map(|at| {
+        let rest = &text[at + 1..];
+        let end = rest.bytes().chain([b' ']).take(LONGEST).position(|byte| byte.is_ascii_whitespace())?;
+        Some(&rest[..end]).filter(|token| !token.ends_with('\\'))
+    })
+}
+
 /// A token runs to white space or a backslash, but a backslash and a space together are part of it.
 fn token_length(text: &str) -> usize {
     let mut chars = text.char_indices();

@@ -24,8 +24,6 @@ pub struct Document {
     /// The file as it is on disk, decoded. Every offset that a document gives out is into this text.
     pub source: Arc<Source>,
     pub frontmatter: Option<Frontmatter>,
-    /// Every `@` token that could be meant as an import, in order.
-    pub mentions: Vec<Mention>,
     /// The HTML comments outside code, whether or not the client removes them.
     pub comments: Vec<Range<usize>>,
     /// The bytes, kept only if they are not UTF-8.
@@ -44,19 +42,32 @@ impl Document {
         };
         let frontmatter = find_frontmatter(&content);
         let start = frontmatter.as_ref().map_or(0, |frontmatter| frontmatter.span.end);
-        let scan = markdown::scan(&content, start);
+        let has_comment = content[start..].contains(markdown::COMMENT_OPEN);
+        let scan = if has_comment { markdown::scan(&content, start) } else { markdown::Scan::default() };
         let body = body::Body::new(&content, start, &scan.removed);
         let trimmed = text::js_trimmed_span(body.text(&content));
         Self {
             chars: Chars::of(&body.text(&content)[trimmed.clone()]),
             source: Arc::new(Source::new(content)),
             frontmatter,
-            mentions: scan.mentions,
             comments: scan.comments,
             undecodable,
             body,
             trimmed,
             headings: OnceLock::new(),
+        }
+    }
+
+    /// Every `@` token that could be meant as an import, in order, or none if none may matter.
+    ///
+    /// Parsing Markdown is most of the cost of a file, so `may_matter` is first asked about the text from each `@` to
+    /// the next space, wherever that stands. Every token is a start of such a text.
+    pub fn mentions(&self, may_matter: impl Fn(&str) -> bool) -> Vec<Mention> {
+        let (source, start) = (self.source.text(), self.body_start());
+        if mentions::rough_tokens(&source[start..]).any(|token| token.is_none_or(&may_matter)) {
+            markdown::scan(source, start).mentions
+        } else {
+            Vec::new()
         }
     }
 
@@ -130,7 +141,10 @@ mod tests {
             for (offset, c) in document.text().char_indices().filter(|(_, c)| *c != '\n') {
                 assert!(source[document.source_offset(offset)..].starts_with(c), "{source:?}");
             }
-            assert!(document.mentions.iter().all(|it| source[it.span.clone()].starts_with('@')), "{source:?}");
+            assert!(
+                document.mentions(|_| true).iter().all(|it| source[it.span.clone()].starts_with('@')),
+                "{source:?}"
+            );
             assert!(document.headings().iter().all(|it| source.get(it.span.clone()).is_some()), "{source:?}");
         }
     }

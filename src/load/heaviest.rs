@@ -3,7 +3,8 @@
 //! Playing out a touch for every file would cost files times rules. Instead each file gets a cheap upper bound, and
 //! only those whose bound beats the best so far are played out.
 
-use std::collections::{HashMap, HashSet};
+use std::cmp::Reverse;
+use std::collections::{BinaryHeap, HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 
@@ -42,20 +43,21 @@ pub fn heaviest_touch<'p>(
     weigh: &dyn Fn(&Delivery) -> u64,
 ) -> Option<Heaviest<'p>> {
     let launch = Launch::new(project, start, false);
-    let files = search.files_under(&start.folder);
-    let mut bounds: Vec<(usize, Bound)> = Vec::new();
+    let files: Vec<(usize, usize)> = search.files_under(&start.folder).collect();
+    let indices = files.first().map_or(0, |(file, _)| *file)..files.last().map_or(0, |(file, _)| file + 1);
+    let mut bounds = vec![Bound::default(); indices.len()];
     let mut by_folder: HashMap<usize, Bound> = HashMap::new();
     let mut by_nearest: HashMap<&Path, u64> = HashMap::new();
-    for (file, folder) in files {
-        let bound = by_folder.entry(folder).or_insert_with(|| {
+    for siblings in files.chunk_by(|a, b| a.1 == b.1) {
+        let bound = by_folder.entry(siblings[0].1).or_insert_with_key(|&folder| {
             let mut bound = Bound::default();
-            if let Some(nearest) = project.folders_down_to(&search.path(folder)).pop() {
+            if let Some(nearest) = search.path(folder).ancestors().find_map(|up| project.folder_at(up)) {
                 let most = || launch.session().touch_any_in(&nearest.path).deliveries.iter().map(weigh).sum();
-                bound.add(*by_nearest.entry(&nearest.path).or_insert_with(most), &nearest.path);
+                bound.add(*by_nearest.entry(&nearest.path).or_insert_with(most), nearest.path.as_os_str());
             }
             bound
         });
-        bounds.push((file, *bound));
+        siblings.iter().for_each(|(file, _)| bounds[file - indices.start] = *bound);
     }
 
     // A pattern that many rules share is searched for once. Those of nested rules only tell classes apart.
@@ -70,16 +72,18 @@ pub fn heaviest_touch<'p>(
     }
     for (index, ((folder, pattern), weight)) in patterns.into_iter().enumerate() {
         for hit in search.hits(folder, &start.folder, pattern) {
-            if let Ok(at) = bounds.binary_search_by_key(&hit.file, |(file, _)| *file) {
-                bounds[at].1.add(weight, (index, hit.depth));
+            if indices.contains(&hit.file) {
+                bounds[hit.file - indices.start].add(weight, (index, hit.depth));
             }
         }
     }
 
-    bounds.sort_by_key(|(_, bound)| std::cmp::Reverse(bound.weight));
+    let bound_of = |file: usize| bounds[file - indices.start];
+    let mut pending: BinaryHeap<_> = files.iter().map(|&(file, _)| (bound_of(file).weight, Reverse(file))).collect();
     let mut played = HashSet::new();
     let mut best: Option<Heaviest> = None;
-    for (file, bound) in bounds {
+    while let Some((_, Reverse(file))) = pending.pop() {
+        let bound = bound_of(file);
         if best.as_ref().is_some_and(|best| best.weight >= bound.weight) {
             break;
         }

@@ -167,7 +167,10 @@ impl<'p> Recorder<'p> {
         for delivery in outcome.deliveries.into_iter().filter(|delivery| !is_settled(delivery.file)) {
             let route = &delivery.route;
             if self.delivered.insert((delivery.file, delivery.channel, route.origin, route.importers.last().copied())) {
-                self.survey.arrivals[delivery.file.index()].push(delivery);
+                let arrivals = &mut self.survey.arrivals[delivery.file.index()];
+                // Most files arrive one way, and a first push would make room for four.
+                arrivals.reserve_exact(usize::from(arrivals.is_empty()));
+                arrivals.push(delivery);
             }
         }
         for omission in outcome.omissions {

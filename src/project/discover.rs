@@ -9,18 +9,20 @@ use super::{AGENTS_MD, CLAUDE_FOLDER, CLAUDE_LOCAL_MD, CLAUDE_MD, Folder, RULES_
 use crate::error::Error;
 use crate::paths;
 use crate::profile::limits;
-use crate::tree::{Kind, Resolved};
+use crate::tree::{Kind, Node, Resolved};
 
 /// A link can point a rules folder at a whole disk.
 const MAX_RULES_ENTRIES: usize = 200_000;
 
 /// A folder as it is named, and where it really is.
-struct Place {
+struct Place<'a> {
     named: PathBuf,
     real: PathBuf,
+    /// What the walk saw there. Most names that are looked for are absent, and this says so at once.
+    listed: Option<&'a Node>,
 }
 
-impl Graph<'_> {
+impl<'a> Graph<'a> {
     /// What a project's folder, or one above it, offers. `None` if nothing.
     pub fn folder(&mut self, path: PathBuf, codex_names: &[&str]) -> Option<Folder> {
         let place = self.place(path)?;
@@ -56,20 +58,34 @@ impl Graph<'_> {
         Some(Folder { path, claude, rules, ..Folder::default() })
     }
 
-    fn place(&self, named: PathBuf) -> Option<Place> {
-        if self.finder.tree.listing().is_some_and(|listing| listing.has_folder(&named)) {
-            return Some(Place { real: named.clone(), named });
+    fn place(&self, named: PathBuf) -> Option<Place<'a>> {
+        let listed = self.listed(&named);
+        if listed.is_some() {
+            return Some(Place { real: named.clone(), named, listed });
         }
         match self.finder.resolve(&named) {
-            Ok(Resolved::Found(real, Kind::Folder)) => Some(Place { named, real }),
+            Ok(Resolved::Found(real, Kind::Folder)) => Some(self.place_at(named, real)),
             _ => None,
         }
     }
 
+    fn place_at(&self, named: PathBuf, real: PathBuf) -> Place<'a> {
+        Place { listed: self.listed(&real), named, real }
+    }
+
+    /// A folder that the walk entered, whose path is therefore real.
+    fn listed(&self, folder: &Path) -> Option<&'a Node> {
+        self.finder.tree.listing()?.node(folder).filter(|node| node.is_entered())
+    }
+
     /// Where an entry of a folder leads, or `None` if the folder has no such entry.
     fn look(&self, place: &Place, name: impl AsRef<Path>) -> Option<io::Result<Resolved>> {
-        let path = place.real.join(&name);
-        match self.finder.tree.kind(&path) {
+        let listed = match place.listed {
+            Some(folder) => Some(folder.child(name.as_ref().as_os_str())?.kind),
+            None => None,
+        };
+        let path = paths::child(&place.real, &name);
+        match listed.map_or_else(|| self.finder.tree.kind(&path), |kind| Ok(Some(kind))) {
             Ok(None) => None,
             Ok(Some(Kind::Link)) => Some(self.finder.resolve_from(&place.real, name.as_ref())),
             Ok(Some(kind)) => Some(Ok(Resolved::Found(path, kind))),
@@ -79,13 +95,13 @@ impl Graph<'_> {
 
     fn named(&mut self, place: &Place, name: &str) -> Option<Reference> {
         let found = self.look(place, name)?;
-        Some(self.reference(place.named.join(name), found))
+        Some(self.reference(paths::child(&place.named, name), found))
     }
 
     /// A folder on the way to rules. A link that leads elsewhere is recorded among them, as the cause of their absence.
-    fn subfolder(&mut self, place: &Place, name: &str, rules: &mut Vec<Reference>) -> Option<Place> {
+    fn subfolder(&mut self, place: &Place, name: &str, rules: &mut Vec<Reference>) -> Option<Place<'a>> {
         match self.look(place, name)? {
-            Ok(Resolved::Found(real, Kind::Folder)) => return Some(Place { named: place.named.join(name), real }),
+            Ok(Resolved::Found(real, Kind::Folder)) => return Some(self.place_at(place.named.join(name), real)),
             Ok(Resolved::Found(..)) => {
                 self.strays.push(Stray { path: place.named.join(name), kind: StrayKind::NotAFolder });
             }
@@ -115,7 +131,7 @@ impl Graph<'_> {
             for (name, _) in entries {
                 let named = place.named.join(&name);
                 match self.look(&place, &name) {
-                    Some(Ok(Resolved::Found(real, Kind::Folder))) => pending.push(Place { named, real }),
+                    Some(Ok(Resolved::Found(real, Kind::Folder))) => pending.push(self.place_at(named, real)),
                     Some(found) => rules.extend(self.rule(named, found)),
                     None => {}
                 }

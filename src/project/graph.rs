@@ -1,5 +1,6 @@
 //! The files that were found, and through their imports, all that those lead to.
 
+use std::cell::LazyCell;
 use std::collections::HashMap;
 use std::ffi::OsString;
 use std::io;
@@ -21,9 +22,8 @@ use crate::tree::{self, Contents, Kind, MAX_TOTAL, Resolved, Tree};
 /// Fewer files than this are parsed sooner than threads start.
 const WORTH_THREADS: usize = 16;
 
-/// Each costs memory. A project with a thousand imports, or twenty thousand mentions, is a very large one.
+/// Each costs memory. A project with a thousand imports is a very large one.
 const MAX_IMPORTS: usize = 400_000;
-const MAX_MENTIONS: usize = 4_000_000;
 
 /// A path as it was named, and where it leads.
 type Sought = (PathBuf, io::Result<Resolved>);
@@ -66,7 +66,6 @@ pub(super) struct Graph<'a> {
     /// Present when what authors meant is wanted too.
     guesser: Option<Guesser<'a>>,
     import_count: AtomicUsize,
-    mention_count: AtomicUsize,
     pub files: Vec<File>,
     pub ids: HashMap<OsString, FileId>,
 }
@@ -88,7 +87,6 @@ impl<'a> Graph<'a> {
             drops_punctuation: request.client.has(Behaviour::DropsPunctuation),
             guesser: matches!(request.reach, Reach::Everything { .. }).then(|| Guesser::new(finder)),
             import_count: AtomicUsize::new(0),
-            mention_count: AtomicUsize::new(0),
             files: Vec::new(),
             ids: HashMap::new(),
         }
@@ -171,9 +169,8 @@ impl<'a> Graph<'a> {
                 ..WORTH_THREADS => wave.iter().zip(contents).map(parse).collect(),
                 _ => wave.par_iter().zip(contents).map(parse).collect(),
             };
-            if self.has_too_many_tokens() {
-                let (imports, mentions) = (grouped(MAX_IMPORTS), grouped(MAX_MENTIONS));
-                let cause = format!("its instruction files hold more than {imports} imports or {mentions} `@` tokens");
+            if self.has_too_many_imports() {
+                let cause = format!("its instruction files hold more than {} imports", grouped(MAX_IMPORTS));
                 return Err(Error::file(self.finder.tree.root(), cause));
             }
             for parsed in parsed {
@@ -187,32 +184,30 @@ impl<'a> Graph<'a> {
         Ok(())
     }
 
-    fn has_too_many_tokens(&self) -> bool {
-        self.import_count.load(Relaxed) > MAX_IMPORTS || self.mention_count.load(Relaxed) > MAX_MENTIONS
+    fn has_too_many_imports(&self) -> bool {
+        self.import_count.load(Relaxed) > MAX_IMPORTS
     }
 
     fn parse(&self, path: &Path, contents: Contents, follows_imports: bool) -> Parsed {
         let unparsed = |content| Parsed { content, scope: None, imports: Vec::new() };
         let document = match contents {
-            _ if self.has_too_many_tokens() => return unparsed(Content::Unreadable),
+            _ if self.has_too_many_imports() => return unparsed(Content::Unreadable),
             Contents::Bytes(bytes) => Document::parse(bytes),
             Contents::TooLarge(size) => return unparsed(Content::TooLarge(size)),
         };
-        self.mention_count.fetch_add(document.mentions.len(), Relaxed);
         let folder = paths::parent(path);
-        let mentions = if follows_imports { &document.mentions[..] } else { &[] };
-        let neighbours = self.guesser.as_ref().filter(|_| !mentions.is_empty()).map(|guesser| guesser.neighbours(path));
+        let neighbours = LazyCell::new(|| self.guesser.as_ref().map(|guesser| guesser.neighbours(path)));
+        let may_exist = |written: &str| neighbours.as_ref().is_none_or(|neighbours| neighbours.may_hold(written));
+        // `@sam` and `@types/node` are nobody's concern: they do not look like a file, and name nothing here.
+        let may_matter = |written: &str| written.trim_end_matches('.').contains('.') || may_exist(written);
+        let mentions = if follows_imports { document.mentions(may_matter) } else { Vec::new() };
         let follow = |mention: &Mention| {
-            let written = mention.path(document.source.text(), self.drops_punctuation);
-            let may_exist = neighbours.as_ref().is_none_or(|neighbours| neighbours.may_hold(&written));
-            // `@sam` and `@types/node` are nobody's concern: they name nothing here, and do not look like a file.
-            if !may_exist && !written.trim_end_matches('.').contains('.') {
-                return None;
-            }
+            let written =
+                Some(mention.path(document.source.text(), self.drops_punctuation)).filter(|it| may_matter(it))?;
             let found = mention.barrier.is_none().then(|| self.finder.import(folder, &written));
             let loads =
                 matches!(&found, Some((path, Ok(Resolved::Found(_, Kind::File)))) if limits().loads_extension_of(path));
-            let guesser = self.guesser.as_ref().filter(|_| may_exist && !loads && mention.is_prose);
+            let guesser = self.guesser.as_ref().filter(|_| !loads && mention.is_prose && may_exist(&written));
             let intent = guesser.and_then(|guesser| guesser.guess(path, &document.source, mention, &written));
             Some((Import { mention: mention.clone(), reference: None, intent: intent.map(Box::new) }, found))
         };

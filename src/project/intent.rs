@@ -12,7 +12,7 @@ use crate::document::{Barrier, Mention};
 use crate::paths;
 use crate::profile::limits;
 use crate::text::{Chars, Source};
-use crate::tree::{Kind, Resolved};
+use crate::tree::{Kind, Node, Resolved};
 
 /// How far past the `@` a name is looked for, and how many readings of it are tried.
 const MAX_NAME: Chars = Chars(300);
@@ -77,14 +77,24 @@ impl Names {
 }
 
 /// The names in the folders from which one file's tokens could be written.
-pub(super) struct Neighbours(Vec<Arc<Names>>);
+pub(super) struct Neighbours<'a> {
+    /// The entries of small folders, which are searched sooner than sorted.
+    few: Vec<&'a [Node]>,
+    many: Vec<Arc<Names>>,
+}
 
-impl Neighbours {
+impl Neighbours<'_> {
     /// False if the token cannot name anything that exists, however it is read. Most tokens are such, and this is quick.
     pub fn may_hold(&self, written: &str) -> bool {
-        let stem = written.split(|c: char| !c.is_ascii_alphanumeric()).next().unwrap_or_default().to_ascii_lowercase();
-        let has_stem = |names: &Arc<Names>| names.first_from(&stem).is_some_and(|(name, _)| name.starts_with(&stem));
-        stem.is_empty() || self.0.iter().any(has_stem)
+        let stem = &written[..written.bytes().take_while(u8::is_ascii_alphanumeric).count()];
+        let starts_with_stem =
+            |name: &[u8]| name.get(..stem.len()).is_some_and(|it| it.eq_ignore_ascii_case(stem.as_bytes()));
+        let has_stem = |names: &Arc<Names>| {
+            names.first_from(&stem.to_ascii_lowercase()).is_some_and(|(name, _)| starts_with_stem(name.as_bytes()))
+        };
+        stem.is_empty()
+            || self.few.iter().copied().flatten().any(|node| starts_with_stem(node.name.as_encoded_bytes()))
+            || self.many.iter().any(has_stem)
     }
 }
 
@@ -100,8 +110,16 @@ impl<'a> Guesser<'a> {
         Self { finder, folders: Mutex::default() }
     }
 
-    pub fn neighbours(&self, importer: &Path) -> Neighbours {
-        Neighbours(bases(importer, self.finder.tree.root()).map(|folder| self.names_in(folder)).collect())
+    pub fn neighbours(&self, importer: &Path) -> Neighbours<'a> {
+        const FEW: usize = 32;
+        let (tree, mut neighbours) = (self.finder.tree, Neighbours { few: Vec::new(), many: Vec::new() });
+        for folder in bases(importer, tree.root()) {
+            match tree.listing().and_then(|listing| listing.node(folder)) {
+                Some(node) if node.is_entered() && node.children().len() <= FEW => neighbours.few.push(node.children()),
+                _ => neighbours.many.push(self.names_in(folder)),
+            }
+        }
+        neighbours
     }
 
     fn names_in(&self, folder: &Path) -> Arc<Names> {

@@ -3,6 +3,7 @@
 //! One pass finds the names that contain each literal text of any pattern. A pattern is then tried only on the files
 //! at or under the names that hold its rarest text.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -31,6 +32,15 @@ struct Entry<'a> {
     depth: usize,
     /// The first entry that is not this one or under it.
     end: usize,
+}
+
+impl<'a> Entry<'a> {
+    fn folded_name(&self) -> Cow<'a, str> {
+        match self.node.name.to_str() {
+            Some(name) => fold_case(name),
+            None => fold_case(&self.node.name.to_string_lossy()).into_owned().into(),
+        }
+    }
 }
 
 pub struct Hit {
@@ -68,7 +78,7 @@ impl<'a> Search<'a> {
                     |name: &[u8]| found.extend(automaton.find_overlapping_iter(name).map(|it| (it.pattern(), index)));
                 match entry.node.name.as_encoded_bytes() {
                     name if name.is_ascii() => note(name),
-                    _ => note(fold_case(&entry.node.name.to_string_lossy()).as_bytes()),
+                    _ => note(entry.folded_name().as_bytes()),
                 }
             }
             found
@@ -96,16 +106,15 @@ impl<'a> Search<'a> {
         base.zip(inner).into_iter().flat_map(move |(base, inner)| {
             let depth_of = move |index: usize| self.entries[index].depth - self.entries[base].depth;
             let is_match = move |index: usize| {
-                let name = self.entries[index].node.name.to_string_lossy();
-                pattern.may_end_in(&fold_case(&name), depth_of(index)) && {
-                    let path = self.path_from(base, index);
-                    pattern.matches(&fold_case(&path).split('/').collect::<Vec<_>>(), !self.is_file(index))
+                let name_of = |at: usize| self.entries[at].folded_name();
+                pattern.may_end_in(&name_of(index), depth_of(index)) && {
+                    let names: Vec<Cow<str>> = self.way(base, index).into_iter().map(name_of).collect();
+                    pattern.matches(&names, !self.is_file(index))
                 }
             };
             // A folder that matches takes in all under it, so the search goes on after it.
-            let above =
-                std::iter::successors(Some(inner), |&at| Some(self.entries[at].parent)).take_while(|&at| at != base);
-            let matched_above = above.filter(|&at| is_match(at)).last();
+            let above = self.way(base, inner);
+            let matched_above = above.into_iter().find(|&at| is_match(at));
             let mut covered = matched_above.map_or(0, |_| self.entries[inner].end);
             let matched = self.candidates(inner, pattern).flatten().filter(move |&index| {
                 let is_new = index >= covered && is_match(index);
@@ -122,7 +131,8 @@ impl<'a> Search<'a> {
 
     /// The path of a hit from the folder that was searched, with `/`.
     pub fn relative_path(&self, hit: &Hit) -> String {
-        self.path_from(hit.base, hit.file)
+        let names = self.way(hit.base, hit.file).into_iter().map(|at| self.entries[at].node.name.to_string_lossy());
+        names.collect::<Vec<_>>().join("/")
     }
 
     /// Whether a folder that the walk did not enter lies under `folder` with a name that `scope` asks for.
@@ -146,7 +156,9 @@ impl<'a> Search<'a> {
     }
 
     pub fn path(&self, index: usize) -> PathBuf {
-        self.names(0, index).into_iter().fold(self.root.to_owned(), |path, node| path.join(&node.name))
+        let mut path = self.root.to_owned();
+        path.extend(self.way(0, index).into_iter().map(|at| &self.entries[at].node.name));
+        path
     }
 
     fn is_file(&self, index: usize) -> bool {
@@ -192,16 +204,13 @@ impl<'a> Search<'a> {
         stretches.chain(holders.is_none().then_some(all))
     }
 
-    fn names(&self, base: usize, index: usize) -> Vec<&Node> {
-        let upward =
-            std::iter::successors(Some(index), |&at| Some(self.entries[at].parent)).take_while(|&at| at != base);
-        let mut names: Vec<&Node> = upward.map(|at| self.entries[at].node).collect();
-        names.reverse();
-        names
-    }
-
-    fn path_from(&self, base: usize, index: usize) -> String {
-        self.names(base, index).iter().map(|node| node.name.to_string_lossy()).collect::<Vec<_>>().join("/")
+    /// The entries from just under `base` down to `index`.
+    fn way(&self, base: usize, index: usize) -> Vec<usize> {
+        let mut way = vec![index; self.entries[index].depth - self.entries[base].depth];
+        for step in (1..way.len()).rev() {
+            way[step - 1] = self.entries[way[step]].parent;
+        }
+        way
     }
 }
 

@@ -64,9 +64,9 @@ impl Pattern {
     }
 
     /// Whether the path made of these case-folded names matches.
-    pub fn matches(&self, names: &[&str], is_folder: bool) -> bool {
+    pub fn matches(&self, names: &[impl AsRef<str>], is_folder: bool) -> bool {
         let Some(segments) = self.segments.as_ref().filter(|_| is_folder || !self.only_folders) else { return false };
-        wildcard(segments, names.iter(), &Segment::AnyFolders, |segment, name| segment.accepts(name))
+        wildcard(segments, names.iter(), &Segment::AnyFolders, |segment, name| segment.accepts(name.as_ref()))
     }
 
     /// False if no path of `depth` names that ends in this case-folded one can match. Far quicker than [`Self::matches`].

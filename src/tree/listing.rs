@@ -41,6 +41,10 @@ impl Node {
         self.inside.as_ref().map_or(&[], |inside| &inside.children)
     }
 
+    pub fn child(&self, name: &OsStr) -> Option<&Node> {
+        position(self.children(), name.as_encoded_bytes()).ok().map(|index| &self.children()[index])
+    }
+
     pub(super) fn entries(&self) -> Vec<(OsString, Kind)> {
         self.children().iter().map(|child| (child.name.clone(), child.kind)).collect()
     }

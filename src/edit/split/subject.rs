@@ -50,7 +50,11 @@ impl Opened {
         };
         if let Some(document) = &skipped {
             let text = document.source.text();
-            let tokens = document.mentions.iter().filter(|it| it.barrier.is_none()).map(|it| &text[it.span.clone()]);
+            let tokens = document
+                .mentions(|_| true)
+                .into_iter()
+                .filter(|it| it.barrier.is_none())
+                .map(|it| &text[it.span.clone()]);
             let mut seen = BTreeSet::new();
             let tokens: String = tokens.filter(|it| seen.insert(*it)).flat_map(|token| [token, "\n\n"]).collect();
             let stand_in = format!("{}text\n\n{tokens}", &text[..document.body_start()]);
@@ -174,8 +178,11 @@ impl<'a> Subject<'a> {
         let paths = self.file.imports.iter().filter(|import| counts_from_folder(import, modelled, &reported));
         let tokens: BTreeSet<&str> = paths.map(|import| &modelled[import.mention.span.clone()]).collect();
         let text = self.document.source.text();
-        let mentions =
-            self.document.mentions.iter().filter(|it| it.barrier.is_none() && tokens.contains(&text[it.span.clone()]));
+        let mentions = self
+            .document
+            .mentions(|_| true)
+            .into_iter()
+            .filter(|it| it.barrier.is_none() && tokens.contains(&text[it.span.clone()]));
         Original::new(&self.file.path, self.document, mentions.map(|mention| mention.span.start))
     }
 }

@@ -13,7 +13,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         assert!(there == c || (c, there) == ('\n', '\r'));
         assert!(previous.replace(offset) < Some(offset));
     }
-    for mention in &document.mentions {
+    for mention in document.mentions(|_| true) {
         assert!(source[mention.span.clone()].starts_with('@'));
         mention.path(source, true);
         mention.stands_alone(&document.source);
