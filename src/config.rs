@@ -10,6 +10,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use crate::error::{Error, Result, suggest};
+use crate::paths;
 use crate::profile::{self, BuiltIn, Client, Loader, Profile};
 use crate::rule::{Rule, Severity};
 use crate::text::{Bytes, Chars, Tokens};
@@ -110,7 +111,7 @@ impl Config {
 
     /// Whether nothing is to be reported about a path.
     pub fn excludes(&self, root: &Path, path: &Path) -> bool {
-        !self.exclude.written.is_empty() && self.exclude.cover(&crate::paths::display(root, path))
+        !self.exclude.written.is_empty() && self.exclude.cover(&paths::display(root, path))
     }
 
     /// The built-in or custom profile with this name, or a suggestion.

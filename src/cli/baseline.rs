@@ -1,6 +1,8 @@
 //! `loadlint baseline`.
 
-use super::workspace::{Files, ModelArgs, Workspace, root_for};
+use super::model::ModelArgs;
+use super::root::root_for;
+use super::workspace::{Files, Workspace};
 use super::{Environment, Exit};
 use crate::edit;
 use crate::error::Result;
@@ -30,7 +32,7 @@ pub fn read(workspace: &Workspace) -> Result<Option<Baseline>> {
 
 pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
     let root = root_for(None, environment);
-    let workspace = Workspace::open(&root, Files::WorkTree { enter_ignored: false }, &args.model, environment)?;
+    let workspace = Workspace::open(&root, Files::WorkTree { enter_ignored: false }, &[], &args.model, environment)?;
     let stored = workspace.tree.read_in_root(BASELINE_FILE, MAX_BASELINE)?;
     let earlier = stored.as_ref().map(|(path, bytes)| Baseline::parse(path, bytes)).transpose()?;
     let project = workspace.project()?;

@@ -4,7 +4,9 @@ use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 
-use super::workspace::{Files, Focus, ModelArgs, Workspace};
+use super::focus::Focus;
+use super::model::ModelArgs;
+use super::workspace::{Files, Workspace};
 use super::{Environment, Exit, baseline, fix, history, until_exit};
 use crate::error::Result;
 use crate::lint::{self, Facts};

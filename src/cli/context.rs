@@ -1,12 +1,13 @@
 //! `loadlint context`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use super::workspace::{ModelArgs, root_for};
+use super::model::{ModelArgs, profile_named};
+use super::root::root_for;
 use super::{Environment, Exit, Format};
 use crate::config::Config;
 use crate::error::{Error, Result};
-use crate::load::{Launch, Outcome, Refusal, codex_session};
+use crate::load::{Launch, Outcome, Refusal, Selection, codex_session};
 use crate::profile::Profile;
 use crate::project::{Project, Reach, Request};
 use crate::render::{self, context::Context};
@@ -41,7 +42,7 @@ pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
     let touched: Vec<PathBuf> = args.touch.iter().map(|path| touched_file(path, environment)).collect::<Result<_>>()?;
     let machine = (!args.project_only).then(|| environment.machine()).transpose()?;
     let request = Request {
-        client: args.model.client.unwrap_or(crate::load::Selection::of(&config).client),
+        client: args.model.client.unwrap_or(Selection::of(&config).client),
         reach: Reach::Session { start: &environment.folder, touched: &touched },
         machine: machine.as_ref(),
         codex: named.as_ref().is_some_and(Profile::is_codex),
@@ -85,9 +86,7 @@ pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
 fn named_profile(model: &ModelArgs, config: &Config) -> Result<Option<Profile>> {
     match &model.profile[..] {
         [] => Ok(None),
-        [name] if model.model.is_none() && model.window.is_none() => {
-            super::workspace::profile_named(config, name).map(Some)
-        }
+        [name] if model.model.is_none() && model.window.is_none() => profile_named(config, name).map(Some),
         _ => Err(Error::with_help(
             "one session has one model",
             "give one --profile, or --model; `report` compares several",
@@ -96,7 +95,7 @@ fn named_profile(model: &ModelArgs, config: &Config) -> Result<Option<Profile>> 
 }
 
 /// The path as the model would name it. Links inside the start folder stay, since the client matches the name.
-fn touched_file(given: &std::path::Path, environment: &Environment) -> Result<PathBuf> {
+fn touched_file(given: &Path, environment: &Environment) -> Result<PathBuf> {
     let path = environment.absolute(given);
     if path.is_dir() {
         return Err(Error::with_help(

@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use super::workspace::{Focus, Workspace};
+use super::focus::Focus;
+use super::workspace::Workspace;
 use super::{Environment, Exit};
 use crate::edit::{self, Change, Site, fix::Plan};
 use crate::error::Result;

@@ -5,7 +5,7 @@ use std::fs;
 use std::io::{self, ErrorKind, IsTerminal, Read};
 use std::path::{Path, PathBuf};
 
-use super::workspace::{marked_root, root_for};
+use super::root::{marked_root, root_for};
 use super::{Environment, Exit};
 use crate::error::{Error, Result};
 use crate::guard::{Answer, Event, Guard, Problems, Store, install};

@@ -3,11 +3,11 @@
 use clap::CommandFactory;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use super::workspace::{ModelArgs, root_for};
+use super::model::ModelArgs;
+use super::root::root_for;
 use super::{Cli, Environment, Exit, Format, FormatOrMarkdown};
 use crate::config::Config;
 use crate::error::Result;
-use crate::profile::Variables;
 use crate::render::{self, profiles::Profiles, reference::Explanation};
 use crate::rule::Rule;
 use crate::tree::Disk;
@@ -46,7 +46,7 @@ pub fn explain(args: &ExplainArgs, environment: &Environment) -> Result<Exit> {
 
 pub fn profiles(args: &ProfilesArgs, environment: &Environment) -> Result<Exit> {
     let config = Config::load(&Disk::new(environment.git(&root_for(None, environment))))?;
-    let selection = args.model.selection(&config, &Variables::default(), environment)?;
+    let selection = args.model.selection(&config, environment)?;
     let is_asked = !args.model.profile.is_empty() || args.model.model.is_some() || args.model.window.is_some();
     let listed = selection.named.filter(|_| is_asked).unwrap_or_else(|| config.known_profiles());
     let profiles = Profiles::new(&listed, selection.client);

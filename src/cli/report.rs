@@ -2,7 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use super::workspace::{Files, Focus, ModelArgs, in_repository};
+use super::focus::Focus;
+use super::model::ModelArgs;
+use super::workspace::{Files, in_repository};
 use super::{Environment, Exit, FormatOrMarkdown, until_exit};
 use crate::error::Result;
 use crate::load::Survey;

@@ -2,10 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use super::workspace::{Files, ModelArgs, Workspace, locate, marked_root, no_such_path, root_for};
+use super::model::ModelArgs;
+use super::root::{locate, marked_root, no_such_path, root_for};
+use super::workspace::{Files, Workspace};
 use super::{Environment, Exit, Format, until_exit};
 use crate::error::{Error, Result};
 use crate::load::Survey;
+use crate::paths;
 use crate::project::{MEMORY_MD, Project, Request};
 use crate::render::{self, show::Show};
 use crate::tree::real_path;
@@ -42,13 +45,18 @@ pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
     }
     // A file of the user's, or one above the project, is shown as this project's sessions meet it.
     let here = root_for(None, environment);
-    let is_above = marked_root(&named).is_none() && here.starts_with(crate::paths::parent(&named));
+    let is_above = marked_root(&named).is_none() && here.starts_with(paths::parent(&named));
     let root = if is_users || is_above { here } else { root_for(Some(&named), environment) };
     let is_outside =
         is_users || real.as_ref().is_none_or(|real| !real.starts_with(&root)) || named.ends_with(MEMORY_MD);
 
-    let workspace =
-        Workspace::open(&root, Files::WorkTree { enter_ignored: args.no_ignore }, &args.model, environment)?;
+    let workspace = Workspace::open(
+        &root,
+        Files::WorkTree { enter_ignored: args.no_ignore },
+        std::slice::from_ref(&named),
+        &args.model,
+        environment,
+    )?;
     let workspace = until_exit(workspace);
     let also = Vec::from_iter(real);
     let request = Request {

@@ -3,7 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use super::fix::{patch, site};
-use super::workspace::{Files, ModelArgs, Workspace, locate, marked_root, no_such_path, root_for};
+use super::model::ModelArgs;
+use super::root::{locate, marked_root, no_such_path, root_for};
+use super::workspace::{Files, Workspace};
 use super::{Environment, Exit, Format};
 use crate::edit::{self, split};
 use crate::error::{Error, Result};
@@ -48,7 +50,7 @@ pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
     if !real.starts_with(&root) {
         return Err(Error::file(&written, "a link leads from here to outside the project, where nothing is written"));
     }
-    let workspace = Workspace::open(&root, Files::WorkTree { enter_ignored: false }, &args.model, environment)?;
+    let workspace = Workspace::open(&root, Files::WorkTree { enter_ignored: false }, &[], &args.model, environment)?;
     // A file that could not be read may import this one.
     if environment.finish(Exit::Clean, workspace.problems(&workspace.project()?)) == Exit::Failed {
         return Err(Error::refused("a split cannot be verified while part of the project is unreadable"));

@@ -7,7 +7,7 @@ use super::{Guard, Problems};
 use crate::config::Config;
 use crate::paths;
 use crate::project::{AGENTS_MD, CLAUDE_FOLDER, CLAUDE_LOCAL_MD, CLAUDE_MD, FileId, Project, RULES_FOLDER, Reach};
-use crate::tree::Disk;
+use crate::tree::{Disk, Entering};
 
 impl Guard<'_> {
     pub(super) fn protects(&self, named: &Path, real: &Path, config: &Config, problems: &mut Problems) -> bool {
@@ -32,7 +32,7 @@ impl Guard<'_> {
         let other = other.filter(|&root| Some(root) != own && !paths::is_within(root, &self.machine.home));
         look(self.session_project(&[real.to_owned()])).or_else(|| {
             own.into_iter().chain(other).find_map(|root| {
-                let (tree, _) = Disk::walked((self.git)(root), false);
+                let (tree, _) = Disk::walked((self.git)(root), Entering::Toward(&[]));
                 look(Project::build(&tree, &self.request(Reach::Everything { start_folders: &[] })))
             })
         })

@@ -19,6 +19,8 @@ pub struct Survey<'p> {
     pub omissions: Vec<Omission<'p>>,
     /// For each file, one delivery for each channel, origin and importer.
     arrivals: Vec<Vec<Delivery<'p>>>,
+    /// For each file, whether Claude Code is given it with no help from a personal one.
+    in_every_clone: Vec<bool>,
     /// For each file, the first of its omissions.
     absences: Vec<Option<usize>>,
 }
@@ -56,6 +58,7 @@ impl<'p> Survey<'p> {
             launches: Vec::new(),
             omissions: Vec::new(),
             arrivals: vec![Vec::new(); count],
+            in_every_clone: Vec::new(),
             absences: vec![None; count],
         };
         let mut recorder = Recorder { survey, delivered: HashSet::new(), omitted: HashSet::new(), settled: None };
@@ -63,6 +66,7 @@ impl<'p> Survey<'p> {
             let shared = recorder.claude(start, false);
             recorder.survey.launches.push(LaunchFiles { start: &start.folder, shared, personal: Vec::new() });
         }
+        recorder.survey.in_every_clone = project.files().map(|(id, _)| recorder.survey.reaches_claude(id)).collect();
         recorder.codex(false);
 
         let mut offered = project.folders.iter().flat_map(|folder| folder.claude_references().chain(&folder.codex));
@@ -98,6 +102,11 @@ impl<'p> Survey<'p> {
     /// Whether Claude Code is ever given any of a file.
     pub fn reaches_claude(&self, file: FileId) -> bool {
         self.claude_arrivals(file).next().is_some()
+    }
+
+    /// The same, for someone who has none of this machine's personal files.
+    pub fn reaches_claude_in_every_clone(&self, file: FileId) -> bool {
+        self.in_every_clone[file.index()]
     }
 
     /// Why a session that tried a file got nothing from it.

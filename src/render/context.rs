@@ -11,9 +11,10 @@ use super::route::{why_loaded, why_not};
 use super::terminal::{BOLD, DIM, RED, Terminal, bar, inert};
 use crate::error::{Error, Result};
 use crate::load::{Channel, Delivery, Omission, Outcome, Reason, Refusal, fit, received_text};
+use crate::paths;
 use crate::profile::Profile;
 use crate::project::{Project, Target};
-use crate::text::{Chars, clipped, counted, grouped};
+use crate::text::{Chars, Source, clipped, counted, grouped};
 
 const MOST_LISTED: usize = 50;
 
@@ -68,7 +69,7 @@ impl<'a> Context<'a> {
         Self {
             profile: &profile.name,
             client: (!profile.is_codex()).then(|| project.client.to_string()),
-            root: crate::paths::slashed(&project.root),
+            root: paths::slashed(&project.root),
             start: project.display(&project.starts[0].folder),
             files: Vec::new(),
             not_loaded: Vec::new(),
@@ -208,7 +209,7 @@ impl Entry<'_> {
     }
 }
 
-pub(super) fn lost_lines(source: &crate::text::Source, first: usize) -> Vec<LostLine> {
+pub(super) fn lost_lines(source: &Source, first: usize) -> Vec<LostLine> {
     let lines = (first..=source.line_count())
         .map(|line| LostLine { line, text: clipped(source.line(line).trim()).into_owned() });
     lines.filter(|lost| !lost.text.is_empty()).collect()

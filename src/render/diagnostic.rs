@@ -9,7 +9,7 @@ use super::terminal::{Terminal, inert};
 use crate::error::Error;
 use crate::lint::Finding;
 use crate::rule::Severity;
-use crate::text::Source;
+use crate::text::{Chars, Source};
 
 /// The columns that miette puts before a message, a help text, and a line of an excerpt.
 const MESSAGE_INDENT: usize = 4;
@@ -51,10 +51,7 @@ pub fn error(terminal: Terminal, error: &Error, describe: impl Fn(&std::path::Pa
             let span = text.floor_char_boundary(span.start)..text.floor_char_boundary(span.end);
             let position = format!("{}:{}", source.line_at(span.start), source.column_at(span.start));
             let excerpt = Excerpt::new(&source, &span, excerpt_width(terminal), false);
-            (
-                format!("{}:{position}: {}", inert(&describe(path)), crate::text::Chars(400).prefix(cause)),
-                Some((excerpt, None)),
-            )
+            (format!("{}:{position}: {}", inert(&describe(path)), Chars(400).prefix(cause)), Some((excerpt, None)))
         }
         other => (other.to_string(), None),
     };

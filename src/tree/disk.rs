@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use super::ignores::Ignores;
 use super::listing::{self, Listing, Lookup, Node};
 use super::records::Records;
-use super::{Allowance, Contents, Git, Kind, Repository, Tree, walk};
+use super::{Allowance, Contents, Entering, Git, Kind, Repository, Tree, walk};
 use crate::error::Error;
 use crate::paths;
 use crate::text::Bytes;
@@ -39,9 +39,9 @@ impl Disk {
     }
 
     /// Lists the whole project first. Also gives the folders that could not be listed.
-    pub fn walked(git: Git, enter_ignored: bool) -> (Self, Vec<Error>) {
+    pub fn walked(git: Git, entering: Entering) -> (Self, Vec<Error>) {
         let disk = Self::new(git);
-        let (listing, problems) = walk::walk(&disk, enter_ignored);
+        let (listing, problems) = walk::walk(&disk, entering);
         (Self { listing: Some(listing), ..disk }, problems)
     }
 

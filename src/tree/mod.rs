@@ -8,6 +8,7 @@ mod ignores;
 mod listing;
 mod overlay;
 mod records;
+mod repository;
 mod resolve;
 mod snapshot;
 mod walk;
@@ -18,11 +19,13 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 
 pub use disk::{Disk, read_file, real_path};
-pub use git::{Git, Repository};
+pub use git::Git;
 pub use listing::{Listing, Node};
 pub use overlay::Overlay;
+pub use repository::Repository;
 pub use resolve::{Resolved, resolve};
 pub use snapshot::Snapshot;
+pub use walk::Entering;
 
 use crate::error::{Error, Result};
 use crate::text::Bytes;

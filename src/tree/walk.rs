@@ -3,7 +3,7 @@
 //! `ignore` supplies the matcher but not the walk: its walker hides what it ignores, and an ignored CLAUDE.md loads.
 
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use rayon::prelude::*;
@@ -21,11 +21,33 @@ pub(super) fn too_deep() -> String {
     format!("folders are nested more than {MAX_FOLDER_DEPTH} deep")
 }
 
+/// Which ignored folders a walk enters, besides those that hold a tracked file.
+#[derive(Clone, Copy)]
+pub enum Entering<'a> {
+    All,
+    /// Those on the way to these paths, and all under one that is itself ignored.
+    Toward(&'a [PathBuf]),
+}
+
+impl Entering<'_> {
+    fn includes(self, folder: &Path) -> bool {
+        !matches!(self, Self::Toward(named) if !named.iter().any(|path| paths::is_within(folder, path)))
+    }
+
+    fn inside(self, ignored_folder: &Path) -> Self {
+        if matches!(self, Self::Toward(named) if named.iter().any(|path| path == ignored_folder)) {
+            Self::All
+        } else {
+            self
+        }
+    }
+}
+
 /// The names under the disk's root, and the folders that could not be listed.
-pub(super) fn walk(disk: &Disk, enter_ignored: bool) -> (Listing, Vec<Error>) {
-    let walk = Walk { disk, enter_ignored, problems: Mutex::default() };
+pub(super) fn walk(disk: &Disk, entering: Entering) -> (Listing, Vec<Error>) {
+    let walk = Walk { disk, problems: Mutex::default() };
     let root = disk.root();
-    let inside = walk.enter(root, &Rules::above(root), false, 0).or_else(|| Some(Box::default()));
+    let inside = walk.enter(root, &Rules::above(root), false, entering, 0).or_else(|| Some(Box::default()));
     let mut problems = walk.problems.into_inner().unwrap_or_else(PoisonError::into_inner);
     problems.sort_by_cached_key(Error::to_string);
     (Listing::new(root.to_owned(), Node { inside, ..Node::new(Default::default(), Kind::Folder) }), problems)
@@ -33,19 +55,25 @@ pub(super) fn walk(disk: &Disk, enter_ignored: bool) -> (Listing, Vec<Error>) {
 
 struct Walk<'a> {
     disk: &'a Disk,
-    enter_ignored: bool,
     problems: Mutex<Vec<Error>>,
 }
 
 impl Walk<'_> {
     /// `is_ignored` says that the folder itself is, and so everything in it that git does not track.
-    fn enter(&self, folder: &Path, outer: &Rules, mut is_ignored: bool, depth: usize) -> Option<Box<Inside>> {
+    fn enter(
+        &self,
+        folder: &Path,
+        outer: &Rules,
+        mut is_ignored: bool,
+        entering: Entering,
+        depth: usize,
+    ) -> Option<Box<Inside>> {
         let mut nodes = self.list(folder, depth)?;
         if let Ok(index) = listing::position(&nodes, b".git") {
             nodes.remove(index);
             // Another repository, such as a submodule or an agent's worktree, has a check of its own.
             is_ignored |= depth > 0 && self.disk.is_in_repository();
-            if is_ignored && !self.enter_ignored && !self.disk.is_tracked(folder) {
+            if is_ignored && !entering.includes(folder) && !self.disk.is_tracked(folder) {
                 return None;
             }
         }
@@ -53,11 +81,12 @@ impl Walk<'_> {
         let file = has_rules.then(|| read_file(&folder.join(IGNORE_FILE), MAX_IGNORE_FILE).ok());
         let rules = outer.with(folder, file.flatten());
 
+        let entering = if is_ignored { entering.inside(folder) } else { entering };
         let enter = |node: &mut Node| {
             let path = paths::child(folder, &node.name);
             let is_covered = is_ignored || rules.cover(&path, true);
-            if !is_covered || self.enter_ignored || self.disk.is_tracked(&path) {
-                node.inside = self.enter(&path, &rules, is_covered, depth + 1);
+            if !is_covered || entering.includes(&path) || self.disk.is_tracked(&path) {
+                node.inside = self.enter(&path, &rules, is_covered, entering, depth + 1);
             }
         };
         let subfolders: Vec<&mut Node> = nodes.iter_mut().filter(|node| node.kind == Kind::Folder).collect();

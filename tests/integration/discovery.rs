@@ -39,6 +39,30 @@ fn a_personal_file_is_checked_and_hides_nothing() {
 }
 
 #[test]
+fn a_personal_import_does_not_excuse_a_shared_one() {
+    let sandbox = Sandbox::new(&[
+        ("CLAUDE.md", "See @a.json."),
+        ("a.json", "{}"),
+        (".claude/rules/r.txt", "r"),
+        ("CLAUDE.local.md", "@a.json @.claude/rules/r.txt"),
+    ]);
+    assert_eq!(
+        sandbox.findings(&[]),
+        ["error inert-import CLAUDE.md:1", "warning unloaded-file .claude/rules/r.txt:1"]
+    );
+}
+
+#[test]
+fn an_ignored_path_is_looked_at_when_it_is_named() {
+    let sandbox = Sandbox::new(&[(".gitignore", "vendor/"), ("vendor/a/b/CLAUDE.md", &prose(50_000))]);
+    sandbox.run(&["."]).exits(0).says("No instruction files found");
+    for path in ["vendor", "vendor/a", "vendor/a/b/CLAUDE.md"] {
+        assert_eq!(sandbox.findings(&[path]), ["error prefix-only vendor/a/b/CLAUDE.md:834"]);
+    }
+    assert_eq!(sandbox.json(&["show", "vendor/a/b/CLAUDE.md"])["profiles"]["200k"]["status"], "prefix");
+}
+
+#[test]
 fn home_and_parent_files_do_not_change_a_check() {
     let sandbox = Sandbox::new(&[("a/CLAUDE.md", &prose(50_000)), ("CLAUDE.md", "@../outside.md")]);
     let alone = [sandbox.run(&[]).stdout, sandbox.run(&["report"]).stdout];

@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::load::{Delivery, Launch};
 use crate::paths;
 use crate::project::settings::{Settings, Start};
-use crate::project::{CLAUDE_FOLDER, FileId, Project, Reach, Request};
+use crate::project::{CLAUDE_FOLDER, FileId, Folder, Project, Reach, Request};
 use crate::scope::Scope;
 
 /// A name that no project has and no pattern but a wildcard matches. It stands for any file, or any folder.
@@ -33,7 +33,7 @@ impl Sessions {
     /// `new_scope` is that of a section which moves out of the file.
     pub fn around(site: Site, project: &Project, file: FileId, new_scope: Option<&Scope>) -> Result<Self> {
         let leading = leading_to(project, file);
-        let offers = |folder: &&crate::project::Folder| {
+        let offers = |folder: &&Folder| {
             folder.claude_references().any(|entry| entry.file().is_some_and(|it| leading.contains(&it)))
         };
         let bases: BTreeSet<&Path> = project.folders.iter().filter(offers).map(|it| it.path.as_path()).collect();

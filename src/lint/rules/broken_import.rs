@@ -6,12 +6,13 @@ use crate::paths;
 use crate::profile::limits;
 use crate::project::{File, Import, Target};
 use crate::rule::{Rule, Severity};
+use crate::text::clipped;
 
 pub fn check(facts: &Facts) -> Vec<Finding> {
     let findings = facts.prose_imports().filter(|(.., import)| import.intent.is_none()).filter_map(|(_, file, import)| {
         let reference = import.reference.as_ref()?;
         let (token, target) = (wording::token(file, import), facts.project.display(&reference.path));
-        let target = crate::text::clipped(&target);
+        let target = clipped(&target);
         let (severity, message, help) = match reference.target {
             Target::Special => (Severity::Error, format!("{target} is not a regular file"), "import a regular file"),
             Target::Missing | Target::Loop if !is_plainly_a_file(facts, file, import) => return None,

@@ -8,7 +8,7 @@ use crate::lint::{Facts, Finding};
 use crate::paths;
 use crate::project::{File, FileId, Search};
 use crate::rule::Rule;
-use crate::scope::{Entry, Pattern, Scope};
+use crate::scope::{Entry, Pattern, Scope, split_list};
 use crate::text::clipped;
 
 pub fn check(facts: &Facts) -> Vec<Finding> {
@@ -137,8 +137,7 @@ impl Scoped<'_, '_> {
             ),
             _ if written.starts_with('#') => flaw("a leading `#` makes it a comment", "start it with `\\#`"),
             _ if written.starts_with('[') && written.ends_with(']') && written.contains('*') => {
-                let items =
-                    crate::scope::split_list(&written[1..written.len() - 1]).map(|item| item.trim_matches(['"', '\'']));
+                let items = split_list(&written[1..written.len() - 1]).map(|item| item.trim_matches(['"', '\'']));
                 let list = items.map(|item| serde_json::Value::from(item).to_string()).collect::<Vec<_>>().join(", ");
                 respelled(
                     "without quotes inside it, the client reads the whole list as one pattern",

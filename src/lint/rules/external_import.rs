@@ -3,6 +3,7 @@ use std::collections::HashSet;
 use super::{broken_import, wording};
 use crate::lint::{Facts, Finding};
 use crate::load::{Omission, Reason};
+use crate::paths;
 use crate::project::Target;
 use crate::rule::{Rule, Severity};
 
@@ -22,7 +23,7 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
             message,
             "move the file into the project, if everyone needs it",
         );
-        let is_linked = crate::paths::is_within(&facts.project.root, &reference.path);
+        let is_linked = paths::is_within(&facts.project.root, &reference.path);
         (is_linked || broken_import::is_plainly_a_file(facts, file, import))
             .then(|| finding.at(file, import.mention.span.clone(), "needs approval").about(token))
     });

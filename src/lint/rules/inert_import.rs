@@ -1,6 +1,7 @@
 use std::path::Path;
 
 use super::wording;
+use crate::document::{Barrier, CLOSING_PUNCTUATION, import_token};
 use crate::lint::{Facts, Finding};
 use crate::load::Reason;
 use crate::paths;
@@ -33,10 +34,7 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
 
 fn finding(facts: &Facts, importer: &File, written: &str, target: &Path, cause: &str, help: &str) -> Finding {
     let name = facts.project.display(target);
-    let arrives = facts
-        .project
-        .file_at(target)
-        .is_some_and(|id| facts.survey.reaches_claude(id) && !facts.project[id].is_personal);
+    let arrives = facts.project.file_at(target).is_some_and(|id| facts.survey.reaches_claude_in_every_clone(id));
     let mut message = format!("`{written}` does not import {name}: {cause}");
     if arrives {
         message += ". That file reaches the model by another route";
@@ -113,12 +111,12 @@ fn advice(obstacle: Obstacle) -> Option<&'static str> {
 
 /// Whether what follows the name is only punctuation that current clients drop.
 fn closes_markdown(intent: &Intent, text: &str) -> bool {
-    let after = text[intent.span.end..].trim_start_matches(crate::document::CLOSING_PUNCTUATION);
+    let after = text[intent.span.end..].trim_start_matches(CLOSING_PUNCTUATION);
     paths::extension(&intent.path).as_deref() == Some("md") && after.chars().next().is_none_or(is_js_space)
 }
 
 fn spelling(importer: &File, intent: &Intent) -> String {
-    crate::document::import_token(&paths::route(paths::parent(&importer.path), &intent.path))
+    import_token(&paths::route(paths::parent(&importer.path), &intent.path))
 }
 
 /// What to put in place of the intent's span, where there is one right answer.
@@ -128,7 +126,7 @@ fn repair(facts: &Facts, file: &File, import: &Import, intent: &Intent, text: &s
     let (next, then) = (after.next(), after.next());
     // `@a.md:12` and `@a.md's` point at a file rather than ask for it, and a quoted `"@a.md"` may be an example.
     let is_a_pointer = matches!(next, Some(':' | '\'' | '’')) && then.is_some_and(char::is_alphanumeric);
-    let is_quoted = has(Obstacle::Quotes) && import.mention.barrier == Some(crate::document::Barrier::Glued);
+    let is_quoted = has(Obstacle::Quotes) && import.mention.barrier == Some(Barrier::Glued);
     if is_a_pointer || is_quoted || intent.obstacles.iter().any(|&obstacle| advice(obstacle).is_some()) {
         return None;
     }

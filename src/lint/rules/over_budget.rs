@@ -3,7 +3,7 @@ use std::path::Path;
 use super::wording;
 use crate::config::Budget;
 use crate::lint::{Facts, Finding};
-use crate::load::{Channel, Delivery, fit, heaviest_touch, received_text};
+use crate::load::{Channel, Delivery, LaunchFiles, fit, heaviest_touch, received_text};
 use crate::project::{File, FileId};
 use crate::rule::Rule;
 use crate::text::{Chars, grouped};
@@ -80,7 +80,7 @@ fn for_file(facts: &Facts, unit: Unit, id: FileId, file: &File) -> Option<Findin
 }
 
 fn for_launch(facts: &Facts, unit: Unit, limit: u64) -> Option<Finding> {
-    let sizes_at = |launch: &crate::load::LaunchFiles| -> Vec<(FileId, u64)> {
+    let sizes_at = |launch: &LaunchFiles| -> Vec<(FileId, u64)> {
         launch.shared.iter().filter_map(|&id| Some((id, unit.measure(facts.project[id].document()?.text())))).collect()
     };
     let launches = facts.survey.launches.iter().rev().map(|launch| (launch.start, sizes_at(launch)));

@@ -1,6 +1,7 @@
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
+use crate::document::import_token;
 use crate::lint::{Facts, Finding};
 use crate::load::{Omission, Origin, Reason};
 use crate::paths;
@@ -59,7 +60,7 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
             "this looks like a link to {} that was checked out as text, so the model receives only that path",
             project.display(target)
         );
-        let import = crate::document::import_token(&paths::route(paths::parent(&project[id].path), target));
+        let import = import_token(&paths::route(paths::parent(&project[id].path), target));
         let help =
             format!("write `{import}` instead, which works on every platform, or check out with `core.symlinks` on");
         Finding::new(Rule::UnloadedFile, &project[id].path, message, help).about("link as text")
@@ -78,7 +79,13 @@ fn link_as_text(facts: &Facts, file: &File) -> Option<PathBuf> {
 
 fn stray_cause(facts: &Facts, stray: &Stray) -> Option<Cause> {
     let path = &stray.path;
-    let is_loaded = |path: &Path| facts.project.file_at(path).is_some_and(|id| facts.survey.reaches_claude(id));
+    let is_loaded = |path: &Path| {
+        let is_given = |id: FileId| {
+            facts.survey.reaches_claude_in_every_clone(id)
+                || (facts.project[id].is_personal && facts.survey.reaches_claude(id))
+        };
+        facts.project.file_at(path).is_some_and(is_given)
+    };
     if is_loaded(path) {
         return None;
     }

@@ -6,7 +6,7 @@ use crate::document::Heading;
 use crate::lint::Facts;
 use crate::paths;
 use crate::project::{File, FileId, Import};
-use crate::text::{clipped, listed};
+use crate::text::{clipped, grouped, listed};
 
 pub fn split_command(facts: &Facts, file: FileId) -> String {
     format!("  loadlint split {}", paths::shell_word(&facts.project.name(file)))
@@ -19,10 +19,7 @@ pub fn headings<'a>(headings: impl IntoIterator<Item = &'a Heading>, most: usize
 /// The largest of some files, each with its size.
 pub fn largest(facts: &Facts, sizes: &mut [(FileId, u64)]) -> String {
     sizes.sort_by_key(|&(file, size)| (std::cmp::Reverse(size), file));
-    let named = sizes
-        .iter()
-        .take(3)
-        .map(|&(file, size)| format!("{} ({})", facts.project.name(file), crate::text::grouped(size)));
+    let named = sizes.iter().take(3).map(|&(file, size)| format!("{} ({})", facts.project.name(file), grouped(size)));
     listed(named, 3)
 }
 

@@ -16,6 +16,7 @@ pub use hook::CatHook;
 use self::read_rules::ReadRules;
 use super::graph::Graph;
 use super::{CLAUDE_FOLDER, Machine, machine};
+use crate::paths;
 use crate::profile::Variables;
 use crate::tree::Repository;
 
@@ -62,7 +63,7 @@ pub struct Ban<'a> {
 impl Settings {
     /// The `claudeMdExcludes` pattern that matches `path`.
     pub fn excluding(&self, path: &Path) -> Option<Ban<'_>> {
-        let path = std::cell::LazyCell::new(|| crate::paths::slashed(path));
+        let path = std::cell::LazyCell::new(|| paths::slashed(path));
         self.layers.iter().find_map(|Layer { file, .. }| {
             let exclude = file.values().excludes.iter().find(|exclude| exclude.matches_slashed(&path))?;
             Some(Ban { file, written: &exclude.written })
