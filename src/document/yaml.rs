@@ -127,13 +127,18 @@ fn for_our_parser(yaml: &str) -> Result<String, String> {
             return Err("a list is indented with a tab".into());
         }
         // To YAML an unquoted `!` opens a tag, and the client's parser wants a letter, a digit or `-` next.
-        let tag = content.strip_prefix("- ").and_then(|item| item.trim_start().strip_prefix('!'));
-        if let Some(tag) = tag.filter(|tag| !tag.starts_with('!') && !tag.trim().is_empty()) {
-            if !tag.starts_with(|c: char| c.is_ascii_alphanumeric() || matches!(c, '-' | ' ' | '<')) {
-                return Err("an unquoted list item starts with `!`".into());
+        let item = content.strip_prefix("- ");
+        let value =
+            item.or_else(|| line.split_once(": ").filter(|(key, _)| !key.contains([' ', '"', '\''])).map(|it| it.1));
+        let tag = value.and_then(|value| value.trim_start().strip_prefix('!'));
+        if let Some(tag) = tag.filter(|tag| !tag.starts_with(['!', ' ', '<']) && !tag.trim().is_empty()) {
+            if !tag.starts_with(|c: char| c.is_ascii_alphanumeric() || c == '-') {
+                return Err("an unquoted value starts with `!`".into());
             }
-            if !tag.trim().contains(' ') {
-                adjusted += &format!("{}!tag\n", &line[..line.len() - tag.len() - 1]);
+            // It also lets a value follow the tag with no space between.
+            let rest = tag.trim_start_matches(|c: char| !c.is_whitespace() && !"[{".contains(c));
+            if item.is_some() {
+                adjusted += &format!("{}!tag {rest}", &line[..line.len() - tag.len() - 1]);
                 continue;
             }
         }
