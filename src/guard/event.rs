@@ -138,7 +138,9 @@ impl Fields<'_> {
         let is_at_launch = match self.text("/load_reason") {
             Some("session_start" | "compact") => true,
             // Only the events of a load on demand name the model.
-            Some("include") => self.text("/model").is_none(),
+            Some("include") => {
+                self.text("/model").is_none() && self.number("/context_window/context_window_size").is_none()
+            }
             _ => false,
         };
         let trigger =

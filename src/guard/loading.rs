@@ -10,7 +10,7 @@ use crate::document::Document;
 use crate::error::Result;
 use crate::load::{Channel, Launch, Origin, When, fit_document};
 use crate::paths;
-use crate::profile::limits;
+use crate::profile::{built_in, limits};
 use crate::project::AGENTS_MD;
 use crate::text::{Chars, js_trim};
 use crate::tree::{Contents, read_file, real_path};
@@ -24,7 +24,10 @@ impl Guard<'_> {
         let Ok(real) = real_path(path) else { return Ok(()) };
         let Ok(Contents::Bytes(bytes)) = read_file(&real, limits().file_bytes) else { return Ok(()) };
         let document = Document::parse(bytes);
-        let mut channels = trigger.map_or(Ok(vec![Channel::Launch]), |trigger| self.demand_channels(&real, trigger))?;
+        let mut channels = match trigger {
+            Some(trigger) => self.demand_channels(&real, trigger)?,
+            None => Vec::from_iter(self.loads_at_launch(&real, &document)?.then_some(Channel::Launch)),
+        };
         // The client knows best, but an AGENTS.md that the model did not expect may have been only a preview.
         if channels.is_empty() && !path.ends_with(AGENTS_MD) {
             channels.push(Channel::Demand);
@@ -48,6 +51,16 @@ impl Guard<'_> {
             }
         }
         Ok(())
+    }
+
+    /// An event that names no trigger is taken at its word, unless a cut would hang on it.
+    fn loads_at_launch(&self, real: &Path, document: &Document) -> Result<bool> {
+        if built_in().iter().filter_map(|it| it.profile().cap()).all(|cap| document.chars() <= cap) {
+            return Ok(true);
+        }
+        let project = self.session_project(&[])?;
+        let launch = Launch::new(&project, &project.starts[0], true);
+        Ok(launch.outcome.deliveries.iter().any(|delivery| project[delivery.file].path == real))
     }
 
     /// The ways in which a touch can have brought a file in.

@@ -39,16 +39,27 @@ impl Guard<'_> {
         }
         let judge = |project: &Project, file| {
             let survey = Survey::new(project);
-            survey.is_instruction_file(file).then(|| loss(&survey, file, &profile))
+            survey.is_instruction_file(file).then(|| {
+                loss(&survey, file, &profile)
+                    .or_else(|| burden(&survey, file, &profile).filter(|_| profile.cap().is_some_and(crosses)))
+            })
         };
         let loss = self.find_instructions(&real, problems, judge)??;
         Some(format!(
             "loadlint guard: {} {loss} Shorten it or move text to another file, and tell the user. `loadlint show {}` \
-             lists what is lost.",
+             has the figures.",
             quoted(path),
             paths::shell_word(&paths::display(&self.event.folder, path)),
         ))
     }
+}
+
+/// A launch file is never cut, but past the cap the client warns the user at every start.
+fn burden(survey: &Survey, file: FileId, profile: &Profile) -> Option<String> {
+    let (cap, (delivery, fate)) = (profile.cap()?, survey.worst(file, profile)?);
+    (delivery.channel == Channel::Launch && fate.whole > cap).then(|| {
+        format!("now has {} characters and is past its cap of {cap}. It loads whole in every session, and Claude Code will warn about its size.", fate.whole)
+    })
 }
 
 fn loss(survey: &Survey, file: FileId, profile: &Profile) -> Option<String> {

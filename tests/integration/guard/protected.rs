@@ -79,6 +79,7 @@ fn the_model_is_told_when_its_text_passes_a_cap() {
 
     assert_eq!(hook.write("sub/CLAUDE.md", &lines(850)), None, "it is getting shorter");
     assert_eq!(hook.on_model("claude-opus-5-6", 1_000_000).write("sub/CLAUDE.md", &lines(900)), None);
-    assert_eq!(hook.write("CLAUDE.local.md", &lines(900)), None, "a launch file is never cut");
+    told(hook.write("CLAUDE.local.md", &lines(900)), "It loads whole in every session");
+    assert_eq!(hook.write("CLAUDE.local.md", &lines(950)), None, "once is enough, since nothing is lost");
     assert_eq!(hook.write("README.md", &lines(900)), None);
 }

@@ -64,6 +64,14 @@ fn a_launch_file_is_never_cut() {
 }
 
 #[test]
+fn a_load_with_no_trigger_is_whole_only_if_the_file_loads_at_launch() {
+    let sandbox = Sandbox::new(&[("sub/CLAUDE.md", "@../big.md"), ("big.md", &lines(900))]);
+    let hook = Hook::new(&sandbox);
+    hook.tell("InstructionsLoaded", json!({ "file_path": hook.path("big.md"), "load_reason": "include" }));
+    hook.misses("big.md", "lines 801-900");
+}
+
+#[test]
 fn a_nested_agents_file_is_whole_or_a_preview() {
     let sandbox = Sandbox::new(&[("a/AGENTS.md", &lines(1_900)), ("b/AGENTS.md", &lines(2_100))]);
     let hook = Hook::new(&sandbox).on_model("claude-haiku-4-5", 200_000);
