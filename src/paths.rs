@@ -80,9 +80,22 @@ pub fn extension(path: &Path) -> Option<String> {
     path.extension().map(|extension| extension.to_string_lossy().to_lowercase())
 }
 
-/// `word` as one argument of a POSIX shell line.
+/// `word` as one argument of a shell line.
 pub fn shell_word(word: &str) -> String {
     let is_plain = |c: char| c.is_alphanumeric() || "_-./:@+,".contains(c);
+    if word.contains(char::is_control) {
+        let escaped: String = word
+            .bytes()
+            .map(|byte| {
+                if is_plain(byte.into()) && byte.is_ascii() {
+                    char::from(byte).into()
+                } else {
+                    format!("\\x{byte:02x}")
+                }
+            })
+            .collect();
+        return format!("$'{}{escaped}'", if word.starts_with('-') { "./" } else { "" });
+    }
     let word = if word.starts_with('-') { format!("./{word}") } else { word.to_owned() };
     if !word.is_empty() && word.chars().all(is_plain) { word } else { format!("'{}'", word.replace('\'', r"'\''")) }
 }
@@ -109,6 +122,7 @@ mod tests {
     fn shell_words_are_quoted_when_they_must_be() {
         assert_eq!(shell_word("docs/规则.md"), "docs/规则.md");
         assert_eq!(shell_word("it's $(x).md"), r"'it'\''s $(x).md'");
+        assert_eq!(shell_word("a\nb"), r"$'a\x0ab'");
         assert_eq!(shell_word("-rf.md"), "./-rf.md");
     }
 }

@@ -48,9 +48,13 @@ pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
     findings.retain(|finding| finding.severity > Severity::Note && !is_personal(&finding.path));
 
     let today = Baseline::of(&project, &findings);
-    let is_absent_here = |path: &str| workspace.tree.is_sparse() && workspace.tree.is_personal(&root.join(path));
+    // With other profiles than the project's own, or part of a checkout, a finding that is not seen may not be mended.
+    let is_unjudged = |path: &str| {
+        workspace.selection.is_overridden
+            || (workspace.tree.is_sparse() && workspace.tree.is_personal(&root.join(path)))
+    };
     let baseline = match &earlier {
-        Some(earlier) => earlier.updated(&today, args.loosen, is_absent_here),
+        Some(earlier) => earlier.updated(&today, args.loosen, is_unjudged),
         None => today,
     };
     let accepts = counted(baseline.count(), "finding");

@@ -111,6 +111,15 @@ fn check(args: &Args, focus: &Focus, workspace: &Workspace, environment: &Enviro
         Format::Sarif => environment.print_exactly(&render::sarif::log(&result, from_top)),
     }?;
 
+    if result.files == 0 && findings.is_empty() && !project.folders.is_empty() {
+        environment.note("the project has some, but they are outside these paths, excluded, or linked from outside it");
+    }
+    let names_commands = findings.iter().any(|finding| finding.help.contains("\n  loadlint "));
+    if matches!(args.format, Format::Human) && names_commands && environment.folder != project.root {
+        environment
+            .note(&format!("paths, in commands too, count from {}", paths::route(&environment.folder, &project.root)));
+    }
+
     let failing = if args.strict { Severity::Warning } else { Severity::Error };
     let exit = if findings.iter().any(|finding| finding.severity >= failing) { Exit::Findings } else { Exit::Clean };
     Ok(environment.finish(exit, workspace.problems(project)))

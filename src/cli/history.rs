@@ -6,11 +6,10 @@ use std::sync::Arc;
 use super::workspace::{Workspace, in_repository};
 use crate::document::Document;
 use crate::error::{Error, Result};
-use crate::lint::{Rewrite, Unseen, confirmations, version_id};
+use crate::lint::{Rewrite, Unseen, ending_id, new_confirmations, version_id};
 use crate::load::{Channel, Status, Survey};
 use crate::paths;
 use crate::profile::limits;
-use crate::project::FileId;
 use crate::text::Bytes;
 use crate::tree::{Contents, Kind, Repository, Snapshot, Tree};
 
@@ -33,9 +32,9 @@ pub fn rewrites(workspace: &Workspace, survey: &Survey, is_staged: bool, since: 
         return Ok(rewrites);
     }
     let other = Repository::containing(git.root()).and_then(|repository| repository.merge_heads().into_iter().next());
-    let is_instructions = |path: &PathBuf| survey.project.file_at(path).is_some();
+    let staged = workspace.staged_changes.as_ref();
     let may_lose = is_staged
-        && (other.is_some() || workspace.staged_changes.as_ref().is_none_or(|all| all.iter().any(is_instructions)));
+        && (other.is_some() || staged.is_none_or(|all| all.iter().any(|path| change.may_be_instructions(path))));
     let Some(head) = may_lose.then(|| git.commit("HEAD")).transpose()?.flatten() else { return Ok(Vec::new()) };
     let Some(other) = other else { return change.against(&head, None) };
     // A merge can lose text from either side, but what one side had already removed was judged when it did.
@@ -63,27 +62,28 @@ enum Confirmed {
 /// The last confirmation since `base`. It names the version before its own commit, which need not be the base's.
 fn last_confirmed(workspace: &Workspace, base: &str, rewrite: &Rewrite) -> Result<Confirmed> {
     let (git, in_config) = (&workspace.git, &workspace.config.accept_tail_loss);
-    let mut known = vec![version_id(rewrite.before.bytes())];
-    let mut spent = Vec::from_iter(confirmations(&rewrite.before).map(str::to_owned));
-    let mut confirms = |document: &Document| {
-        let in_comments = confirmations(document).map(str::to_owned).filter(|id| known.contains(id));
-        let previous = known.last().filter(|id| in_config.contains(id)).cloned();
-        let fresh: Vec<String> = in_comments.chain(previous).filter(|id| !spent.contains(id)).collect();
-        known.push(version_id(document.bytes()));
-        spent.extend(fresh.iter().cloned());
-        !fresh.is_empty()
+    let mut endings = vec![ending_id(&rewrite.before)];
+    let mut confirms = |previous: &Document, next: &Document| {
+        let is_confirmed = new_confirmations(previous, next).any(|id| endings.iter().any(|known| known == id))
+            || in_config.contains(&version_id(previous.bytes()));
+        endings.push(ending_id(next));
+        is_confirmed
     };
+    let mut previous: Option<Document> = None;
     let mut last = Confirmed::Never;
     // A few at a time, since a long branch can hold many versions of a large file.
     for commits in git.commits_changing(base, &rewrite.path)?.chunks(8) {
         let wanted = commits.iter().map(|commit| (commit.as_str(), rewrite.path.as_path()));
         for (commit, version) in commits.iter().zip(git.versions(wanted, MAX_VERSION)) {
-            if matches!(version, Some(Contents::Bytes(bytes)) if confirms(&Document::parse(bytes.clone()))) {
+            let Some(Contents::Bytes(bytes)) = version else { continue };
+            let next = Document::parse(bytes);
+            if confirms(previous.as_ref().unwrap_or(&rewrite.before), &next) {
                 last = Confirmed::UpTo(commit.clone());
             }
+            previous = Some(next);
         }
     }
-    Ok(if confirms(&rewrite.after) { Confirmed::Now } else { last })
+    Ok(if confirms(previous.as_ref().unwrap_or(&rewrite.before), &rewrite.after) { Confirmed::Now } else { last })
 }
 
 struct Change<'a> {
@@ -99,16 +99,28 @@ impl Change<'_> {
     fn candidates(&self, commit: &str, changed: &[PathBuf], only: Option<&Path>) -> Vec<PathBuf> {
         let (Workspace { git, config, selection, .. }, project) = (self.workspace, self.survey.project);
         let wanted = changed.iter().filter(|path| only.is_none_or(|only| only == *path));
-        let files: Vec<(&PathBuf, FileId)> = wanted.filter_map(|path| Some((path, project.file_at(path)?))).collect();
+        let files: Vec<&PathBuf> = wanted.filter(|path| self.may_be_instructions(path)).collect();
         let caps = selection.profiles(project, config).into_iter().filter_map(|profile| profile.cap());
         let least_cap = caps.min().unwrap_or_default();
-        let earlier = git.versions(files.iter().map(|(path, _)| (commit, path.as_path())), limits().file_bytes);
-        let may_be_cut = files.into_iter().zip(earlier).filter(|((_, id), earlier)| {
-            let mut channels = self.survey.arrivals(*id).iter().map(|delivery| delivery.channel);
-            let shares_a_limit = channels.any(|channel| !matches!(channel, Channel::Launch | Channel::Demand));
-            !matches!(earlier, Some(Contents::Bytes(bytes)) if bytes.len() <= least_cap.0 && !shares_a_limit)
+        let earlier = git.versions(files.iter().map(|path| (commit, path.as_path())), limits().file_bytes);
+        let may_be_cut = files.into_iter().zip(earlier).filter(|(path, earlier)| {
+            let mut arrivals = project.file_at(path).into_iter().flat_map(|id| self.survey.arrivals(id));
+            let shares_a_limit =
+                arrivals.any(|delivery| !matches!(delivery.channel, Channel::Launch | Channel::Demand));
+            match earlier {
+                Some(Contents::Bytes(bytes)) => bytes.len() > least_cap.0 || shares_a_limit,
+                Some(Contents::TooLarge(_)) => true,
+                // The file is new, or has a name that git cannot be asked about this way.
+                None => path.to_str().is_none_or(|path| path.contains(['\n', '\r'])),
+            }
         });
-        may_be_cut.map(|((path, _), _)| path.clone()).collect()
+        may_be_cut.map(|(path, _)| path.clone()).collect()
+    }
+
+    /// Markdown counts even if nothing loads it now: the same change may have dropped its import.
+    fn may_be_instructions(&self, path: &Path) -> bool {
+        let is_markdown = || path.extension().is_some_and(|it| it == "md") && is_file(&*self.workspace.tree, path);
+        self.survey.project.file_at(path).is_some() || is_markdown()
     }
 
     fn against(&self, commit: &str, only: Option<&Path>) -> Result<Vec<Rewrite>> {
@@ -150,6 +162,7 @@ impl Change<'_> {
                 path: path.clone(),
                 git_path: paths::display(&Repository::top_of(git.root()), path),
                 commit: commit.to_owned(),
+                is_prose: earlier_project[id].is_prose(),
                 before,
                 unseen,
                 after,
@@ -171,9 +184,6 @@ fn version(tree: &dyn Tree, path: &Path) -> Result<Option<Document>> {
 
 /// The text of each changed file that could have taken in moved instructions, before and after.
 fn both_versions(earlier: &dyn Tree, later: &dyn Tree, changed: &[PathBuf]) -> Vec<(PathBuf, String, String)> {
-    let is_file = |tree: &dyn Tree, path: &Path| {
-        tree.listing().and_then(|it| it.node(path)).is_some_and(|node| node.kind == Kind::File)
-    };
     let mut paths: Vec<&Path> = changed.iter().map(PathBuf::as_path).filter(|path| is_file(later, path)).collect();
     // If a change is too large to read whole, it is the likeliest homes that must not be left out.
     paths.sort_by_key(|path| {
@@ -185,6 +195,10 @@ fn both_versions(earlier: &dyn Tree, later: &dyn Tree, changed: &[PathBuf]) -> V
         .zip(read(earlier).zip(read(later)))
         .map(|(path, (before, after))| (path.to_path_buf(), before, after))
         .collect()
+}
+
+fn is_file(tree: &dyn Tree, path: &Path) -> bool {
+    tree.listing().and_then(|listing| listing.node(path)).is_some_and(|node| node.kind == Kind::File)
 }
 
 fn text_of(contents: Option<Contents>) -> String {

@@ -123,22 +123,31 @@ impl Baseline {
 
     /// This baseline without what is gone `now`, and with each size that has shrunk. Only `loosen` adds or raises.
     ///
-    /// The entries of paths that this checkout leaves out stay as they are.
-    pub fn updated(&self, now: &Self, loosen: bool, is_left_out: impl Fn(&str) -> bool) -> Self {
-        let kept = self.0.iter().filter_map(|(key, &size)| match now.0.get(key) {
-            Some(&current) => Some((key.clone(), size.min(current))),
-            None => is_left_out(&key.path).then(|| (key.clone(), size)),
-        });
-        Self::from_entries(kept.chain(now.0.clone().into_iter().filter(|_| loosen)))
+    /// The entries of paths that this run could not judge stay as they are.
+    pub fn updated(&self, now: &Self, loosen: bool, is_unjudged: impl Fn(&str) -> bool) -> Self {
+        let unjudged = self.0.iter().filter(|(key, _)| !now.0.contains_key(key) && is_unjudged(&key.path));
+        let current = now
+            .0
+            .iter()
+            .filter_map(|(key, &size)| Some((key, if loosen { size } else { size.min(self.recorded(key)?) })));
+        let entries = unjudged.map(|(key, &size)| (key, size)).chain(current);
+        Self::from_entries(entries.map(|(key, size)| (key.clone(), size)))
+    }
+
+    /// A file that was cut and has shrunk to just under the cap has not got a new fault.
+    fn recorded(&self, key: &Key) -> Option<Option<u64>> {
+        let worse = [Rule::PrefixOnly, Rule::PreviewOnly].into_iter().filter(|_| key.rule == Rule::NearCap.name());
+        let mut earlier = worse.filter_map(|rule| self.0.get(&Key { rule: rule.name().into(), ..key.clone() }));
+        self.0.get(key).or_else(|| earlier.next()).copied()
     }
 
     /// Removes the findings that it accepts and gives their number. One that has grown stays, and says so.
     pub fn apply(&self, project: &Project, findings: &mut Vec<Finding>) -> usize {
         let before = findings.len();
-        findings.retain_mut(|finding| match (self.0.get(&key(project, finding)), finding.size) {
+        findings.retain_mut(|finding| match (self.recorded(&key(project, finding)), finding.size) {
             _ if finding.rule == Rule::TailLoss => true,
             (None, _) => true,
-            (Some(&Some(recorded)), Some(size)) if size > recorded => {
+            (Some(Some(recorded)), Some(size)) if size > recorded => {
                 finding.message += &format!(" (grown past the baseline: {} to {})", grouped(recorded), grouped(size));
                 true
             }

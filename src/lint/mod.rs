@@ -10,7 +10,7 @@ use std::collections::HashSet;
 use std::sync::OnceLock;
 
 pub use finding::{Edit, Finding, Place};
-pub use rewrite::{Rewrite, Unseen, confirmations, version_id};
+pub use rewrite::{Rewrite, Unseen, ending_id, new_confirmations, version_id};
 pub use suppress::file_suppression;
 
 use crate::config::Config;

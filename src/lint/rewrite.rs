@@ -20,6 +20,7 @@ pub struct Rewrite {
     pub git_path: String,
     /// The commit that holds the earlier version.
     pub commit: String,
+    pub is_prose: bool,
     pub before: Document,
     pub unseen: Vec<Unseen>,
     pub after: Document,
@@ -36,7 +37,7 @@ pub struct Unseen {
     pub from: usize,
 }
 
-/// Names one version of a file, whatever its line ends. A confirmation quotes it, and so covers one loss only.
+/// Names one version of a file, whatever its line ends. A confirmation in the config quotes it.
 ///
 /// This is FNV-1a. Confirmations are stored in users' files, so it must never change.
 pub fn version_id(version: &[u8]) -> String {
@@ -46,9 +47,20 @@ pub fn version_id(version: &[u8]) -> String {
     format!("{:012x}", (hash ^ (hash >> 48)) & 0xffff_ffff_ffff)
 }
 
-/// The versions whose loss the comments in a document confirm.
-pub fn confirmations(document: &Document) -> impl Iterator<Item = &str> {
-    directives(document, CONFIRMATION).flat_map(|(_, ids)| ids)
+/// Names how a version ends. A comment quotes it, so that edits further up, by a rebase or a squash, do not void it.
+pub fn ending_id(document: &Document) -> String {
+    const BYTES: usize = 400;
+    let mut ending: Vec<u8> =
+        document.bytes().iter().rev().filter(|byte| !byte.is_ascii_whitespace()).take(BYTES).copied().collect();
+    ending.reverse();
+    version_id(&ending)
+}
+
+/// The ids in the comments that `after` adds. One that was there already has been spent on an earlier loss.
+pub fn new_confirmations<'a>(before: &'a Document, after: &'a Document) -> impl Iterator<Item = &'a str> {
+    let ids = |document| directives(document, CONFIRMATION).flat_map(|(_, ids)| ids);
+    let mut spent = Pool::of(ids(before));
+    ids(after).filter(move |id| !spent.take(id))
 }
 
 pub(super) struct Loss {
@@ -152,12 +164,14 @@ impl<'a> Runs<'a> {
 
 #[cfg(test)]
 mod tests {
-    use super::version_id;
+    use super::*;
 
     #[test]
     fn version_ids_are_a_stored_format() {
         // FNV-1a of "a" is af63dc4c8601ec8c.
         assert_eq!(version_id(b"a"), "dc4c860143ef");
+        let ending = |text: String| ending_id(&Document::parse(text.into_bytes()));
+        assert_eq!(ending(format!("top\n{}\r\n", "a ".repeat(400))), version_id(&[b'a'; 400]));
         assert_eq!(version_id(b"a\r\nb"), version_id(b"a\nb"));
     }
 }

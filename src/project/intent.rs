@@ -194,10 +194,12 @@ impl<'a> Guesser<'a> {
 
     /// `@types`, `@app/core` and `@/components` name packages and aliases even where a folder has that name too.
     fn is_meant_as_folder(&self, name: &str, folder: &Path, stands_alone: bool, obstacles: &[Obstacle]) -> bool {
-        let is_explicit = name.starts_with("./") || name.starts_with("../") || name.ends_with('/');
+        let is_explicit = name.starts_with("./") || name.starts_with("../") || (stands_alone && name.ends_with('/'));
+        let ends_in_slash = name.ends_with('/');
         let holds_pages = || {
             let entries = self.finder.tree.list(folder).unwrap_or_default();
-            let is_page = |name: &str| name.ends_with(".md") && !name.starts_with(char::is_uppercase);
+            let is_page =
+                |name: &str| name.ends_with(".md") && (ends_in_slash || !name.starts_with(char::is_uppercase));
             entries.iter().any(|(name, _)| is_page(&name.to_string_lossy()))
         };
         let is_as_written =
@@ -248,8 +250,9 @@ fn readings(source: &str, mention: &Mention, written: &str) -> Vec<Reading> {
     let can_end = |&length: &usize| {
         let mut after = rest[length..].chars();
         let goes_on = after.next().is_some_and(|c| is_inner(c) || (c == '.' && after.next().is_some_and(is_inner)));
-        let is_glob = rest[length..].starts_with('*') && rest[..length].ends_with('/');
-        !goes_on && !is_glob && rest[..length].ends_with(|c: char| c.is_ascii_alphanumeric() || c == '/')
+        let is_mid_path =
+            rest[..length].ends_with('/') && rest[length..].starts_with(|c: char| c == '*' || c.is_alphanumeric());
+        !goes_on && !is_mid_path && rest[..length].ends_with(|c: char| c.is_ascii_alphanumeric() || c == '/')
     };
     let ends = || rest.char_indices().map(|(at, c)| at + c.len_utf8()).filter(can_end);
     let has_extension = |&length: &usize| Path::new(&rest[..length]).extension().is_some_and(|it| it.len() <= 8);

@@ -158,7 +158,7 @@ impl<'a> Context<'a> {
             );
         }
         let total: Chars = self.files.iter().map(|entry| entry.cell.loaded_chars).sum();
-        format!("{text}\n{total} characters in {}.\n", counted(self.files.len(), "file"))
+        format!("{text}\n{} in {}.\n", counted(total.0, "character"), counted(self.files.len(), "file"))
     }
 
     /// The text itself. On a terminal, control characters other than line breaks and tabs are spelled out.

@@ -154,13 +154,13 @@ pub(super) fn foot(report: &Report) -> Vec<String> {
         let change =
             earlier.filter(|change| *change != 0).map(|change| format!(" ({})", signed(change))).unwrap_or_default();
         let personal = if total.personal_chars > Chars(0) {
-            format!(", and {} more in personal files", total.personal_chars)
+            format!(" in a fresh clone. Personal files here have {}", total.personal_chars)
         } else {
             String::new()
         };
         lines.push(format!(
-            "{client} loads {} characters{change} in {} at launch{personal}.",
-            total.chars,
+            "{client} loads {}{change} in {} at launch{personal}.",
+            counted(total.chars.0, "character"),
             counted(total.files, "file")
         ));
         let limits =
@@ -172,13 +172,16 @@ pub(super) fn foot(report: &Report) -> Vec<String> {
         let removed = since.removed.iter().map(|row| format!("{} (-{})", row.path, row.chars.unwrap_or_default()));
         lines.extend((!since.removed.is_empty()).then(|| format!("No longer loaded: {}.", listed(removed, 20))));
     }
+    if report.files.iter().any(|row| row.bytes.is_none()) {
+        lines.push("An external file is reached by a link or an import from the project, and is not opened.".into());
+    }
     let has =
         |classes: &[ReadClass]| report.files.iter().any(|row| row.read.is_some_and(|read| classes.contains(&read)));
     if has(&[ReadClass::MaybePaged, ReadClass::ProbablyPaged]) {
-        lines.push("READ: a `?` marks what rests on an estimate of tokens.".into());
+        lines.push("READ: a question mark shows what rests on an estimate of tokens.".into());
     }
     if has(&[ReadClass::Unpageable]) {
-        lines.push("READ: `no page` means that one line, by estimate, is too long for any page.".into());
+        lines.push("READ: \"no page\" means that one line, by estimate, is too long for any page.".into());
     }
     lines
 }

@@ -95,3 +95,18 @@ fn it_leaves_out_personal_files_and_is_read_from_the_index() {
     sandbox.git(&["add", FILE]);
     sandbox.run(&["--staged"]).exits(0);
 }
+
+#[test]
+fn line_ends_other_profiles_and_shrinking_do_not_upset_it() {
+    let sandbox = Sandbox::new(&[("a/CLAUDE.md", &lines(5_000).replace('\n', "\r\n"))]);
+    sandbox.run(&["baseline"]).exits(0);
+    sandbox.write("a/CLAUDE.md", lines(5_001));
+    sandbox.run(&[]).exits(1);
+    sandbox.write("a/CLAUDE.md", lines(5_000));
+    sandbox.run(&["baseline", "--profile", "1m"]).exits(0).says("unchanged");
+
+    sandbox.write("a/CLAUDE.md", lines(3_900));
+    sandbox.run(&["--strict"]).exits(0);
+    sandbox.run(&["baseline"]).exits(0);
+    assert!(sandbox.read(FILE).ends_with("rule = \"near-cap\"\nsize = 38999\n"));
+}

@@ -180,3 +180,16 @@ fn links_and_modes_are_kept() {
     assert_eq!(sandbox.read(RULE), scoped("src/*.ts", "Text."));
     assert_eq!(real.metadata().unwrap().permissions().mode() & 0o777, 0o750);
 }
+
+#[test]
+fn a_mention_of_a_secret_or_a_large_data_file_is_not_made_an_import() {
+    let content = "Never read @.env, @.env.test, or (@config/keys.yml). Do not edit @package-lock.json.\n";
+    let sandbox = Sandbox::new(&[
+        ("CLAUDE.md", content),
+        (".gitignore", ".env\nconfig/"),
+        ("package-lock.json", &"{}\n".repeat(20_000)),
+    ]);
+    [".env", ".env.test", "config/keys.yml"].iter().for_each(|path| sandbox.write(path, "TOKEN=hunter2"));
+    sandbox.run(&["--fix"]).says("package-lock.json would take 59,999 characters").says("may be private");
+    assert_eq!(sandbox.read("CLAUDE.md"), content);
+}

@@ -91,7 +91,9 @@ fn broken_import() {
         (".gitignore", "private/"),
     ]);
     fires("broken-import", &sandbox, &["error broken-import CLAUDE.md:3", "note broken-import CLAUDE.md:5"]);
-    for path in ["./notes", "package.json", "src/gone.ts", "README.md，and", "src/*.md"] {
+    for path in
+        ["./notes", "package.json", "src/gone.ts", "README.md，and", "src/设计.md", "src/Überblick.md", "src/*.md"]
+    {
         let found = findings(&[("CLAUDE.md", &format!("See @{path} here")), ("src/a.ts", "")]);
         assert_eq!(found, ["error broken-import CLAUDE.md:1"], "{path}");
     }
@@ -102,7 +104,8 @@ fn mentions_are_not_imports() {
     let mentions = "Use @types/node, @pytest.mark.slow and @app.route. Ask @sam or sam@example.org, or @example.org.\n\
                     Import from @/components/ui or @/lib/utils.ts, @vue/runtime.js, @tsconfig/node20/tsconfig.json, @app/core.\n\
                     `@docs/gone.md`, \\@docs/gone.md, @path/to/file.md, @{name}.md, @response.json, @docs and @v1.2.\n\n\
-                    - in a list: `run @docs/gone.md now`\n\n```\n@docs/gone.md\n```\n\n<!-- @docs/gone.md -->\n\n@tool.py\n";
+                    Run curl -d @payload.json, name it @filename.md or @docs/YYYY-MM-DD.md, use the alias @lib/ here.\n\n\
+                    - @solana/web3.js\n- in a list: `run @docs/gone.md now`\n\n```\n@docs/gone.md\n```\n\n<!-- @docs/gone.md -->\n\n@tool.py\n";
     let files = [
         ("CLAUDE.md", mentions),
         ("types/a.ts", ""),
@@ -242,6 +245,11 @@ fn unloaded_file() {
     fires("unloaded-file", &sandbox, &expected.each_ref().map(String::as_str));
 
     assert_eq!(findings(&[("CLAUDE.md", "AGENTS.md"), ("AGENTS.md", "a")]), ["warning unloaded-file CLAUDE.md:1"]);
+    let personal = [("AGENTS.md", "The team's rules."), ("CLAUDE.local.md", "Mine.")];
+    assert_eq!(findings(&personal), ["warning unloaded-file CLAUDE.local.md:1"]);
+    assert_eq!(findings(&[personal[0], ("CLAUDE.local.md", "Mine. @AGENTS.md")]), NONE);
+    assert_eq!(findings(&[personal[0], ("AGENTS.override.md", "")]), ["warning unloaded-file AGENTS.md:1"]);
+    assert_eq!(findings(&[personal[0], ("AGENTS.override.md", "Other rules.")]), NONE);
     let denial = (".claude/settings.json", r#"{"permissions": {"deny": ["Read(.claude/**)", "Read(.env)"]}}"#);
     assert_eq!(
         findings(&[denial, (".claude/rules/a.md", "a"), (".claude/rules/b.md", "b")]),
@@ -315,6 +323,7 @@ fn scope_ignored() {
     );
     let causes = [
         ("---\napplyTo: \"**/*.ts\"\n---\nText", "not `applyTo`"),
+        ("---\npaths:src/**\n---\nText", "space after the colon"),
         ("---\nPaths: src/**\n---\nText", "not `Paths`"),
         ("---\npaths:\n  - src/**\n  - !**/*.test.ts\n---\nText", "needs quotes"),
         ("---\npaths:\n  - **/*.ts\n---\nText", "needs quotes"),

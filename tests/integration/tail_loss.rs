@@ -207,3 +207,51 @@ fn since_compares_with_the_merge_base_and_explains_a_shallow_clone() {
     Run::of(sandbox.command("sh").current_dir(sandbox.base.join("shallow")).args(["-c", advice])).exits(0);
     sandbox.run_in("../shallow", &["--since", "origin/main"]).exits(0);
 }
+
+#[test]
+fn a_confirmation_outlives_a_merge_a_rebase_and_a_squash() {
+    let routes: [&[&[&str]]; 3] = [
+        &[&["switch", "--detach", "main"], &["merge", "--no-edit", "work"]],
+        &[&["switch", "work"], &["rebase", "main"]],
+        &[&["switch", "--detach", "main"], &["merge", "--squash", "work"], &["commit", "--message=squashed"]],
+    ];
+    for route in routes {
+        let sandbox = with_cut_file();
+        sandbox.git(&["switch", "--quiet", "--create", "work"]);
+        shorten_and_confirm(&sandbox, &prose(30_000), &["--staged"]);
+        sandbox.commit_all();
+        sandbox.git(&["switch", "--quiet", "main"]);
+        sandbox.write(FILE, format!("# Edited on main\n{}", prose(60_000)));
+        sandbox.commit_all();
+        route.iter().for_each(|args| drop(sandbox.git(args)));
+        assert_eq!(losses(&sandbox, &["--since", "main"]), QUIET, "{route:?}");
+    }
+}
+
+#[test]
+fn a_wrong_or_spent_confirmation_covers_nothing() {
+    let repeated = |count: usize| "123456789\n".repeat(count);
+    let sandbox = hooked(&[(FILE, &repeated(12_000))]);
+    sandbox.commit_all();
+    sandbox.write(FILE, repeated(6_000) + "<!-- loadlint-accept-tail-loss 000000000000 -->\n");
+    assert_eq!(losses(&sandbox, &["--since", "HEAD"]), ["error tail-loss api/CLAUDE.md"]);
+    // At the top, the comment leaves the shorter version with the same ending as the longer.
+    let comment = line_with(&sandbox.run(&["--staged"]), "<!--").to_owned();
+    sandbox.write(FILE, format!("{comment}\n{}", repeated(6_000)));
+    assert_eq!(losses(&sandbox, &["--staged"]), QUIET);
+    sandbox.commit_all();
+    sandbox.write(FILE, format!("{comment}\n{}", repeated(3_000)));
+    assert_eq!(losses(&sandbox, &["--staged"]), ["error tail-loss api/CLAUDE.md"]);
+}
+
+#[test]
+fn dropping_the_import_too_hides_nothing_and_a_new_date_is_no_loss() {
+    let dated = |date: &str| format!("{}\nLast updated: {date}\n", "a".repeat(39_990));
+    let sandbox =
+        hooked(&[("a/CLAUDE.md", "@big.md"), ("a/big.md", &prose(60_000)), ("b/CLAUDE.md", &dated("2026-01-01"))]);
+    sandbox.commit_all();
+    sandbox.write("a/CLAUDE.md", "See big.md");
+    sandbox.write("a/big.md", prose(30_000));
+    sandbox.write("b/CLAUDE.md", dated("2027-02-03"));
+    assert_eq!(losses(&sandbox, &["--staged"]), ["error tail-loss a/big.md"]);
+}

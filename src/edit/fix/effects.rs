@@ -24,6 +24,7 @@ pub(super) fn losses(before: &Survey, after: &Survey, profiles: &[Profile]) -> V
         after.omissions.iter().filter(|it| is_too_deep(it)).filter_map(|it| it.reference.file()).collect();
     losses
         .extend(after.project.files().filter_map(|(id, _)| profiles.iter().find_map(|it| cut(before, after, id, it))));
+    losses.extend(after.project.files().filter_map(|(id, _)| flood(before, after, id, profiles)));
     let vanished = before.project.files().filter(|(id, file)| {
         let now = after.project.file_at(&file.path);
         before.reaches_claude(*id)
@@ -70,6 +71,20 @@ fn cut(before: &Survey, after: &Survey, id: FileId, profile: &Profile) -> Option
         suspects.insert(0, Key { path: file.path.clone(), subject: None });
     }
     Some(Loss { reason, split: (file.is_prose() && !profile.is_codex()).then(|| file.path.clone()), suspects })
+}
+
+/// A large data file that would load whole for the first time. "Do not edit @package-lock.json." asks for no such thing.
+fn flood(before: &Survey, after: &Survey, id: FileId, profiles: &[Profile]) -> Option<Loss> {
+    let (project, file) = (after.project, &after.project[id]);
+    let is_new = !before.project.file_at(&file.path).is_some_and(|id| before.reaches_claude(id));
+    let delivery =
+        after.claude_arrivals(id).find(|it| it.channel.when() == When::Launch && is_new && !file.is_prose())?;
+    let (size, cap) = (file.document()?.chars(), profiles.iter().filter_map(Profile::cap).min()?);
+    (size > cap).then(|| Loss {
+        reason: format!("{} would take {size} characters of every session", project.name(id)),
+        split: None,
+        suspects: new_steps(before, project, &delivery.route, id),
+    })
 }
 
 /// Counted from the end, so that a line more or less in the frontmatter makes no difference.

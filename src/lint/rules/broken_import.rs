@@ -6,7 +6,7 @@ use crate::paths;
 use crate::profile::limits;
 use crate::project::{File, Import, Target};
 use crate::rule::{Rule, Severity};
-use crate::text::clipped;
+use crate::text::{clipped, is_js_space};
 
 pub fn check(facts: &Facts) -> Vec<Finding> {
     let findings = facts.prose_imports().filter(|(.., import)| import.intent.is_none()).filter_map(|(_, file, import)| {
@@ -50,8 +50,17 @@ pub fn is_plainly_a_file(facts: &Facts, importer: &File, import: &Import) -> boo
         .unwrap_or(written.len());
     let written = written[..end].trim_end_matches(['.', ']']);
     let path = Path::new(written);
-    if written.contains(['<', '>', '{', '}', '$', '[', '@']) || written.contains("path/to/") || written.contains("...")
-    {
+    let is_placeholder = written.contains(['<', '>', '{', '}', '$', '[', '@'])
+        || ["path/to/", "...", "filename.", "YYYY", "NNN", "XXX", "xxx"].iter().any(|mark| written.contains(mark));
+    // As in `curl -d @payload.json`.
+    let before = source.text()[..import.mention.span.start].trim_end_matches(' ');
+    let previous = before
+        .char_indices()
+        .rev()
+        .take(30)
+        .find(|(_, c)| is_js_space(*c))
+        .map_or("", |(at, _)| before[at..].trim_start());
+    if is_placeholder || (previous.starts_with('-') && previous.ends_with(|c: char| c.is_ascii_alphabetic())) {
         return false;
     }
     // "Edit @CLAUDE.md" names the file that it stands in.
@@ -68,13 +77,19 @@ pub fn is_plainly_a_file(facts: &Facts, importer: &File, import: &Import) -> boo
         listing.is_some_and(|(listing, first)| bases.iter().any(|base| listing.has_folder(&paths::join(base, first))))
     };
     let is_one_name = !written.contains('/') && written.matches('.').count() == 1;
+    // As is `@solana/web3.js`.
+    let is_package = extension == "js" && written.matches('/').count() == 1;
     let is_data_file = DATA.contains(&extension.as_str()) && is_one_name && !is_member_access(written);
     match () {
         _ if is_explicit => true,
         _ if written.contains('*') => extension == "md" && is_in_known_folder(),
         _ if DOCUMENTS.contains(&extension.as_str()) => true,
         _ if !limits().loads_extension_of(path) || written.starts_with('/') => false,
-        _ => is_data_file || is_in_known_folder() || (import.mention.stands_alone(source) && written.contains('/')),
+        _ => {
+            is_data_file
+                || is_in_known_folder()
+                || (import.mention.stands_alone(source) && written.contains('/') && !is_package)
+        }
     }
 }
 

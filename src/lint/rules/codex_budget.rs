@@ -1,7 +1,8 @@
 //! The part of `prefix-only` that is about Codex, whose files share one budget.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
+use super::wording::as_with_lf;
 use crate::lint::{Facts, Finding};
 use crate::load::{Channel, Delivery, Fate, codex_session, fit};
 use crate::profile::Profile;
@@ -111,9 +112,14 @@ fn finding(facts: &Facts, profile: &Profile, culprit: FileId, losses: &[&Loss]) 
     }
     let help = "shorten it, move text into the AGENTS.md of the folders that it is about, or raise `project_doc_max_bytes` \
                 in .codex/config.toml (which counts once the project is trusted). Splitting does not help: the files share the budget";
-    let lost: Bytes = losses.iter().map(|loss| project[loss.file].size() - loss.room).sum();
+    // Whichever of these files grows, more is lost.
+    let involved: BTreeSet<FileId> =
+        losses.iter().flat_map(|loss| loss.largest_above.into_iter().chain([loss.file])).collect();
+    let size_of =
+        |id: FileId| as_with_lf(project[id].size().0, project[id].document().map_or("", |it| it.source.text()));
+    let size: usize = involved.into_iter().map(size_of).sum();
     let mut finding =
-        Finding::new(Rule::PrefixOnly, &file.path, message, help).on([profile]).about("codex").sized(lost.0);
+        Finding::new(Rule::PrefixOnly, &file.path, message, help).on([profile]).about("codex").sized(size);
     if let Some(cut) = own.and_then(|loss| loss.fate.cut) {
         finding = finding.at(file, cut.offset..cut.offset, "Codex stops here");
     }

@@ -16,7 +16,11 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
                 "the client ignores this whole file, with any excludes, denials and hooks in it: {}",
                 fault.cause
             );
-            let help = "mend it. Strict JSON has no comments and no trailing commas";
+            let help = if fault.cause.contains("strict JSON") {
+                "mend it. Strict JSON has no comments and no trailing commas"
+            } else {
+                "correct that value"
+            };
             Finding::new(Rule::DeadExclude, &file.path, message, help)
                 .at_unquoted(&file.source, fault.offset..fault.offset)
         });

@@ -53,7 +53,12 @@ fn miswritten(facts: &Facts, file: &File, import: &Import) -> Option<Finding> {
     let intent = import.intent.as_deref()?;
     let text = file.document()?.source.text();
     let cause = listed(intent.obstacles.iter().map(|&obstacle| cause(facts, obstacle, intent, text)), usize::MAX);
-    let repair = repair(facts, file, import, intent, text);
+    // "Never read @.env." must not be mended into an import of it.
+    let may_be_secret = facts.tree.is_personal(&intent.real_path)
+        || [&intent.path, &intent.real_path]
+            .iter()
+            .any(|path| path.file_name().is_some_and(|name| name.to_string_lossy().contains(".env")));
+    let repair = repair(facts, file, import, intent, text).filter(|_| !may_be_secret);
     let help = intent.obstacles.iter().rev().find_map(|&obstacle| advice(obstacle)).map_or_else(
         || {
             let or_fix = if repair.is_some() { ", or run `loadlint check --fix`" } else { "" };
@@ -64,6 +69,11 @@ fn miswritten(facts: &Facts, file: &File, import: &Import) -> Option<Finding> {
         },
         str::to_owned,
     );
+    let help = if may_be_secret {
+        format!("that file may be private, and an import sends it to the model. If you do mean one, {help}")
+    } else {
+        help
+    };
     let shown = intent.span.start..intent.span.end.max(import.mention.span.end);
     let finding = finding(facts, file, &wording::text_at(file, shown), &intent.real_path, &cause, &help);
     Some(

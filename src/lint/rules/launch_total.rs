@@ -28,8 +28,10 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
             "give `paths` to the rules that only some files need. The largest: {}",
             wording::largest(facts, &mut sizes)
         );
+        let texts = launch.shared.iter().filter_map(|&id| project[id].document()).map(|document| document.text());
+        let size = texts.fold(most.0, wording::as_with_lf);
         let finding = Finding::new(Rule::LaunchTotal, &project[sizes[0].0].path, message, help);
-        findings.push(finding.on(over.iter().map(|(profile, ..)| *profile)).owned_by(launch.start).sized(most.0));
+        findings.push(finding.on(over.iter().map(|(profile, ..)| *profile)).owned_by(launch.start).sized(size));
         // What the root launches, every other start folder does too.
         if launch.start == project.root {
             break;

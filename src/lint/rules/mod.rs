@@ -33,6 +33,7 @@ const FOR_ANY_LOADER: &[Check] = &[
     prefix_only::check,
     oversized_launch::check,
     inert_import::check_codex,
+    unloaded_file::check_codex,
     garbled_text::check,
     over_budget::check,
     launch_total::check,

@@ -24,11 +24,11 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
             "only {} characters of headroom on {names}: this file has {length}, and loads whole up to {cap}",
             cap - length
         );
-        let help = format!("trim it, or split it before it grows past the cap:\n{}", wording::split_command(facts, id));
+        let help = wording::split_advice(facts, id, "trim it, or split it before it grows past the cap", "");
         Some(
             Finding::new(Rule::NearCap, &file.path, message, help)
                 .on(near.iter().map(|(profile, _)| *profile))
-                .sized(length.0),
+                .sized(wording::as_with_lf(length.0, file.document()?.text())),
         )
     });
     findings.collect()

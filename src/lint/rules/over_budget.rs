@@ -32,6 +32,11 @@ impl Unit {
         }) as u64
     }
 
+    /// What a baseline records of a size that was measured on `text`.
+    fn recorded(self, size: u64, text: &str) -> u64 {
+        if self == Self::Lines { size } else { wording::as_with_lf(size, text) as u64 }
+    }
+
     fn limit(self, budget: &Budget) -> Option<u64> {
         match self {
             Self::Chars => budget.chars.map(|chars| chars.0 as u64),
@@ -76,7 +81,12 @@ fn for_file(facts: &Facts, unit: Unit, id: FileId, file: &File) -> Option<Findin
     let message = (size > limit).then(|| format!("this file has {}", unit.against(size, limit)))?;
     let finding =
         Finding::new(Rule::OverBudget, &file.path, message, "shorten it, or raise the budget in loadlint.toml");
-    Some(finding.on(&facts.profiles).about(unit.name()).sized(size))
+    Some(
+        finding
+            .on(&facts.profiles)
+            .about(unit.name())
+            .sized(unit.recorded(size, file.document().map_or("", |it| it.source.text()))),
+    )
 }
 
 fn for_launch(facts: &Facts, unit: Unit, limit: u64) -> Option<Finding> {
@@ -126,5 +136,7 @@ fn total_finding(
     let help = format!("shorten them or narrow their scope. The largest: {}", wording::largest(facts, &mut sizes));
     let finding =
         Finding::new(Rule::OverBudget, &facts.project[sizes[0].0].path, message, help).on(facts.claude_profiles());
+    let texts = sizes.iter().filter_map(|&(id, _)| facts.project[id].document()).map(|document| document.text());
+    let total = texts.fold(total, |total, text| unit.recorded(total, text));
     Some(finding.owned_by(&facts.project.root).about(format!("{budget} {}", unit.name())).sized(total))
 }

@@ -1,6 +1,6 @@
+use super::wording;
 use crate::lint::{Facts, Finding};
 use crate::load::Channel;
-use crate::paths;
 use crate::profile::Profile;
 use crate::rule::Rule;
 use crate::text::{Chars, listed};
@@ -14,11 +14,8 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
         let over: Vec<(&Profile, Chars)> = facts.profiles.iter().filter_map(|it| Some((it, it.cap().filter(|&cap| length > cap)?))).collect();
         let caps = listed(over.iter().map(|(profile, cap)| format!("{cap} on {}", profile.name)), usize::MAX);
         let message = format!("this file loads whole in every session, and the client warns about its size: {length} characters, against {caps}");
-        let help = format!(
-            "move what only some files need into a scoped rule:\n  loadlint split {} --section HEADING --paths GLOB",
-            paths::shell_word(&facts.project.name(id))
-        );
-        let finding = Finding::new(Rule::OversizedLaunch, &file.path, message, help).sized(length.0);
+        let help = wording::split_advice(facts, id, "move what only some files need into a scoped rule", " --section HEADING --paths GLOB");
+        let finding = Finding::new(Rule::OversizedLaunch, &file.path, message, help).sized(wording::as_with_lf(length.0, file.document()?.untrimmed_text()));
         (!over.is_empty()).then(|| finding.on(over.iter().map(|(profile, _)| *profile)))
     });
     findings.collect()

@@ -1,3 +1,4 @@
+use super::wording;
 use crate::lint::{Facts, Finding};
 use crate::load::read::{Reading, TokenRange, reading};
 use crate::paths;
@@ -9,7 +10,8 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
     let (max_bytes, max_tokens) = (limits().read_bytes, limits().read_tokens);
     let findings = facts.loaded_files().filter_map(|(id, file)| {
         let source = &file.document()?.source;
-        let finding = |message: String, help: &str| Finding::new(Rule::PaginatedRead, &file.path, message, help).sized(file.size().0);
+        let size = wording::as_with_lf(file.size().0, source.text());
+        let finding = |message: String, help: &str| Finding::new(Rule::PaginatedRead, &file.path, message, help).sized(size);
         let in_pages = || format!("make it smaller. Until then, this lists the Read calls to make:\n  loadlint show {}", paths::shell_word(&facts.project.name(id)));
         let refused = format!("Read refuses this file in one call: it has {} bytes, over the limit of {max_bytes} (256 KiB)", file.size());
         Some(match reading(file) {

@@ -49,10 +49,11 @@ fn for_claude(facts: &Facts, id: FileId, file: &File) -> Option<Finding> {
         true => format!("{} stops before this line of {length} characters", worst.name),
         false => format!("{} stops here", worst.name),
     };
-    let help = match file.is_prose() {
-        true => format!("split it into parts that each load whole:\n{}", wording::split_command(facts, id)),
-        false => "import a shorter extract, or name the file without `@` so that the model reads what it needs".into(),
-    };
+    let help = wording::split_advice(facts, id, "split it into parts that each load whole", "");
     let finding = Finding::new(Rule::PrefixOnly, &file.path, message, help).at(file, cut.offset..cut.offset, label);
-    Some(finding.on(cuts.iter().map(|(profile, ..)| *profile)).sized(document.chars().0))
+    Some(
+        finding
+            .on(cuts.iter().map(|(profile, ..)| *profile))
+            .sized(wording::as_with_lf(document.chars().0, document.text())),
+    )
 }

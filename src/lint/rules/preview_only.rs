@@ -39,11 +39,15 @@ fn nested_agents(facts: &Facts, id: FileId, file: &File) -> Option<Finding> {
         fate.loaded, fate.whole
     );
     let help = match is_too_large_alone {
-        true => format!("split it into parts that each load whole:\n{}", wording::split_command(facts, id)),
+        true => wording::split_advice(facts, id, "split it into parts that each load whole", ""),
         false => "shorten these files, or move text into scoped rules, which do not count toward that total".into(),
     };
     let finding = Finding::new(Rule::PreviewOnly, &file.path, message, help);
-    Some(finding.at(file, cut.offset..cut.offset, "the preview stops here").sized(fate.whole.0))
+    Some(
+        finding
+            .at(file, cut.offset..cut.offset, "the preview stops here")
+            .sized(wording::as_with_lf(fate.whole.0, file.document()?.text())),
+    )
 }
 
 fn cat_hook(facts: &Facts, hook: &CatHook) -> Option<Finding> {
@@ -70,5 +74,10 @@ fn cat_hook(facts: &Facts, hook: &CatHook) -> Option<Finding> {
         message,
         "import it from CLAUDE.md instead, where it loads whole, or shorten it",
     );
-    Some(finding.at(file, end..end, "the preview stops here").about("hook").sized(size))
+    Some(
+        finding
+            .at(file, end..end, "the preview stops here")
+            .about("hook")
+            .sized(wording::as_with_lf(size, printed.unwrap_or_default())),
+    )
 }

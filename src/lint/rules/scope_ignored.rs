@@ -70,6 +70,12 @@ fn wrong_key(file: &File, document: &Document, frontmatter: &Frontmatter, fields
         );
         return is_no_pattern.then(|| found.at(file, span_of("paths").unwrap_or_default(), "ignored"));
     }
+    if let Some(key) = span_of("paths")
+        .filter(|key| text[key.end..].strip_prefix(':').is_some_and(|it| !it.starts_with(char::is_whitespace)))
+    {
+        let found = finding(file, "YAML needs a space after the colon", "add one, or run `loadlint check --fix`");
+        return Some(found.fixed_by([(key.end + 1..key.end + 1, " ".into())]).at(file, key, "not a key"));
+    }
     if fields.get("alwaysApply").is_some_and(|field| field.other.as_deref() == Some("true")) {
         return None;
     }
@@ -115,7 +121,7 @@ fn broken(file: &File, document: &Document, frontmatter: &Frontmatter, fault: &s
         None => finding(
             file,
             &format!("its frontmatter is not valid YAML ({fault})"),
-            "mend the YAML; quoting each value is the usual cure",
+            "put each value in quotes, and write `paths` as a list with one `- \"pattern\"` a line",
         )
         .at(file, key, "never read"),
     };

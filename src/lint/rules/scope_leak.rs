@@ -6,6 +6,7 @@ use crate::lint::{Facts, Finding};
 use crate::load::Channel;
 use crate::project::{FileId, Folder, Reference};
 use crate::rule::Rule;
+use crate::text::counted;
 
 pub fn check(facts: &Facts) -> Vec<Finding> {
     let project = facts.project;
@@ -26,12 +27,12 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
         if anyway.contains(&target) {
             return None;
         }
-        let (name, size) = (project.name(target), project[target].document()?.chars());
+        let (name, size) = (project.name(target), counted(project[target].document()?.chars().0, "character"));
         let when = match leak.channel {
             Channel::Launch => "at launch, in every session".into(),
             _ => format!("for any file under {}", project.display(leak.route.folder)),
         };
-        let message = format!("`{}` loads {name} ({size} characters) {when}: a rule's `paths` do not apply to its imports", wording::token(rule, import));
+        let message = format!("`{}` loads {name} ({size}) {when}: a rule's `paths` do not apply to its imports", wording::token(rule, import));
         let help = format!("give {name} frontmatter with the same `paths`, or name it in backticks so that the model reads it when it needs to");
         Some(Finding::new(Rule::ScopeLeak, &rule.path, message, help).at(rule, import.mention.span.clone(), "ignores the scope").about(name))
     });

@@ -1,30 +1,36 @@
+use std::rc::Rc;
+
 use super::wording;
 use crate::lint::rewrite::{CONFIRMATION, Loss};
-use crate::lint::{Facts, Finding, Rewrite, Unseen, confirmations, version_id};
+use crate::lint::{Facts, Finding, Place, Rewrite, Unseen, ending_id, new_confirmations, version_id};
 use crate::load::Status;
 use crate::paths;
 use crate::rule::{Rule, Severity};
 use crate::text::{grouped, listed};
+
+/// Fewer than this is an edit to a last line, such as a date.
+const LEAST_WORDS: usize = 10;
 
 pub fn check(facts: &Facts) -> Vec<Finding> {
     facts.rewrites.iter().filter_map(|rewrite| finding(facts, rewrite)).collect()
 }
 
 fn finding(facts: &Facts, rewrite: &Rewrite) -> Option<Finding> {
-    let id = version_id(rewrite.before.bytes());
-    if confirmations(&rewrite.after).any(|confirmed| confirmed == id) || facts.config.accept_tail_loss.contains(&id) {
+    let (ending, version) = (ending_id(&rewrite.before), version_id(rewrite.before.bytes()));
+    if new_confirmations(&rewrite.before, &rewrite.after).any(|id| id == ending)
+        || facts.config.accept_tail_loss.contains(&version)
+    {
         return None;
     }
     // Each profile has its own tail: a model with a large cap may have dropped little of what a small one never saw.
-    let mut losses: Vec<(&Unseen, std::rc::Rc<Loss>)> = Vec::new();
+    let mut losses: Vec<(&Unseen, Rc<Loss>)> = Vec::new();
     for unseen in &rewrite.unseen {
         let known = losses.iter().find(|(other, _)| other.from == unseen.from).map(|(_, loss)| loss.clone());
         losses.push((unseen, known.unwrap_or_else(|| rewrite.loss(unseen.from).into())));
     }
-    losses.retain(|(_, loss)| loss.lost_words * 2 > loss.words);
+    losses.retain(|(_, loss)| loss.lost_words * 2 > loss.words && loss.lost_words >= LEAST_WORDS);
     let (unseen, loss) = losses.iter().min_by_key(|(unseen, _)| (unseen.profile.is_codex(), unseen.from))?;
 
-    let file = facts.project.file_at(&rewrite.path).map(|id| &facts.project[id])?;
     let source = &rewrite.before.source;
     let part = match unseen.status {
         Status::Skipped => "the earlier version was over 4 MiB, so none of it loaded".into(),
@@ -51,12 +57,12 @@ fn finding(facts: &Facts, rewrite: &Rewrite) -> Option<Finding> {
             loss.lost_lines.get(next).is_some_and(|line| line.start < heading.span.end)
         })
         .peekable();
-    if file.is_prose() && gone.peek().is_some() {
+    if rewrite.is_prose && gone.peek().is_some() {
         message += &format!("\nlost: {}", wording::headings(gone, 8));
     }
-    let confirmation = match file.is_prose() {
-        true => format!("add this line at the end of the file:\n  <!-- {CONFIRMATION} {id} -->"),
-        false => format!("add this to loadlint.toml:\n  accept-tail-loss = [\"{id}\"]"),
+    let confirmation = match rewrite.is_prose {
+        true => format!("add this line at the end of the file:\n  <!-- {CONFIRMATION} {ending} -->"),
+        false => format!("add this to loadlint.toml:\n  accept-tail-loss = [\"{version}\"]"),
     };
     // The command must work from any folder, and a name such as `[id]` must not restore other files.
     let magic = if rewrite.git_path.contains(['*', '?', '[', '\\', ':', '!', '^']) { ":(top,literal)" } else { ":/" };
@@ -69,7 +75,9 @@ fn finding(facts: &Facts, rewrite: &Rewrite) -> Option<Finding> {
     let end = rewrite.after.source.text().trim_end().len();
     let finding =
         Finding::new(Rule::TailLoss, &rewrite.path, message, help).on(losses.iter().map(|(it, _)| &it.profile));
-    let finding = finding.at(file, end..end, "the file now ends here");
+    let label = rewrite.is_prose.then(|| "the file now ends here".into());
+    let finding =
+        Finding { place: Some(Place { source: rewrite.after.source.clone(), span: end..end, label }), ..finding };
     let is_doubtful = unseen.profile.is_codex() && !facts.selection.is_sure_of_codex(facts.tree);
     Some(if is_doubtful { finding.severity(Severity::Warning) } else { finding })
 }

@@ -5,7 +5,10 @@ use crate::document::import_token;
 use crate::lint::{Facts, Finding};
 use crate::load::{Omission, Origin, Reason};
 use crate::paths;
-use crate::project::{CLAUDE_FOLDER, CLAUDE_LOCAL_MD, CLAUDE_MD, File, FileId, Reference, Stray, StrayKind, Target};
+use crate::project::codex::OVERRIDE_MD;
+use crate::project::{
+    AGENTS_MD, CLAUDE_FOLDER, CLAUDE_LOCAL_MD, CLAUDE_MD, File, FileId, Reference, Stray, StrayKind, Target,
+};
 use crate::rule::{Rule, Severity};
 use crate::text::listed;
 
@@ -65,7 +68,47 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
             format!("write `{import}` instead, which works on every platform, or check out with `core.symlinks` on");
         Finding::new(Rule::UnloadedFile, &project[id].path, message, help).about("link as text")
     });
-    grouped.chain(as_text).collect()
+    grouped.chain(as_text).chain(personal_displacers(facts)).collect()
+}
+
+/// A personal file that switches the team's AGENTS.md off. The finding is its owner's alone, so it stands on that file.
+fn personal_displacers(facts: &Facts) -> Vec<Finding> {
+    let mut seen = HashSet::new();
+    let findings = facts.survey.omissions.iter().filter_map(|omission| {
+        let Reason::Displaced(claude) = omission.reason else { return None };
+        let id = omission
+            .reference
+            .file()
+            .filter(|&id| claude.is_personal && facts.survey.reaches_claude_in_every_clone(id))?;
+        let agents = &facts.project[id];
+        (!is_covered(facts, agents, omission, claude) && seen.insert(&claude.path)).then(|| {
+            let message = format!(
+                "this file switches {} off on this machine, and does not bring in its text",
+                facts.project.name(id)
+            );
+            let import = import_token(&paths::route(paths::parent(&claude.path), &agents.path));
+            Finding::new(Rule::UnloadedFile, &claude.path, message, format!("add `{import}` to it")).about("AGENTS.md")
+        })
+    });
+    findings.collect()
+}
+
+/// Codex takes an override even when it is empty.
+pub fn check_codex(facts: &Facts) -> Vec<Finding> {
+    let Some(profile) = facts.codex_profile() else { return Vec::new() };
+    let findings = facts.project.folders.iter().filter(|folder| folder.codex.len() > 1).filter_map(|folder| {
+        let entry = |name: &str| folder.codex.iter().find(|entry| entry.path.ends_with(name));
+        let is_blank =
+            |entry: &Reference| Some(facts.project[entry.file()?].document()?.source.text().trim().is_empty());
+        let (empty, agents) = (entry(OVERRIDE_MD)?, entry(AGENTS_MD)?);
+        (is_blank(empty)? && !is_blank(agents)? && !empty.is_personal).then(|| {
+            let message = format!("Codex never loads this: the empty {OVERRIDE_MD} beside it takes its place");
+            Finding::new(Rule::UnloadedFile, &agents.path, message, format!("remove {OVERRIDE_MD}"))
+                .about("codex")
+                .on([profile])
+        })
+    });
+    findings.collect()
 }
 
 /// The file that `file` names, if it holds nothing but that path.
@@ -142,7 +185,9 @@ fn omission_cause(facts: &Facts, omission: &Omission, links_as_text: &BTreeMap<F
         Reason::Displaced(claude) if !claude.file().is_some_and(|id| links_as_text.contains_key(&id)) => {
             let (agents, name) = (&project[reference.file()?], project.display(&claude.path));
             let why = format!("{name} switches AGENTS.md off, and does not bring in its text");
-            let help = format!("import it with `@AGENTS.md` from a {CLAUDE_MD} in the same folder");
+            let help = format!(
+                "import it from a {CLAUDE_MD} beside it with `@AGENTS.md`, or from {CLAUDE_FOLDER}/{CLAUDE_MD} with `@../AGENTS.md`"
+            );
             (!is_sample(facts, agents) && !is_covered(facts, agents, omission, claude))
                 .then(|| cause(&claude.path, "AGENTS.md", why, help))
         }

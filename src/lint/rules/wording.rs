@@ -8,8 +8,20 @@ use crate::paths;
 use crate::project::{File, FileId, Import};
 use crate::text::{clipped, grouped, listed};
 
-pub fn split_command(facts: &Facts, file: FileId) -> String {
-    format!("  loadlint split {}", paths::shell_word(&facts.project.name(file)))
+/// `advice` with the `split` command that follows it, or other advice for a file that `split` does not take.
+pub fn split_advice(facts: &Facts, id: FileId, advice: &str, options: &str) -> String {
+    match &facts.project[id] {
+        file if !file.is_prose() => {
+            "import a shorter extract, or name the file without `@` so that the model reads what it needs".into()
+        }
+        file if file.is_personal => "shorten it, or move part of it into another file of your own".into(),
+        _ => format!("{advice}:\n  loadlint split {}{options}", paths::shell_word(&facts.project.name(id))),
+    }
+}
+
+/// A size less the CRs of the CRLFs in `text`, so that a baseline holds however git checks the file out.
+pub fn as_with_lf(size: impl TryInto<usize>, text: &str) -> usize {
+    size.try_into().unwrap_or(usize::MAX).saturating_sub(text.matches("\r\n").count())
 }
 
 pub fn headings<'a>(headings: impl IntoIterator<Item = &'a Heading>, most: usize) -> String {
