@@ -14,7 +14,7 @@ pub use file::{AgentsMode, Fault, SettingsFile};
 pub use hook::CatHook;
 
 use self::read_rules::ReadRules;
-use super::graph::Graph;
+use super::graph::{Finder, Graph};
 use super::{CLAUDE_FOLDER, Machine, machine};
 use crate::paths;
 use crate::profile::Variables;
@@ -116,7 +116,7 @@ impl<'a> Reader<'a> {
 
         let merge = |with_personal: bool| {
             let counted = project.iter().filter(|file| with_personal || !file.is_personal);
-            self.merge(user.as_ref(), counted, &folder)
+            self.merge(user.as_ref(), counted, &folder, graph.finder)
         };
         let (own, shared) = (merge(true), merge(false));
         let hooks = project.iter().flat_map(|file| hook::cat_hooks(graph, file, &folder)).collect();
@@ -142,6 +142,7 @@ impl<'a> Reader<'a> {
         user: Option<&'f Arc<SettingsFile>>,
         project: impl Iterator<Item = &'f Arc<SettingsFile>>,
         start: &Path,
+        finder: Finder,
     ) -> Settings {
         let mut settings = Settings {
             variables: self.machine.map(|machine| machine.variables.clone()).unwrap_or_default(),
@@ -150,7 +151,6 @@ impl<'a> Reader<'a> {
             ..Settings::default()
         };
         let mut reads_agents = true;
-        let home = self.machine.map(|machine| machine.home.as_path());
         let user = user.zip(self.config_folder());
         for (file, anchor) in user.into_iter().chain(project.map(|file| (file, start))) {
             let values = file.values();
@@ -160,7 +160,7 @@ impl<'a> Reader<'a> {
             settings.memory_folder = values.memory_folder.clone().or(settings.memory_folder);
             reads_agents = values.agents_plugin.unwrap_or(reads_agents);
             let [denied, asked] =
-                [&values.denials, &values.asks].map(|rules| ReadRules::new(rules, start, anchor, home));
+                [&values.denials, &values.asks].map(|rules| ReadRules::new(rules, start, anchor, finder));
             settings.layers.push(Layer { file: file.clone(), denied, asked });
         }
         if !reads_agents {

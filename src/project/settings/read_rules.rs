@@ -3,7 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use crate::paths;
+use crate::project::graph::Finder;
 use crate::scope::{Pattern, deciding_pattern};
+use crate::tree::Resolved;
 
 #[derive(Default)]
 pub(super) struct ReadRules {
@@ -20,8 +22,8 @@ struct Group {
 }
 
 impl ReadRules {
-    /// `/x` counts from `anchor`, `~/x` from `home`, `//x` from the top of the file system, and the rest from `start`.
-    pub fn new(rules: &[String], start: &Path, anchor: &Path, home: Option<&Path>) -> Self {
+    /// `/x` counts from `anchor`, `~/x` from home, `//x` from the top of the file system, and the rest from `start`.
+    pub fn new(rules: &[String], start: &Path, anchor: &Path, finder: Finder) -> Self {
         let mut parsed = Self::default();
         for rule in rules {
             let names_read = || Pattern::new(rule).is_some_and(|pattern| pattern.matches(&["read"], false));
@@ -33,19 +35,28 @@ impl ReadRules {
             let Some(path) = rule.strip_prefix("Read(").and_then(|rest| rest.strip_suffix(')')) else { continue };
             let (anchor, pattern) = match path.as_bytes() {
                 [b'/', b'/', ..] => (start.ancestors().last(), &path[1..]),
-                [b'~', b'/', ..] => (home, &path[1..]),
+                [b'~', b'/', ..] => (finder.home, &path[1..]),
                 [b'/', ..] => (Some(anchor), path),
                 _ => (Some(start), path.strip_prefix("./").unwrap_or(path)),
             };
-            let pattern = Pattern::new(pattern.strip_suffix("/**").filter(|rest| !rest.is_empty()).unwrap_or(pattern));
-            if let Some((anchor, pattern)) = anchor.zip(pattern) {
-                parsed.add(anchor, pattern, rule);
+            let Some(anchor) = anchor else { continue };
+            parsed.add(anchor, pattern, rule);
+            // An anchored rule that names a link holds for its target too.
+            if let Some((folder, pattern)) =
+                path.starts_with(['/', '~']).then(|| through_links(finder, anchor, pattern)).flatten()
+            {
+                parsed.add(&folder, &pattern, rule);
             }
         }
         parsed
     }
 
-    fn add(&mut self, anchor: &Path, pattern: Pattern, rule: &str) {
+    fn add(&mut self, anchor: &Path, pattern: &str, rule: &str) {
+        let Some(pattern) =
+            Pattern::new(pattern.strip_suffix("/**").filter(|rest| !rest.is_empty()).unwrap_or(pattern))
+        else {
+            return;
+        };
         let index = self.groups.iter().position(|group| group.anchor == anchor).unwrap_or_else(|| {
             self.groups.push(Group { anchor: anchor.to_owned(), patterns: Vec::new(), written: Vec::new() });
             self.groups.len() - 1
@@ -60,4 +71,13 @@ impl ReadRules {
         });
         self.everything.iter().chain(matching).next().map(String::as_str)
     }
+}
+
+/// The same pattern from where its leading literal names really lead, if that is elsewhere.
+fn through_links(finder: Finder, anchor: &Path, pattern: &str) -> Option<(PathBuf, String)> {
+    let end = pattern.find(['*', '?', '[']).map_or(Some(pattern.len()), |wild| pattern[..wild].rfind('/'))?;
+    let named = paths::join(anchor, pattern[..end].trim_start_matches('/'));
+    let Ok(Resolved::Found(real, _)) = finder.resolve(&named) else { return None };
+    let name = real.file_name().filter(|_| real != named)?.to_str()?;
+    Some((paths::parent(&real).to_owned(), format!("/{}{}", name.replace('[', "\\["), &pattern[end..])))
 }

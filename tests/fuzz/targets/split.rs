@@ -2,7 +2,7 @@
 #![no_main]
 
 use loadlint::edit::{Site, split::split};
-use loadlint::load::{Selection, Status, Survey};
+use loadlint::load::{Selection, Survey};
 use loadlint::tree::{Overlay, Tree};
 use loadlint_fuzz::{Empty, FILES, config, files};
 
@@ -23,7 +23,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         let mut kept = Vec::new();
         for part in &plan.parts {
             let id = after.file_at(&part.path).unwrap();
-            assert_eq!(survey.fate(id, &profiles[0]).status, Status::Whole);
+            assert!(!survey.fate(id, &profiles[0]).loses_text());
             kept.extend_from_slice(after[id].document().unwrap().bytes());
         }
         // Links and imports are respelled, but only in what leads to the name.
