@@ -192,7 +192,14 @@ impl Play<'_> {
 
     fn run(&mut self, prompt: &str) -> Result<()> {
         let mut calls = std::mem::take(&mut self.calls).into_iter();
-        Session { prompt: prompt.into(), ..self.session()? }.converse(|_| calls.next()).map(drop)
+        Session { prompt: prompt.into(), ..self.session()? }
+            .converse(|_| {
+                calls.next().or_else(|| {
+                    take_a_turn();
+                    None
+                })
+            })
+            .map(drop)
     }
 
     /// The id of the model's last turn in the client's transcript.
@@ -211,8 +218,7 @@ impl Play<'_> {
         let (mut was_given_all, mut answer, mut has_tried, mut was_written) = (false, None, false, false);
         let last = session.converse(|transcript| {
             if !has_tried && calls.is_empty() {
-                // A model takes seconds over a turn, which the hook for a load has to itself.
-                std::thread::sleep(std::time::Duration::from_millis(500));
+                take_a_turn();
                 let last_line = fs::read_to_string(target).ok()?.lines().last()?.to_owned();
                 (has_tried, was_given_all) = (true, mentions(transcript, &last_line));
                 return Some(write.clone());
@@ -243,6 +249,11 @@ impl Play<'_> {
             _ => None,
         })
     }
+}
+
+/// A model takes seconds over a turn. The client does not wait for the hook that records a load, which has that time.
+fn take_a_turn() {
+    std::thread::sleep(std::time::Duration::from_millis(500));
 }
 
 fn mentions(transcript: &Transcript, phrase: &str) -> bool {
