@@ -8,12 +8,13 @@ use super::{Environment, Exit};
 use crate::edit::{self, Change, Site, fix::Plan};
 use crate::error::Result;
 use crate::paths;
+use crate::project::Project;
 use crate::render::{self, diff};
 use crate::tree::Repository;
 
 pub fn preview(workspace: &Workspace, focus: &Focus, environment: &Environment) -> Result<Exit> {
     let project = workspace.project()?;
-    let plan = plan(workspace, focus)?;
+    let plan = plan(workspace, &project, focus)?;
     let patch = patch(&project.root, &plan.changes);
     match environment.is_terminal() {
         true => environment.print(&diff::shown(&patch, environment.terminal)),
@@ -25,7 +26,8 @@ pub fn preview(workspace: &Workspace, focus: &Focus, environment: &Environment) 
 }
 
 pub fn apply(workspace: &Workspace, focus: &Focus, environment: &Environment) -> Result<()> {
-    let plan = plan(workspace, focus)?;
+    let project = workspace.selection.project(&*workspace.tree, &workspace.config)?;
+    let plan = plan(workspace, &project, focus)?;
     edit::write(&plan.changes)?;
     if !plan.repairs.is_empty() || !plan.held.is_empty() {
         environment
@@ -34,8 +36,8 @@ pub fn apply(workspace: &Workspace, focus: &Focus, environment: &Environment) ->
     Ok(())
 }
 
-fn plan(workspace: &Workspace, focus: &Focus) -> Result<Plan> {
-    edit::fix::plan(site(workspace), &|survey, finding| {
+fn plan(workspace: &Workspace, project: &Project, focus: &Focus) -> Result<Plan> {
+    edit::fix::plan(site(workspace), project, &|survey, finding| {
         focus.covers(survey, survey.project.file_at(&finding.path), &finding.path)
     })
 }

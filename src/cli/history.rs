@@ -22,10 +22,12 @@ pub fn rewrites(workspace: &Workspace, survey: &Survey, is_staged: bool, since: 
     if let Some(revision) = since {
         let base = in_repository(git, "--since")?.merge_base(revision)?;
         let mut rewrites = Vec::new();
-        for rewrite in change.against(&base, None)? {
+        for rewrite in change.against(&base, change.paths_since(&base)?, None)? {
             match last_confirmed(workspace, &base, &rewrite)? {
                 Confirmed::Never => rewrites.push(rewrite),
-                Confirmed::UpTo(commit) => rewrites.extend(change.against(&commit, Some(&rewrite.path))?),
+                Confirmed::UpTo(commit) => {
+                    rewrites.extend(change.against(&commit, change.paths_since(&commit)?, Some(&rewrite.path))?);
+                }
                 Confirmed::Now => {}
             }
         }
@@ -36,12 +38,13 @@ pub fn rewrites(workspace: &Workspace, survey: &Survey, is_staged: bool, since: 
     let may_lose = is_staged
         && (other.is_some() || staged.is_none_or(|all| all.iter().any(|path| change.may_be_instructions(path))));
     let Some(head) = may_lose.then(|| git.commit("HEAD")).transpose()?.flatten() else { return Ok(Vec::new()) };
-    let Some(other) = other else { return change.against(&head, None) };
+    let since_head = staged.cloned().map_or_else(|| change.paths_since(&head), Ok)?;
+    let Some(other) = other else { return change.against(&head, since_head, None) };
     // A merge can lose text from either side, but what one side had already removed was judged when it did.
     let base = git.merge_base(&other).ok();
     let mut rewrites = Vec::new();
-    for (side, other_side) in [(&head, &other), (&other, &head)] {
-        for mut rewrite in change.against(side, None)? {
+    for (side, changed, other_side) in [(&head, since_head, &other), (&other, change.paths_since(&other)?, &head)] {
+        for mut rewrite in change.against(side, changed, None)? {
             let wanted = base.iter().chain([other_side]).map(|commit| (commit.as_str(), rewrite.path.as_path()));
             let versions: Vec<String> = git.versions(wanted, MAX_VERSION).into_iter().map(text_of).collect();
             rewrite.merged = <[String; 2]>::try_from(versions).ok().map(Into::into);
@@ -123,9 +126,14 @@ impl Change<'_> {
         self.survey.project.file_at(path).is_some() || is_markdown()
     }
 
-    fn against(&self, commit: &str, only: Option<&Path>) -> Result<Vec<Rewrite>> {
+    fn paths_since(&self, commit: &str) -> Result<Vec<PathBuf>> {
+        let git = &self.workspace.git;
+        if self.is_staged { git.staged_changes(commit) } else { git.work_tree_changes(commit) }
+    }
+
+    /// `changed` holds the paths that differ from `commit`.
+    fn against(&self, commit: &str, mut changed: Vec<PathBuf>, only: Option<&Path>) -> Result<Vec<Rewrite>> {
         let Workspace { git, tree, config, selection, .. } = self.workspace;
-        let mut changed = if self.is_staged { git.staged_changes(commit)? } else { git.work_tree_changes(commit)? };
         let candidates = self.candidates(commit, &changed, only);
         if candidates.is_empty() {
             return Ok(Vec::new());

@@ -65,10 +65,10 @@ pub type Covers<'a> = &'a dyn Fn(&Survey, &Finding) -> bool;
 /// The files that are rewritten so far, by real path.
 type Written = BTreeMap<PathBuf, Change>;
 
-pub fn plan(site: Site, covers: Covers) -> Result<Plan> {
+/// `project` is the site's, as it stands.
+pub fn plan(site: Site, project: &Project, covers: Covers) -> Result<Plan> {
     let fixer = Fixer { site, covers };
-    let first = fixer.project(&Written::new())?;
-    let first = Survey::new(&first);
+    let first = Survey::new(project);
     let (mut written, mut plan) = (Written::new(), Plan::default());
     let mut latest: Option<Project> = None;
     // What was held back may be safe once the rest is made. The last pass finds nothing to do, as a second run will.
@@ -112,10 +112,7 @@ struct Trial {
 
 impl Fixer<'_> {
     fn project(&self, written: &Written) -> Result<Project> {
-        match written.is_empty() {
-            true => self.site.selection.project(self.site.tree, self.site.config),
-            false => self.site.selection.project(&overlay(self.site.tree, written.values()), self.site.config),
-        }
+        self.site.selection.project(&overlay(self.site.tree, written.values()), self.site.config)
     }
 
     /// Tries every repair at once, and again without those that lose text, so the cost does not grow with their number.
