@@ -11,6 +11,7 @@ use crate::error::{Error, Result};
 use crate::guard::{Answer, Event, Guard, Problems, Store, install};
 use crate::profile::Client;
 use crate::project::CLAUDE_FOLDER;
+use crate::project::settings::{LOCAL_FILE, SHARED_FILE};
 use crate::render::terminal::inert;
 use crate::text::Bytes;
 use crate::tree::{Contents, read_file, real_path};
@@ -147,7 +148,7 @@ impl SettingsArgs {
             true => environment.machine()?.config_folder(&environment.folder),
             false => root_for(None, environment).join(CLAUDE_FOLDER),
         };
-        Ok(folder.join(if self.local { "settings.local.json" } else { "settings.json" }))
+        Ok(folder.join(if self.local { LOCAL_FILE } else { SHARED_FILE }))
     }
 }
 

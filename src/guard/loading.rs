@@ -10,7 +10,7 @@ use crate::document::Document;
 use crate::error::Result;
 use crate::load::{Channel, Launch, Origin, When, fit_document};
 use crate::paths;
-use crate::profile::{built_in, limits};
+use crate::profile::{limits, tightest};
 use crate::project::AGENTS_MD;
 use crate::text::{Chars, js_trim};
 use crate::tree::{Contents, read_file, real_path};
@@ -55,7 +55,7 @@ impl Guard<'_> {
 
     /// An event that names no trigger is taken at its word, unless a cut would hang on it.
     fn loads_at_launch(&self, real: &Path, document: &Document) -> Result<bool> {
-        if built_in().iter().filter_map(|it| it.profile().cap()).all(|cap| document.chars() <= cap) {
+        if tightest().cap().is_none_or(|cap| document.chars() <= cap) {
             return Ok(true);
         }
         let project = self.session_project(&[])?;

@@ -29,7 +29,7 @@ use self::revision::Revision;
 use self::transcript::Transcript;
 use crate::config::Config;
 use crate::error::{Error, Result};
-use crate::profile::{self, BuiltIn, Client, Profile};
+use crate::profile::{self, Client, Profile};
 use crate::project::{Machine, Project, Reach, Request};
 use crate::text::Chars;
 use crate::tree::{Disk, Git};
@@ -135,9 +135,10 @@ impl Guard<'_> {
     fn profile_for(&self, size: Chars) -> Profile {
         let Event { model, window, transcript, .. } = self.event;
         let choose = |model: Option<&str>| profile::choose(model, *window, &self.machine.variables).profile;
-        let claude = profile::built_in().iter().map(BuiltIn::profile).filter(|it| !it.is_codex());
-        let least = claude.min_by_key(Profile::cap).filter(|_| model.is_none() && window.is_none());
-        let Some(least) = least else { return choose(model.as_deref()) };
+        if model.is_some() || window.is_some() {
+            return choose(model.as_deref());
+        }
+        let least = profile::tightest();
         let transcript = transcript.as_deref().filter(|_| Some(size) > least.cap());
         let model = transcript.and_then(|path| Transcript::read_for(path, |it| it.model.is_some()).model);
         model.map_or(least, |model| choose(Some(&model)))

@@ -7,7 +7,7 @@ use super::content::{Content, as_shown, is_markdown};
 use super::{Guard, Problems};
 use crate::load::{Channel, Status, Survey};
 use crate::paths;
-use crate::profile::{Profile, built_in, limits};
+use crate::profile::{Profile, limits, tightest};
 use crate::project::{FileId, MEMORY_MD, Project};
 use crate::text::{Bytes, Chars};
 use crate::tree::real_path;
@@ -24,9 +24,8 @@ impl Guard<'_> {
         let (before, after) = (as_shown(before.unwrap_or_default()), content.source.text());
         let has_grown = after.len() > before.len() || content.source.line_count() > before.lines().count();
         let size = Bytes(real.metadata().ok()?.len());
-        let caps = || built_in().iter().filter_map(|it| it.profile().cap());
         // Bytes on disk are never fewer than characters.
-        let may_be_cut = path.ends_with(MEMORY_MD) || caps().any(|cap| size.0 > cap.0 as u64);
+        let may_be_cut = path.ends_with(MEMORY_MD) || tightest().cap().is_some_and(|cap| size.0 > cap.0 as u64);
         if !has_grown || !may_be_cut {
             return None;
         }

@@ -6,6 +6,7 @@ use super::content::is_markdown;
 use super::{Guard, Problems};
 use crate::config::Config;
 use crate::paths;
+use crate::project::codex::OVERRIDE_MD;
 use crate::project::{AGENTS_MD, CLAUDE_FOLDER, CLAUDE_LOCAL_MD, CLAUDE_MD, FileId, Project, RULES_FOLDER, Reach};
 use crate::tree::{Disk, Entering};
 
@@ -41,7 +42,7 @@ impl Guard<'_> {
 
 /// Whether the name alone marks a file as instructions, even where it never loads.
 fn has_instruction_name(path: &Path) -> bool {
-    const NAMES: [&str; 4] = [CLAUDE_MD, CLAUDE_LOCAL_MD, AGENTS_MD, "AGENTS.override.md"];
+    const NAMES: [&str; 4] = [CLAUDE_MD, CLAUDE_LOCAL_MD, AGENTS_MD, OVERRIDE_MD];
     let rules = Path::new(CLAUDE_FOLDER).join(RULES_FOLDER);
     NAMES.iter().any(|name| path.ends_with(name))
         || (is_markdown(path) && path.ancestors().any(|folder| folder.ends_with(&rules)))

@@ -113,6 +113,12 @@ pub fn built_in() -> &'static [BuiltIn] {
     &DATA.profiles
 }
 
+/// The built-in profile of Claude Code with the least cap: what it loads whole, every model does.
+pub fn tightest() -> Profile {
+    let claude = built_in().iter().map(BuiltIn::profile).filter(|profile| !profile.is_codex());
+    claude.min_by_key(Profile::cap).expect("the embedded data has profiles of Claude Code")
+}
+
 pub fn limits() -> &'static Limits {
     &DATA.limits
 }

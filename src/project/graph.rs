@@ -10,6 +10,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use rayon::prelude::*;
 
 use super::intent::Guesser;
+use super::settings::LOCAL_FILE;
 use super::{CLAUDE_LOCAL_MD, Content, File, FileId, Import, Reach, Reference, Request, Stray, Target};
 use crate::document::{Document, Mention};
 use crate::error::{Error, Result};
@@ -127,7 +128,7 @@ impl<'a> Graph<'a> {
     pub fn is_personal(&self, path: &Path) -> bool {
         let tree = self.finder.tree;
         // Claude Code has people ignore these two in their global ignore file, which we do not read.
-        let is_local = || path.ends_with(CLAUDE_LOCAL_MD) || path.ends_with("settings.local.json");
+        let is_local = || path.ends_with(CLAUDE_LOCAL_MD) || path.ends_with(LOCAL_FILE);
         self.guesser.is_some() && (tree.is_personal(path) || (is_local() && !tree.is_tracked(path)))
     }
 

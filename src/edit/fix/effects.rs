@@ -127,8 +127,9 @@ fn earliest(survey: &Survey, id: FileId) -> When {
 fn new_steps(before: &Survey, project: &Project, route: &Route, last: FileId) -> Vec<Key> {
     let chain: Vec<FileId> = route.importers.iter().copied().chain([last]).collect();
     let worked = |importer: &Path, target: &Path| {
-        let imports = before.project.file_at(importer).into_iter().flat_map(|id| &before.project[id].imports);
-        imports.filter_map(|it| it.reference.as_ref()?.file()).any(|id| before.project[id].path == target)
+        let mut imported =
+            before.project.file_at(importer).into_iter().flat_map(|id| before.project[id].imported_files());
+        imported.any(|id| before.project[id].path == target)
     };
     let steps = chain.windows(2).rev().filter(|step| !worked(&project[step[0]].path, &project[step[1]].path));
     steps.map(|step| Key { path: project[step[0]].path.clone(), subject: Some(project.name(step[1])) }).collect()

@@ -7,7 +7,7 @@ use crate::edit::Site;
 use crate::error::Result;
 use crate::load::{Delivery, Launch};
 use crate::paths;
-use crate::project::settings::{Settings, Start};
+use crate::project::settings::{LOCAL_FILE, SHARED_FILE, Settings, Start};
 use crate::project::{CLAUDE_FOLDER, FileId, Folder, Project, Reach, Request};
 use crate::scope::Scope;
 
@@ -100,7 +100,7 @@ impl Moment<'_> {
 fn leading_to(project: &Project, file: FileId) -> HashSet<FileId> {
     let mut importers: HashMap<FileId, Vec<FileId>> = HashMap::new();
     for (id, importer) in project.files() {
-        for target in importer.imports.iter().filter_map(|import| import.reference.as_ref()?.file()) {
+        for target in importer.imported_files() {
             importers.entry(target).or_default().push(id);
         }
     }
@@ -114,9 +114,8 @@ fn leading_to(project: &Project, file: FileId) -> HashSet<FileId> {
 /// A start holds settings and no files, so one serves the project both before and after the change.
 fn start_in(site: Site, folder: PathBuf) -> Result<Start> {
     let own = folder.join(CLAUDE_FOLDER);
-    let has_settings = ["settings.json", "settings.local.json"]
-        .iter()
-        .any(|name| matches!(site.tree.kind(&own.join(name)), Ok(Some(_))));
+    let has_settings =
+        [SHARED_FILE, LOCAL_FILE].iter().any(|name| matches!(site.tree.kind(&own.join(name)), Ok(Some(_))));
     if !has_settings {
         let (own, shared) = (Settings::default(), Settings::default());
         return Ok(Start { folder, files: Vec::new(), own, shared, hooks: Vec::new() });

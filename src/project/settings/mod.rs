@@ -20,8 +20,8 @@ use crate::paths;
 use crate::profile::Variables;
 use crate::tree::Repository;
 
-const SHARED_FILE: &str = "settings.json";
-const LOCAL_FILE: &str = "settings.local.json";
+pub const SHARED_FILE: &str = "settings.json";
+pub const LOCAL_FILE: &str = "settings.local.json";
 
 /// A folder that a session starts in.
 pub struct Start {
