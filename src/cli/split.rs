@@ -25,9 +25,13 @@ pub struct Args {
     #[arg(long, value_name = "HEADING", requires = "paths")]
     section: Option<String>,
 
-    /// The files that the section is for, from the folder that holds the rule's .claude. Repeatable
-    #[arg(long, value_name = "GLOB", requires = "section")]
+    /// The files that the section, or the whole rule, is for, from the folder that holds .claude. Repeatable
+    #[arg(long, value_name = "GLOB")]
     paths: Vec<String>,
+
+    /// What to call the new file, or what the names of several start with
+    #[arg(long, value_name = "NAME")]
+    name: Option<String>,
 
     /// How to print the plan
     #[arg(long, value_enum, default_value_t)]
@@ -55,10 +59,8 @@ pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
     if environment.finish(Exit::Clean, workspace.problems(&workspace.project()?)) == Exit::Failed {
         return Err(Error::refused("a split cannot be verified while part of the project is unreadable"));
     }
-    let plan = match &args.section {
-        Some(heading) => split::move_section(site(&workspace), &real, heading, &args.paths),
-        None => split::split(site(&workspace), &real),
-    }?;
+    let request = split::Request { section: args.section.as_deref(), paths: &args.paths, name: args.name.as_deref() };
+    let plan = split::plan(site(&workspace), &real, request)?;
     // The tree leaves the user's global ignore file out, so that a check is the same everywhere, but `git add` obeys it.
     let parts: Vec<&Path> = plan.changes.iter().filter(|it| it.before.is_none()).map(|it| it.path.as_path()).collect();
     if let Some(part) = workspace.git.first_ignored(&parts) {

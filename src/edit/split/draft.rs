@@ -35,8 +35,8 @@ pub struct Piece {
 }
 
 impl<'d> Original<'d> {
-    pub fn new(path: &'d Path, document: &'d Document, imports: impl Iterator<Item = usize>) -> Self {
-        Self { path, document, seams: Seams::of(document), pointers: Pointers::of(document, imports) }
+    pub fn new(path: &'d Path, document: &'d Document, pointers: Pointers) -> Self {
+        Self { path, document, seams: Seams::of(document), pointers }
     }
 
     /// The piece that stays in place.

@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use super::draft::{Original, Piece};
+use super::need::Need;
 use super::pack::Room;
-use super::subject::{Need, Subject};
+use super::subject::Subject;
 use crate::document::{CLOSING_PUNCTUATION, Mention, import_token};
 use crate::edit::Change;
 use crate::edit::change::{edited, line_end};

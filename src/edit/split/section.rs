@@ -6,32 +6,27 @@ use std::path::Path;
 use super::draft::Original;
 use super::layout::{Arrangement, Layout, rules_folder};
 use super::pack::Room;
+use super::pieces::{misfit_refusal, new_pieces};
 use super::sessions::Sessions;
-use super::subject::{Opened, Subject};
+use super::subject::Subject;
 use super::verify::{self, Promise};
-use super::{Plan, misfit_refusal, new_pieces};
-use crate::edit::Site;
+use super::{Division, Request};
 use crate::error::Result;
-use crate::load::Survey;
 use crate::paths;
 use crate::profile::limits;
 use crate::scope::Scope;
 use crate::text::{clipped, listed};
 
-/// Plans to move the section under `heading`, with its subsections, out of the file at a real path.
-pub fn move_section(site: Site, path: &Path, heading: &str, patterns: &[String]) -> Result<Plan> {
-    let opened = Opened::read(site, path)?;
-    let survey = Survey::new(&opened.project);
-    let subject = Subject::new(site, &opened, &survey)?;
+/// Moves the section under a heading, with its subsections, into a rule with the requested `paths`.
+pub fn scope(subject: &Subject, original: &Original, request: Request, notes: &mut Vec<String>) -> Result<Division> {
+    let (site, survey, patterns) = (subject.site, subject.survey, request.paths);
     let room = limits().comfortable(subject.cap()?);
     subject.ensure_rewritable()?;
     let scope = Scope::new(patterns).filter(|scope| !scope.takes_everything()).ok_or_else(|| {
         subject.refusal("--paths takes in every file, which saves no context", "name the files that need the section")
     })?;
-    let original = subject.original();
-    let span = find(&subject, &original, heading)?;
+    let span = find(subject, original, request.section.unwrap_or_default())?;
 
-    let mut notes = Vec::new();
     if subject.codex_ends().iter().any(|&end| end > span.start) {
         if subject.is_codex_checked() {
             let cause = "Codex reads this file too, and would lose the section: it reads no rules";
@@ -50,22 +45,21 @@ pub fn move_section(site: Site, path: &Path, heading: &str, patterns: &[String])
     let items = patterns.iter().map(|pattern| format!("  - {}{line_end}", yaml_string(pattern)));
     let layout = Layout {
         arrangement: Arrangement::ScopedRule,
-        folder: rules_folder(&subject, base)?,
-        stem: String::new(),
+        folder: rules_folder(subject, base)?,
+        stem: request.name.unwrap_or_default().into(),
         frontmatter: format!("---{line_end}paths:{line_end}{}---{line_end}{line_end}", items.collect::<String>()),
         room: Room { first: room, rest: room, keep: None },
     };
     let stretches = original.cut(span.clone(), &layout.folder, layout.room);
-    let stretches = stretches.map_err(|misfit| misfit_refusal(&subject, &original, misfit, room))?;
+    let stretches = stretches.map_err(|misfit| misfit_refusal(subject, original, misfit, room))?;
     let spans = vec![0..span.start, span.end..original.text().len()];
     let mut pieces = vec![original.keeping(spans)];
-    pieces.extend(new_pieces(&subject, &original, &layout, &stretches)?);
+    pieces.extend(new_pieces(subject, original, &layout, &stretches)?);
 
     let sessions = Sessions::around(site, subject.project, subject.id, Some(&scope))?;
     let is_in_scope = |file: &Path| paths::relative(base, file).is_some_and(|file| scope.matching(&file).is_some());
-    let mut verdict = verify::judge(&subject, &sessions, &original, pieces, Vec::new(), Promise::Scoped(&is_in_scope))?;
-    notes.append(&mut verdict.notes);
-    Ok(Plan::new(&original, layout.arrangement, verdict, notes))
+    let verdict = verify::judge(subject, &sessions, original, pieces, Vec::new(), Promise::Scoped(&is_in_scope))?;
+    Ok(Division { arrangement: layout.arrangement, verdict })
 }
 
 /// The client ends frontmatter at the first `---`, even inside a value.

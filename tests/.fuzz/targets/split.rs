@@ -1,7 +1,7 @@
 //! `split`: a plan keeps every letter, and leaves nothing cut.
 #![no_main]
 
-use loadlint::edit::{Site, split::split};
+use loadlint::edit::{Site, split};
 use loadlint::load::{Selection, Survey};
 use loadlint::tree::{Overlay, Tree};
 use loadlint_fuzz::{Empty, FILES, config, files};
@@ -10,8 +10,8 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let (base, config) = (Empty::default(), config());
     let (tree, selection) = (files(&base, input), Selection::of(&config));
     for (name, original) in FILES.iter().zip(input.split(|&byte| byte == 0)).take(3) {
-        let Ok(plan) = split(Site { tree: &tree, config: &config, selection: &selection }, &tree.root().join(name))
-        else {
+        let site = Site { tree: &tree, config: &config, selection: &selection };
+        let Ok(plan) = split::plan(site, &tree.root().join(name), split::Request::default()) else {
             continue;
         };
         if plan.changes.is_empty() {

@@ -1,0 +1,80 @@
+//! Dividing a whole file into parts that load when and where it loaded before.
+
+use super::draft::{Original, Piece};
+use super::layout::{self, Layout};
+use super::need::Need;
+use super::pack::{Misfit, Room};
+use super::pieces::{misfit_refusal, new_pieces};
+use super::sessions::Sessions;
+use super::subject::Subject;
+use super::verify::{self, Promise};
+use super::{Division, Request};
+use crate::error::Result;
+use crate::text::Chars;
+
+/// Tries each layout until one holds. `None` if the file fits as it is.
+pub fn divide(
+    subject: &Subject,
+    original: &Original,
+    request: Request,
+    notes: &mut Vec<String>,
+) -> Result<Option<Division>> {
+    let sessions = Sessions::around(subject.site, subject.project, subject.id, None)?;
+    let need = Need::of(subject, &sessions)?;
+    notes.extend(need.notes(subject));
+    if !need.is_due {
+        return Ok(None);
+    }
+    subject.ensure_rewritable()?;
+
+    // The first layout is the one that people expect, so its refusal is the one to give.
+    let mut refusal = None;
+    for layout in layout::candidates(subject, &need, original) {
+        let planned = layout.and_then(|mut layout| {
+            layout.stem = request.name.map_or(layout.stem, str::to_owned);
+            let pieces = pieces(subject, original, &layout, &need)?;
+            let importers = layout.importer_changes(subject, &pieces)?;
+            let verdict = verify::judge(subject, &sessions, original, pieces, importers, Promise::SameAsBefore)?;
+            Ok((layout.arrangement, verdict))
+        });
+        match planned {
+            Ok((arrangement, verdict)) => {
+                if need.codex_keeps.is_some_and(|kept| verdict.pieces[0].spans[0].end < kept) {
+                    notes.push("Codex, which is not checked, will lose text that it receives today.".into());
+                }
+                return Ok(Some(Division { arrangement, verdict }));
+            }
+            Err(error) => refusal = refusal.or(Some(error)),
+        }
+    }
+    Err(refusal.unwrap_or_else(|| subject.refusal("there is no place for its parts", "shorten it")))
+}
+
+fn pieces(subject: &Subject, original: &Original, layout: &Layout, need: &Need) -> Result<Vec<Piece>> {
+    let mut room = layout.room;
+    loop {
+        let cut = |room| original.cut(original.body(), &layout.folder, room);
+        let stretches = match cut(Room { keep: need.codex_keeps, ..room }) {
+            Err(Misfit::Keep) if !need.is_codex_checked => cut(room),
+            stretches => stretches,
+        };
+        let stretches = stretches.map_err(|misfit| misfit_refusal(subject, original, misfit, room.rest))?;
+        let kept = 0..stretches[0].to;
+        let mut pieces = vec![original.keeping(vec![kept])];
+        pieces.extend(new_pieces(subject, original, layout, &stretches[1..])?);
+        if pieces.len() == 1 {
+            let cause = "it fits by itself, but with the AGENTS.md files before it one touch brings in too much";
+            return Err(subject.refusal(cause, "split the largest of those files"));
+        }
+        pieces[0].closing = layout.own_imports(original, &pieces);
+        // The imports take room, and with less room there may be more parts to import.
+        let (needed, reserved) = (Chars::of(&pieces[0].closing), layout.room.first - room.first);
+        if needed == Chars(0) || needed + Chars(4) <= reserved {
+            return Ok(pieces);
+        }
+        room.first = layout.room.first - (needed + Chars(200));
+        if room.first == Chars(0) {
+            return Err(subject.refusal("the imports of its parts would not fit in it", "shorten it"));
+        }
+    }
+}
