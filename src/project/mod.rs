@@ -8,6 +8,7 @@ mod discover;
 mod graph;
 mod intent;
 mod machine;
+mod payload;
 mod search;
 pub mod settings;
 mod strays;
@@ -20,6 +21,7 @@ use std::path::{Path, PathBuf};
 pub use build::{Reach, Request};
 pub use intent::{Intent, Obstacle};
 pub use machine::{MEMORY_MD, Machine};
+pub use payload::is_payload;
 pub use search::{Hit, Search};
 pub use strays::{Stray, StrayKind};
 
