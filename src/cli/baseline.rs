@@ -4,7 +4,7 @@ use super::model::ModelArgs;
 use super::root::root_for;
 use super::workspace::{Files, Workspace};
 use super::{Environment, Exit};
-use crate::edit;
+use crate::edit::{self, Change};
 use crate::error::Result;
 use crate::lint::baseline::{BASELINE_FILE, Baseline, MAX_BASELINE};
 use crate::lint::{self, Facts};
@@ -32,6 +32,7 @@ pub fn read(workspace: &Workspace) -> Result<Option<Baseline>> {
 
 pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
     let root = root_for(None, environment);
+    let _lock = environment.lock(&root)?;
     let workspace = Workspace::open(&root, Files::WorkTree { enter_ignored: false }, &[], &args.model, environment)?;
     let stored = workspace.tree.read_in_root(BASELINE_FILE, MAX_BASELINE)?;
     let earlier = stored.as_ref().map(|(path, bytes)| Baseline::parse(path, bytes)).transpose()?;
@@ -61,10 +62,11 @@ pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
     let mut said = if earlier.as_ref() == Some(&baseline) {
         format!("{BASELINE_FILE} is unchanged, and accepts {accepts}.")
     } else {
-        match &stored {
-            Some((path, bytes)) => edit::replace(path, bytes, baseline.to_toml().as_bytes()),
-            None => edit::create(&root.join(BASELINE_FILE), baseline.to_toml().as_bytes()),
-        }?;
+        let (path, before) = match stored {
+            Some((path, bytes)) => (path, Some(String::from_utf8_lossy(&bytes).into_owned())),
+            None => (root.join(BASELINE_FILE), None),
+        };
+        edit::write(&[Change { path, before, after: baseline.to_toml() }])?;
         format!("Wrote {BASELINE_FILE}, which accepts {accepts}. Commit it.")
     };
     baseline.apply(&project, &mut findings);

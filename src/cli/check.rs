@@ -73,6 +73,7 @@ pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
     let files = if args.staged { Files::Index } else { Files::WorkTree { enter_ignored: args.no_ignore } };
     let open = || Focus::open(&args.paths, files, &args.model, environment);
     if args.fix || args.diff {
+        let _lock = (!args.diff).then(|| environment.lock(&Focus::root(&args.paths, environment))).transpose()?;
         let (focus, workspace) = open()?;
         if args.diff {
             return fix::preview(&workspace, &focus, environment);

@@ -18,6 +18,11 @@ pub struct Focus {
 }
 
 impl Focus {
+    /// The root of the project that the first path lies in.
+    pub fn root(given: &[PathBuf], environment: &Environment) -> PathBuf {
+        root_for(given.first().map(|path| locate(path, environment)).as_deref(), environment)
+    }
+
     /// Also opens the project that the first path lies in.
     pub fn open(
         given: &[PathBuf],
@@ -33,7 +38,7 @@ impl Focus {
                 None => Ok(()),
             };
         missing(&|path| matches!(files, Files::WorkTree { .. }) && is_absent(path))?;
-        let root = root_for(located.first().map(PathBuf::as_path), environment);
+        let root = Self::root(given, environment);
         if let Some(outside) = located.iter().find(|path| !path.starts_with(&root)) {
             return Err(Error::file(
                 outside,

@@ -5,17 +5,18 @@ use std::fs;
 use std::io::{self, ErrorKind, IsTerminal, Read};
 use std::path::{Path, PathBuf};
 
-use super::root::{marked_root, root_for};
+use super::root::{locate, marked_root, root_for};
 use super::{Environment, Exit};
+use crate::edit::{self, Change};
 use crate::error::{Error, Result};
 use crate::guard::{Answer, Event, Guard, Problems, Store, install};
+use crate::paths;
 use crate::profile::Client;
 use crate::project::CLAUDE_FOLDER;
 use crate::project::settings::{LOCAL_FILE, SHARED_FILE};
 use crate::render::terminal::inert;
 use crate::text::Bytes;
 use crate::tree::{Contents, read_file, real_path};
-use crate::{edit, paths};
 
 /// An event holds a file's content up to three times over.
 const MAX_EVENT: Bytes = Bytes(256 << 20);
@@ -64,7 +65,14 @@ pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
         None => return Ok(hook(environment)),
     };
     let path = settings.path(environment)?;
-    let has_changed = rewrite(&path, if installs { install::with_guard } else { install::without_guard })?;
+    let root = if settings.user { paths::parent(&path).to_owned() } else { root_for(None, environment) };
+    if installs {
+        fs::create_dir_all(&root).map_err(|cause| Error::file(&root, cause))?;
+    }
+    // Without the folder, there is nothing to uninstall.
+    let _lock = real_path(&root).ok().map(|root| environment.lock(&root)).transpose()?;
+    let has_changed =
+        rewrite(&locate(&path, environment), if installs { install::with_guard } else { install::without_guard })?;
     let outcome = match (installs, has_changed) {
         (true, true) => "Installed the guard in",
         (true, false) => "The guard is already in",
@@ -166,13 +174,10 @@ fn rewrite(path: &Path, change: fn(&Path, &str) -> Result<String>) -> Result<boo
         Err(cause) => return Err(failed(cause)),
     };
     let new = change(path, old.as_deref().unwrap_or_default())?;
-    match old {
-        _ if old.as_deref().unwrap_or_default() == new => return Ok(false),
-        Some(old) => edit::replace(&real_path(path).map_err(failed)?, old.as_bytes(), new.as_bytes())?,
-        None => {
-            fs::create_dir_all(paths::parent(path)).map_err(failed)?;
-            edit::create(path, new.as_bytes())?;
-        }
+    if old.as_deref().unwrap_or_default() == new {
+        return Ok(false);
     }
+    let path = if old.is_some() { real_path(path).map_err(failed)? } else { path.to_owned() };
+    edit::write(&[Change { path, before: old, after: new }])?;
     Ok(true)
 }

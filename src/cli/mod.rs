@@ -15,6 +15,7 @@ mod root;
 mod show;
 mod split;
 mod workspace;
+mod writing;
 
 use std::ffi::OsString;
 use std::io::ErrorKind;

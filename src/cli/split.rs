@@ -54,6 +54,7 @@ pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
     if !real.starts_with(&root) {
         return Err(Error::file(&written, "a link leads from here to outside the project, where nothing is written"));
     }
+    let _lock = args.write.then(|| environment.lock(&root)).transpose()?;
     let workspace = Workspace::open(&root, Files::WorkTree { enter_ignored: false }, &[], &args.model, environment)?;
     // A file that could not be read may import this one.
     if environment.finish(Exit::Clean, workspace.problems(&workspace.project()?)) == Exit::Failed {

@@ -1,46 +1,114 @@
-//! Writing a file so that a reader, or a crash, finds either the old content or the new.
+//! Writing one file so that a reader, or a crash, finds either the old content or the new.
+//!
+//! The content goes into a temporary file in the same folder, which is then renamed.
 
-use std::fs::{self, Permissions};
-use std::io::{self, Write};
+use std::fs::{self, File, OpenOptions};
+use std::io::{self, ErrorKind, Write};
 use std::path::Path;
 
 use tempfile::{Builder, NamedTempFile};
 
+use super::{Change, access};
 use crate::error::{Error, Result};
 use crate::paths;
 use crate::text::Bytes;
-use crate::tree::{Contents, read_file};
+use crate::tree::{Contents, read_file, real_path};
 
-/// Makes a new file, with the mode that the user's umask gives. Fails if anything has that name.
-pub fn create(path: &Path, content: &[u8]) -> Result<()> {
-    let draft = draft(path, content, None).map_err(|cause| Error::file(path, cause))?;
-    draft.persist_noclobber(path).map(drop).map_err(|failure| Error::file(path, failure.error))
+/// Fails unless the file is as it was read, and may be replaced.
+pub(super) fn check(change: &Change) -> Result<()> {
+    let path = &change.path;
+    match &change.before {
+        Some(before) => expect_content(path, before).and_then(|()| access::check_replaceable(path)),
+        None if path.symlink_metadata().is_ok() => Err(Error::file(path, "something already has this name")),
+        None => Ok(()),
+    }
 }
 
-/// Replaces the file at a real path and keeps its mode. Fails unless the file still holds `expected`.
-pub fn replace(path: &Path, expected: &[u8], content: &[u8]) -> Result<()> {
-    let attempt = || {
-        let draft = draft(path, content, Some(fs::metadata(path)?.permissions()))?;
-        if !matches!(read_file(path, Bytes::of(expected))?, Contents::Bytes(now) if now == expected) {
-            return Err(io::Error::other("it has changed since it was read, so it was left alone"));
-        }
-        draft.persist(path).map(drop).map_err(|failure| failure.error)
+/// Writes one change, through a temporary file with the given name.
+///
+/// A new file gets the owner and mode of `original`. Without one, it gets what the user's umask gives.
+pub(super) fn apply(change: &Change, original: Option<&Path>, temporary_name: &str) -> Result<()> {
+    let (path, folder) = (&change.path, paths::parent(&change.path));
+    let failed = |cause: io::Error| Error::file(path, cause);
+    make_real_folder(folder, original)?;
+    let model = if change.before.is_some() { Some(path.as_path()) } else { original };
+    let temporary = filled(folder, temporary_name, &change.after, model).map_err(failed)?;
+    // An editor takes no lock, so look again as late as possible.
+    check(change)?;
+    let renamed = if change.before.is_some() { temporary.persist(path) } else { temporary.persist_noclobber(path) };
+    renamed.map_err(|failure| failed(failure.error))?;
+    sync_folder(folder);
+    Ok(())
+}
+
+/// Reverses a change, unless the file was edited after it.
+pub(super) fn take_back(change: &Change, temporary_name: &str) -> Result<()> {
+    let path = &change.path;
+    let Some(before) = &change.before else {
+        expect_content(path, &change.after)?;
+        return remove_if_present(path);
     };
-    attempt().map_err(|cause| Error::file(path, cause))
+    let reversed = Change { path: path.clone(), before: Some(change.after.clone()), after: before.clone() };
+    apply(&reversed, None, temporary_name)
 }
 
-/// The content, safely on disk beside `path`, under a name that no client loads.
-fn draft(path: &Path, content: &[u8], mode: Option<Permissions>) -> io::Result<NamedTempFile> {
-    let mut builder = Builder::new();
+pub(super) fn remove_if_present(path: &Path) -> Result<()> {
+    match fs::remove_file(path) {
+        Err(cause) if !matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+            Err(Error::file(path, cause))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Makes a new file. On Unix, only its owner can read a private one.
+pub(super) fn create_new(path: &Path, is_private: bool) -> io::Result<File> {
+    let mut options = OpenOptions::new();
     #[cfg(unix)]
-    if mode.is_none() {
-        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, if is_private { 0o600 } else { 0o666 });
+    #[cfg(not(unix))]
+    let _ = is_private;
+    options.write(true).create_new(true).open(path)
+}
+
+/// Puts a folder's names on disk, so that a power cut keeps the order of the writes. Not every system can.
+pub(super) fn sync_folder(folder: &Path) {
+    File::open(folder).and_then(|folder| folder.sync_all()).ok();
+}
+
+fn expect_content(path: &Path, expected: &str) -> Result<()> {
+    let failed = |cause: io::Error| Error::file(path, cause);
+    let now = read_file(path, Bytes::of(expected.as_bytes())).map_err(failed)?;
+    let is_same = matches!(now, Contents::Bytes(now) if now == expected.as_bytes());
+    if !is_same || path.is_symlink() {
+        return Err(Error::file(path, "it has changed since it was read, so it was left alone"));
     }
-    let mut file = builder.prefix(".loadlint-").suffix(".tmp").tempfile_in(paths::parent(path))?;
-    file.write_all(content)?;
-    if let Some(mode) = mode {
-        file.as_file().set_permissions(mode)?;
+    Ok(())
+}
+
+fn filled(folder: &Path, name: &str, content: &str, model: Option<&Path>) -> io::Result<NamedTempFile> {
+    let mut temporary =
+        Builder::new().prefix(name).rand_bytes(0).make_in(folder, |path| create_new(path, model.is_some()))?;
+    temporary.as_file_mut().write_all(content.as_bytes())?;
+    if let Some(model) = model {
+        access::copy(model, temporary.as_file())?;
     }
-    file.as_file().sync_all()?;
-    Ok(file)
+    temporary.as_file().sync_all()?;
+    Ok(temporary)
+}
+
+fn make_real_folder(folder: &Path, original: Option<&Path>) -> Result<()> {
+    let failed = |cause: io::Error| Error::file(folder, cause);
+    if folder.symlink_metadata().is_err() && folder.parent().is_some() {
+        make_real_folder(paths::parent(folder), original)?;
+        fs::create_dir(folder).map_err(failed)?;
+        if let Some(original) = original {
+            access::copy_owner_to_folder(original, folder).map_err(failed)?;
+        }
+        sync_folder(paths::parent(folder));
+    }
+    if real_path(folder).map_err(failed)? != folder {
+        return Err(Error::file(folder, "it has become a link since it was read"));
+    }
+    Ok(())
 }

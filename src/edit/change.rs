@@ -1,13 +1,14 @@
 //! A set of files to write, and writing all of them or none.
 
-use std::fs::{self, Permissions};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use super::atomic::{create, replace};
+use super::atomic;
+use super::journal::Journal;
+use super::lock::{Lock, locked_folder};
 use crate::error::{Error, Result};
 use crate::lint::Edit;
 use crate::paths;
-use crate::tree::{Overlay, Tree, real_path};
+use crate::tree::{Overlay, Tree};
 
 #[derive(Clone, Debug)]
 pub struct Change {
@@ -40,71 +41,51 @@ pub(super) fn line_end(text: &str) -> &'static str {
 
 /// Writes the changes in order. If one fails, those before it are taken back.
 ///
-/// New files get the mode of the last file, whose text they hold: a private file has private parts.
+/// New files come first, and the file whose text they hold comes last. They get its owner and mode: a private file has
+/// private parts. The caller has held a [`Lock`] since before it read the files.
 pub fn write(changes: &[Change]) -> Result<()> {
     let Some(last) = changes.last() else { return Ok(()) };
-    let mode = fs::metadata(&last.path).map_err(|cause| Error::file(&last.path, cause))?.permissions();
-    let mut folders = Vec::new();
+    let Some(top) = locked_folder() else {
+        let _lock = Lock::take(paths::parent(&last.path))?;
+        return write(changes);
+    };
+    let unchanged = |failure: Error| Error::with_help(failure.to_string(), "nothing was changed");
+    changes.iter().try_for_each(atomic::check).map_err(unchanged)?;
+    let journal = Journal::begin(&top, changes).map_err(unchanged)?;
+    let temporary_name = journal.temporary_name();
+    let mut outcome = Ok(());
     for (done, change) in changes.iter().enumerate() {
-        let Err(failure) = write_one(change, &mode, &mut folders) else { continue };
-        let stuck = changes[..done].iter().rev().find_map(|change| take_back(change).err());
-        for folder in folders.iter().rev() {
-            // This fails only on a folder that holds something, which should then stay.
-            fs::remove_dir(folder).ok();
-        }
-        return Err(match stuck {
-            None => Error::with_help(failure.to_string(), "nothing was changed"),
-            Some(stuck) => Error::with_help(
+        let Err(failure) = atomic::apply(change, journal.original(), &temporary_name) else { continue };
+        if let Err(stuck) = changes[..done].iter().rev().try_for_each(|it| atomic::take_back(it, &temporary_name)) {
+            return Err(Error::with_help(
                 failure.to_string(),
-                format!("no text is lost, but the files written before this one could not all be taken back ({stuck})"),
-            ),
-        });
-    }
-    Ok(())
-}
-
-fn write_one(change: &Change, mode: &Permissions, made: &mut Vec<PathBuf>) -> Result<()> {
-    make_real_folder(paths::parent(&change.path), made)?;
-    match &change.before {
-        Some(before) => replace(&change.path, before.as_bytes(), change.after.as_bytes()),
-        None => {
-            create(&change.path, change.after.as_bytes())?;
-            // Some file systems have no modes to set.
-            fs::set_permissions(&change.path, mode.clone()).ok();
-            Ok(())
+                format!(
+                    "no text is lost, but the files written before this one could not all be taken back ({stuck}). \
+                     The next command that writes will try again"
+                ),
+            ));
         }
+        outcome = Err(unchanged(failure));
+        break;
     }
-}
-
-fn make_real_folder(folder: &Path, made: &mut Vec<PathBuf>) -> Result<()> {
-    if folder.symlink_metadata().is_err() && folder.parent().is_some() {
-        make_real_folder(paths::parent(folder), made)?;
-        fs::create_dir(folder).map_err(|cause| Error::file(folder, cause))?;
-        made.push(folder.to_owned());
-    }
-    match real_path(folder).map_err(|cause| Error::file(folder, cause))? == folder {
-        true => Ok(()),
-        false => Err(Error::file(folder, "it has become a link since it was read")),
-    }
-}
-
-fn take_back(change: &Change) -> Result<()> {
-    match &change.before {
-        Some(before) => replace(&change.path, change.after.as_bytes(), before.as_bytes()),
-        None => fs::remove_file(&change.path).map_err(|cause| Error::file(&change.path, cause)),
-    }
+    // The files are in order either way, and the next run removes a journal that stays.
+    journal.end().ok();
+    outcome
 }
 
 #[cfg(test)]
 mod tests {
+    use std::fs;
+
     use super::*;
+    use crate::tree::real_path;
 
     fn change(path: PathBuf, before: Option<&str>, after: &str) -> Change {
         Change { path, before: before.map(str::to_owned), after: after.into() }
     }
 
     #[test]
-    fn an_original_that_changed_takes_everything_back() {
+    fn an_original_that_changed_stops_the_whole_write() {
         let scratch = tempfile::tempdir().unwrap();
         let root = real_path(scratch.path()).unwrap();
         fs::write(root.join("importer.md"), "@a.md").unwrap();
@@ -118,6 +99,20 @@ mod tests {
         assert_eq!(fs::read_to_string(root.join("a.md")).unwrap(), "edited meanwhile");
         assert_eq!(fs::read_to_string(root.join("importer.md")).unwrap(), "@a.md");
         assert_eq!(fs::read_dir(&root).unwrap().count(), 2);
+    }
+
+    #[test]
+    fn a_step_that_fails_takes_back_those_before_it() {
+        let scratch = tempfile::tempdir().unwrap();
+        let root = real_path(scratch.path()).unwrap();
+        fs::write(root.join("a.md"), "one two").unwrap();
+        let part = change(root.join("new/deep/part.md"), None, "two");
+        let original = change(root.join("a.md"), Some("one two"), "one");
+        // Only the first of the two can make the part.
+        let failure = write(&[part.clone(), original.clone(), part, original]).unwrap_err();
+        assert_eq!(failure.help(), Some("nothing was changed"));
+        assert_eq!(fs::read_to_string(root.join("a.md")).unwrap(), "one two");
+        assert_eq!(fs::read_dir(&root).unwrap().count(), 1);
     }
 
     #[test]

@@ -1,12 +1,17 @@
 //! File rewrites. Each is planned in memory and judged with the loader model before anything is written.
 
+mod access;
 mod atomic;
 mod change;
 pub mod fix;
+mod journal;
+mod lock;
+mod recovery;
 pub mod split;
 
-pub use atomic::{create, replace};
 pub use change::{Change, write};
+pub use lock::Lock;
+pub use recovery::Recovered;
 
 use crate::config::Config;
 use crate::load::Selection;

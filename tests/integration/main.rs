@@ -21,3 +21,4 @@ mod guard;
 mod rules;
 mod split;
 mod tail_loss;
+mod writes;
