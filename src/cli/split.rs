@@ -21,6 +21,10 @@ pub struct Args {
     #[arg(long)]
     write: bool,
 
+    /// Write even though code or config names the file, and may need the text that moves
+    #[arg(long)]
+    force: bool,
+
     /// Move only this section, with its subsections, into a scoped rule
     #[arg(long, value_name = "HEADING", requires = "paths")]
     section: Option<String>,
@@ -66,6 +70,9 @@ pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
     let parts: Vec<&Path> = plan.changes.iter().filter(|it| it.before.is_none()).map(|it| it.path.as_path()).collect();
     if let Some(part) = workspace.git.first_ignored(&parts) {
         return Err(split::ignored_part(&root, &real, part));
+    }
+    if args.write && !args.force && !plan.referrers.named_by.is_empty() {
+        return Err(render::split::needs_force(&plan, &root));
     }
     if args.write {
         edit::write(&plan.changes)?;

@@ -1,13 +1,17 @@
 //! The plan of a split.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
 use super::terminal::{BOLD, DIM, Terminal, inert, padding, width};
-use crate::edit::split::{Arrangement, Plan};
+use crate::edit::split::{Arrangement, Place, Plan};
+use crate::error::Error;
 use crate::paths;
 use crate::text::{Chars, clipped, counted, grouped, listed};
+
+/// JSON has them all.
+const MAX_SHOWN_PLACES: usize = 20;
 
 #[derive(Serialize)]
 pub struct Split<'a> {
@@ -17,6 +21,12 @@ pub struct Split<'a> {
     layout: Option<Arrangement>,
     parts: Vec<Part<'a>>,
     importers: Vec<String>,
+    links_updated: Vec<String>,
+    links_left: Vec<Line>,
+    named_by: Vec<Line>,
+    mentioned_by: Vec<Line>,
+    aliases: Vec<String>,
+    copies: Vec<String>,
     notes: &'a [String],
     diff: &'a str,
 }
@@ -37,6 +47,34 @@ struct Part<'a> {
     heading: Option<&'a str>,
 }
 
+#[derive(Serialize)]
+struct Line {
+    path: String,
+    line: usize,
+}
+
+fn lines(places: &[Place], root: &Path) -> Vec<Line> {
+    places.iter().map(|place| Line { path: paths::display(root, &place.path), line: place.line }).collect()
+}
+
+/// One place a line. Their text is never shown, since config can hold secrets.
+fn list_of(places: &[Line]) -> String {
+    let shown = places.iter().take(MAX_SHOWN_PLACES).map(|it| format!("\n  {}:{}", inert(&it.path), it.line));
+    match places.len().saturating_sub(MAX_SHOWN_PLACES) {
+        0 => shown.collect(),
+        more => format!("{}\n  and {} more, which --format json lists", shown.collect::<String>(), grouped(more)),
+    }
+}
+
+/// The refusal to write a plan for a file that code or config names.
+pub fn needs_force(plan: &Plan, root: &Path) -> Error {
+    let (name, places) = (paths::display(root, &plan.path), list_of(&lines(&plan.referrers.named_by, root)));
+    Error::with_help(
+        format!("cannot split {name}: code or config names it, and may need the text that would move"),
+        format!("nothing was written. Check these places, then add --force:{places}"),
+    )
+}
+
 impl<'a> Split<'a> {
     pub fn new(plan: &'a Plan, root: &Path, diff: &'a str, is_written: bool) -> Self {
         let name = |path: &Path| paths::display(root, path);
@@ -46,7 +84,7 @@ impl<'a> Split<'a> {
             line: it.line,
             heading: it.heading.as_deref(),
         });
-        let importers = plan.changes.iter().filter(|change| change.before.is_some() && change.path != plan.path);
+        let names = |files: &[PathBuf]| files.iter().map(|file| name(file)).collect();
         Self {
             path: name(&plan.path),
             chars: plan.chars,
@@ -57,7 +95,13 @@ impl<'a> Split<'a> {
             },
             layout: plan.arrangement,
             parts: parts.collect(),
-            importers: importers.map(|change| name(&change.path)).collect(),
+            importers: names(&plan.importers),
+            links_updated: names(&plan.referrers.links_updated),
+            links_left: lines(&plan.referrers.links_left, root),
+            named_by: lines(&plan.referrers.named_by, root),
+            mentioned_by: lines(&plan.referrers.mentioned_by, root),
+            aliases: names(&plan.referrers.aliases),
+            copies: names(&plan.referrers.copies),
             notes: &plan.notes,
             diff,
         }
@@ -84,14 +128,28 @@ impl<'a> Split<'a> {
         if !self.importers.is_empty() {
             how += &format!(" Their imports are added to {}.", listed(&self.importers, 5));
         }
+        if !self.links_updated.is_empty() {
+            how += &format!(" Links to the headings that move are updated in {}.", listed(&self.links_updated, 5));
+        }
         text.extend([&how].into_iter().chain(self.notes).map(|it| terminal.paragraph(it, 0)));
+        let mut flags = "--write";
+        if !self.named_by.is_empty() {
+            flags = "--write --force";
+            let places = list_of(&self.named_by);
+            text += &terminal.paragraph(
+                &format!(
+                    "Code or config names this file, and may need the text that moves. Check these places:{places}"
+                ),
+                0,
+            );
+        }
         match self.status {
             Status::Written => text + &terminal.paragraph("Commit these files together: `git add` the new ones.", 0),
             _ => {
                 text + "\n"
                     + diff
                     + "\n"
-                    + &terminal.paragraph("Nothing was written. Add --write to apply this plan.", 0)
+                    + &terminal.paragraph(&format!("Nothing was written. Add {flags} to apply this plan."), 0)
             }
         }
     }

@@ -1,12 +1,18 @@
 //! Planning how an oversized file becomes parts that load whole, when and where it loaded before.
 
+mod anchors;
+mod destination;
 mod draft;
 mod layout;
+mod links;
+mod moves;
 mod names;
+mod naming;
 mod need;
 mod pack;
 mod pieces;
 mod pointers;
+mod referrers;
 mod seams;
 mod section;
 mod sessions;
@@ -19,6 +25,7 @@ use std::path::{Path, PathBuf};
 use self::draft::Original;
 pub use self::layout::Arrangement;
 pub use self::pieces::ignored_part;
+pub use self::referrers::{Place, Referrers};
 use self::subject::{Opened, Subject};
 use self::verify::Verdict;
 use super::{Change, Site};
@@ -51,8 +58,11 @@ pub struct Plan {
     pub arrangement: Option<Arrangement>,
     /// The original first.
     pub parts: Vec<Part>,
-    /// In the order to write them: new parts, importers, and the original last.
+    /// In the order to write them: new parts, importers, files with links to update, and the original last.
     pub changes: Vec<Change>,
+    /// The files that gain imports of the new parts.
+    pub importers: Vec<PathBuf>,
+    pub referrers: Referrers,
     /// A line that starts with two spaces is a command.
     pub notes: Vec<String>,
 }
@@ -79,14 +89,33 @@ pub fn plan(site: Site, path: &Path, request: Request) -> Result<Plan> {
     };
     let Some(Division { arrangement, mut verdict }) = division else {
         let (path, chars) = (path.to_owned(), subject.document.chars());
-        return Ok(Plan { path, chars, arrangement: None, parts: Vec::new(), changes: Vec::new(), notes });
+        return Ok(Plan {
+            path,
+            chars,
+            arrangement: None,
+            parts: Vec::new(),
+            changes: Vec::new(),
+            importers: Vec::new(),
+            referrers: Referrers::default(),
+            notes,
+        });
     };
     notes.append(&mut verdict.notes);
-    Ok(Plan::new(&original, arrangement, verdict, notes))
+    let edited = verdict.changes.iter().filter(|change| change.before.is_some() && change.path != path);
+    let importers = edited.map(|change| change.path.clone()).collect();
+    let referrers = referrers::follow(&subject, &mut verdict, &mut notes);
+    Ok(Plan::new(&original, arrangement, verdict, importers, referrers, notes))
 }
 
 impl Plan {
-    fn new(original: &Original, arrangement: Arrangement, verdict: Verdict, notes: Vec<String>) -> Self {
+    fn new(
+        original: &Original,
+        arrangement: Arrangement,
+        verdict: Verdict,
+        importers: Vec<PathBuf>,
+        referrers: Referrers,
+        notes: Vec<String>,
+    ) -> Self {
         let parts = verdict.pieces.into_iter().zip(verdict.sizes).enumerate().map(|(index, (piece, chars))| {
             let start = if index == 0 { original.body().start } else { piece.spans[0].start };
             let heading = original.seams.section_at(start).map(|section| section.heading.title.clone());
@@ -98,6 +127,8 @@ impl Plan {
             arrangement: Some(arrangement),
             parts: parts.collect(),
             changes: verdict.changes,
+            importers,
+            referrers,
             notes,
         }
     }

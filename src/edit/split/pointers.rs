@@ -1,17 +1,18 @@
 //! Imports and links, which must lead to the same place from whichever file their text ends up in.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd};
-
+use super::links::Links;
 use super::seams::markdown_start;
 use crate::document::{Document, import_token};
 use crate::paths;
+use crate::tree::Tree;
 
 pub struct Pointer {
-    /// The `./` and `../` that a relative path starts with. Only these are ever replaced.
+    /// The `./` and `../` that a relative path starts with, or the whole path of a link to a heading of this file.
+    /// Only this is ever replaced.
     pub span: Range<usize>,
     pub kind: Kind,
 }
@@ -19,6 +20,7 @@ pub struct Pointer {
 #[derive(Clone, Copy)]
 pub enum Kind {
     Import,
+    /// A link to a file or folder that exists.
     Link,
     /// A link to the heading at this offset.
     Anchor(usize),
@@ -32,50 +34,18 @@ pub struct Pointers {
 }
 
 impl Pointers {
-    /// `imports` gives the offset of each `@` whose path counts from the file's folder.
-    pub fn of(document: &Document, imports: impl Iterator<Item = usize>) -> Self {
-        let (text, start) = (document.source.text(), markdown_start(document));
-        let parser = Parser::new_ext(&text[start..], Options::ENABLE_TABLES).into_offset_iter();
-        let definitions = Parser::new_ext(&text[start..], Options::ENABLE_TABLES);
-        let definitions = definitions.reference_definitions();
-        let shifted = |span: &Range<usize>| start + span.start..start + span.end;
-        let after = |mark: &str, span: Range<usize>| {
-            let rest = &text[span.start + text[span].find(mark)? + mark.len()..];
-            Some(text.len() - rest.trim_start().trim_start_matches('<').len())
-        };
-
-        let mut destinations: Vec<usize> =
-            definitions.iter().filter_map(|(_, it)| after("]:", shifted(&it.span))).collect();
-        let (mut references, mut open, mut read) = (Vec::new(), Vec::new(), start);
-        for (event, span) in parser {
-            let span = shifted(&span);
-            match &event {
-                Event::Start(Tag::Link { link_type, id, .. } | Tag::Image { link_type, id, .. }) => {
-                    open.push(*link_type == LinkType::Inline);
-                    let definition = definitions.get(id).filter(|_| !id.is_empty());
-                    references.extend(definition.map(|definition| (span.start, shifted(&definition.span))));
+    /// `path` is where the document lies. `imports` gives the offset of each `@` whose path counts from its folder.
+    pub fn of(tree: &dyn Tree, path: &Path, document: &Document, imports: impl Iterator<Item = usize>) -> Self {
+        let text = document.source.text();
+        let Links { destinations, references, anchors } = Links::of(text, markdown_start(document));
+        let links = destinations.into_iter().filter_map(|destination| {
+            let target = destination.target(text, tree, path)?;
+            match anchors.find(&destination.anchor(text)) {
+                Some(anchor) if target == path => {
+                    Some(Pointer { span: destination.path, kind: Kind::Anchor(anchor.offset) })
                 }
-                Event::End(TagEnd::Link | TagEnd::Image) if open.pop() == Some(true) => {
-                    destinations.extend(after("](", read.clamp(span.start, span.end)..span.end));
-                }
-                Event::Html(_) | Event::InlineHtml(_) => {
-                    for attribute in [" href=\"", " src=\"", " href='", " src='"] {
-                        let found = text[span.clone()].match_indices(attribute);
-                        destinations.extend(found.map(|(at, _)| span.start + at + attribute.len()));
-                    }
-                }
-                _ => {}
-            }
-            read = if matches!(event, Event::Start(_)) { span.start } else { span.end };
-        }
-
-        let anchors = anchors(document);
-        let links = destinations.into_iter().filter_map(|at| {
-            let rest = &text[at..text.floor_char_boundary(at + 2048)];
-            let written = rest.split(|c: char| c.is_whitespace() || ")>\"'".contains(c)).next()?;
-            match written.strip_prefix('#') {
-                Some(name) => Some(Pointer { span: at..at, kind: Kind::Anchor(*anchors.get(&name.to_lowercase())?) }),
-                None => is_relative(written).then(|| Pointer { span: dots(text, at), kind: Kind::Link }),
+                _ if destination.path.is_empty() || destination.is_from_root(text) => None,
+                _ => Some(Pointer { span: dots(text, destination.path.start), kind: Kind::Link }),
             }
         });
         let mut all: Vec<Pointer> =
@@ -123,24 +93,10 @@ pub fn as_destination(path: &str) -> String {
     path.chars().map(encode).collect()
 }
 
-fn is_relative(destination: &str) -> bool {
-    let has_scheme = destination.split(['/', '#', '?']).next().is_some_and(|first| first.contains(':'));
-    !destination.is_empty() && !has_scheme && !destination.starts_with(['/', '?', '~', '$', '{'])
-}
-
 fn dots(text: &str, start: usize) -> Range<usize> {
     let mut rest = &text[start..];
     while let Some(shorter) = rest.strip_prefix("./").or_else(|| rest.strip_prefix("../")) {
         rest = shorter;
     }
     start..text.len() - rest.len()
-}
-
-/// The offset of each heading, by the name that GitHub gives it. Of two with one name, the first.
-fn anchors(document: &Document) -> HashMap<String, usize> {
-    let name = |title: &str| {
-        let kept = title.trim().chars().filter(|&c| c.is_alphanumeric() || matches!(c, ' ' | '-' | '_'));
-        kept.collect::<String>().to_lowercase().replace(' ', "-")
-    };
-    document.headings().iter().rev().map(|heading| (name(&heading.title), heading.span.start)).collect()
 }

@@ -183,7 +183,8 @@ impl<'a> Subject<'a> {
             .mentions(|_| true)
             .into_iter()
             .filter(|it| it.barrier.is_none() && tokens.contains(&text[it.span.clone()]));
-        let pointers = Pointers::of(self.document, mentions.map(|mention| mention.span.start));
+        let pointers =
+            Pointers::of(self.site.tree, &self.file.path, self.document, mentions.map(|mention| mention.span.start));
         Original::new(&self.file.path, self.document, pointers)
     }
 }

@@ -1,7 +1,9 @@
 //! `loadlint split`.
 
 mod layouts;
+mod links;
 mod random;
+mod referrers;
 mod section;
 mod text;
 

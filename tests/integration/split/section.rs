@@ -9,6 +9,7 @@ const GUIDE: &str =
 #[test]
 fn a_section_moves_into_a_scoped_rule() {
     let sandbox = Sandbox::new(&[("CLAUDE.md", GUIDE), ("src/api/a.ts", ""), ("b.ts", "")]);
+    sandbox.write("docs/api.md", "");
     let parts =
         split(&sandbox, &["CLAUDE.md", "--section", "## api v2", "--paths", "src/api/**", "--paths", "*.{proto,gql}"]);
     assert_eq!(parts, ["CLAUDE.md", ".claude/rules/api-v2.md"]);

@@ -36,7 +36,7 @@ fn a_table_is_cut_between_rows_under_its_header() {
 #[test]
 fn a_repeated_header_keeps_the_target_of_its_link() {
     let table = format!("| [Name](names.md) |\n|---|\n{}", "| One row of the table |\n".repeat(2_000));
-    let sandbox = Sandbox::new(&[("pkg/CLAUDE.md", &table)]);
+    let sandbox = Sandbox::new(&[("pkg/CLAUDE.md", &table), ("pkg/names.md", "")]);
     assert!(
         sandbox.read(&split(&sandbox, &["pkg/CLAUDE.md"])[1]).starts_with("| [Name](../../names.md) |\n|---|\n| One")
     );
@@ -91,6 +91,9 @@ fn imports_and_links_keep_their_targets() {
     let body = format!("{head}{0}\n{tail}\n{0}", prose(25_000));
     let files = [("pkg/CLAUDE.md", body.as_str()), ("pkg/docs/a.md", "A."), ("top.md", "Top."), ("pkg/a.ts", "")];
     let sandbox = Sandbox::new(&files);
+    for linked in ["pkg/docs/b.md", "pkg/docs/d.md", "pkg/c d.png", "pkg/e.png"] {
+        sandbox.write(linked, "");
+    }
     assert_eq!(split(&sandbox, &["pkg/CLAUDE.md"]), ["pkg/CLAUDE.md", "pkg/.claude/rules/end.md"]);
     assert!(sandbox.read("pkg/CLAUDE.md").contains("[the end](.claude/rules/end.md#end)"));
     let expected = "# End\n\nAsk @sam first.\nSee @../../docs/a.md. And @../../../top.md [b](../../docs/b.md#x) ![c](<../../c d.png>) [web](https://example.invalid/x)\n\
