@@ -55,6 +55,7 @@ macro_rules! rules {
 }
 
 rules! {
+    SecretImport "secret-import" Error,
     TailLoss "tail-loss" Error,
     PrefixOnly "prefix-only" Error,
     PreviewOnly "preview-only" Error,

@@ -2,14 +2,17 @@
 
 pub mod baseline;
 mod finding;
+mod leaks;
 mod rewrite;
 mod rules;
 mod suppress;
 
 use std::collections::HashSet;
+use std::path::Path;
 use std::sync::OnceLock;
 
 pub use finding::{Edit, Finding, Place};
+pub use leaks::leaks;
 pub use rewrite::{Rewrite, Unseen, ending_id, new_confirmations, version_id};
 pub use suppress::file_suppression;
 
@@ -64,15 +67,43 @@ impl<'a> Facts<'a> {
         files.flat_map(|(id, file)| file.imports.iter().filter(|it| it.mention.is_prose).map(move |it| (id, file, it)))
     }
 
+    /// Whether a file is a template, fixture, example or asset that is meant for another project.
+    fn is_payload(&self, path: &Path) -> bool {
+        is_payload(self.tree, self.survey, path)
+    }
+
     fn search(&self) -> Option<&Search<'a>> {
         let scopes = self.project.files().filter_map(|(_, file)| file.scope.as_ref());
         self.search.get_or_init(|| Some(Search::new(&self.project.root, self.tree.listing()?, scopes))).as_ref()
     }
 }
 
+/// Whether an instruction file is meant for another project: see [`Project::is_payload`].
+pub fn is_payload(tree: &dyn Tree, survey: &Survey, path: &Path) -> bool {
+    let arrivals = survey.project.file_at(path).into_iter().flat_map(|id| survey.arrivals(id));
+    survey.project.is_payload(tree.listing(), path, arrivals.map(|delivery| delivery.route.entry.path.as_path()))
+}
+
+/// Ends the help with the offer of `--fix`, or for a payload withdraws the repair and says why.
+fn settle_repair(facts: &Facts, finding: &mut Finding) {
+    if facts.is_payload(&finding.path) {
+        finding.fix.clear();
+        // A leak or a deleted tail is as bad in the other project as here.
+        if !matches!(finding.rule, Rule::SecretImport | Rule::TailLoss) {
+            finding.help = format!(
+                "this file looks like a template or example for another project, so change it only if the same holds there. If so: {}",
+                finding.help
+            );
+        }
+    } else if !finding.fix.is_empty() && !facts.tree.is_personal(&finding.path) {
+        finding.help += ", or run `loadlint check --fix`";
+    }
+}
+
 /// Every finding that stands, the gravest first.
 pub fn lint(facts: &Facts) -> Vec<Finding> {
     let mut findings = suppress::apply(facts, rules::run(facts));
+    rules::drop_findings_in_secrets(facts, &mut findings);
     findings.retain(|finding| !facts.config.excludes(&facts.project.root, &finding.path));
     findings.retain_mut(|finding| {
         let path = facts.project.display(&finding.path);
@@ -83,6 +114,7 @@ pub fn lint(facts: &Facts) -> Vec<Finding> {
         finding.severity = severity.unwrap_or(finding.severity);
         severity.is_some()
     });
+    findings.iter_mut().for_each(|finding| settle_repair(facts, finding));
     findings.sort_by_cached_key(|it| (std::cmp::Reverse(it.severity), it.path.clone(), it.rule, it.offset()));
     findings
 }

@@ -10,6 +10,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use rayon::prelude::*;
 
 use super::intent::Guesser;
+use super::secret::{is_secret, may_be_bare_secret};
 use super::settings::LOCAL_FILE;
 use super::{CLAUDE_LOCAL_MD, Content, File, FileId, Import, Reach, Reference, Request, Stray, Target};
 use crate::document::{Document, Mention};
@@ -95,6 +96,7 @@ impl<'a> Graph<'a> {
 
     /// Records what `path` was found to lead to, and queues that file to be read.
     pub fn reference(&mut self, path: PathBuf, found: io::Result<Resolved>) -> Reference {
+        let is_secret = leads_to_secret(&path, &found);
         let mut is_personal = false;
         let target = match found {
             Ok(Resolved::Found(real, Kind::File)) => {
@@ -121,7 +123,7 @@ impl<'a> Graph<'a> {
                 Target::Unreadable
             }
         };
-        Reference { path, target, is_personal }
+        Reference { path, target, is_personal, is_secret }
     }
 
     /// Only a survey of the whole project tells personal files from shared ones, and to tell can take a call to git.
@@ -200,7 +202,9 @@ impl<'a> Graph<'a> {
         let neighbours = LazyCell::new(|| self.guesser.as_ref().map(|guesser| guesser.neighbours(path)));
         let may_exist = |written: &str| neighbours.as_ref().is_none_or(|neighbours| neighbours.may_hold(written));
         // `@sam` and `@types/node` are nobody's concern: they do not look like a file, and name nothing here.
-        let may_matter = |written: &str| written.trim_end_matches('.').contains('.') || may_exist(written);
+        let may_matter = |written: &str| {
+            written.trim_end_matches('.').contains('.') || may_be_bare_secret(written) || may_exist(written)
+        };
         let mentions = if follows_imports { document.mentions(may_matter) } else { Vec::new() };
         let follow = |mention: &Mention| {
             let written =
@@ -236,8 +240,19 @@ impl<'a> Graph<'a> {
 
 impl Reference {
     pub(super) fn refused(path: PathBuf) -> Self {
-        Self { path, target: Target::Refused, is_personal: false }
+        Self { path, target: Target::Refused, is_personal: false, is_secret: false }
     }
+}
+
+fn leads_to_secret(path: &Path, found: &io::Result<Resolved>) -> bool {
+    let (end, exists) = match found {
+        Ok(Resolved::Found(real, Kind::File)) => (real.as_path(), true),
+        // The look-up stops at the first name that is missing. If that is a folder on the way, it says nothing.
+        Ok(Resolved::Missing(end) | Resolved::Outside(end)) if !path.starts_with(end) => (end.as_path(), false),
+        Ok(Resolved::Found(_, Kind::Folder)) => return false,
+        _ => (path, false),
+    };
+    (is_secret(path, exists) || is_secret(end, exists)) && limits().loads_extension_of(path)
 }
 
 fn held_size(contents: &io::Result<Contents>) -> Bytes {

@@ -10,6 +10,7 @@ mod intent;
 mod machine;
 mod payload;
 mod search;
+mod secret;
 pub mod settings;
 mod strays;
 
@@ -23,6 +24,7 @@ pub use intent::{Intent, Obstacle};
 pub use machine::{MEMORY_MD, Machine};
 pub use payload::is_payload;
 pub use search::{Hit, Search};
+pub use secret::is_secret;
 pub use strays::{Stray, StrayKind};
 
 use crate::document::{Document, Mention};
@@ -105,6 +107,8 @@ pub struct Reference {
     pub path: PathBuf,
     pub target: Target,
     pub is_personal: bool,
+    /// By its own name or that of a link's target, it holds credentials, and the client would load such a file.
+    pub is_secret: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -200,7 +204,14 @@ impl File {
         let name = self.path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
         let is_markdown = [".md", ".mdc", ".mdx", ".markdown"].iter().any(|ending| name.ends_with(ending));
         let is_text = name == "readme" || [".txt", ".text", "rules"].iter().any(|ending| name.ends_with(ending));
-        is_markdown || (is_text && !self.is_personal)
+        is_markdown || (is_text && !self.is_personal && !is_secret(&self.path, true))
+    }
+}
+
+impl Import {
+    /// Where the client looks, if that is a file with credentials.
+    pub fn secret(&self) -> Option<&Reference> {
+        self.reference.as_ref().filter(|reference| reference.is_secret)
     }
 }
 

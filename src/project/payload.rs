@@ -1,20 +1,104 @@
 //! Payloads: templates, fixtures, examples and assets that are meant for another project.
 //!
 //! A payload's paths and patterns are right where it ends up, so a repair that suits this project would break it.
+//! The names of its folders make a file a payload. Evidence that the project itself uses the file then clears it.
+//! In doubt a file stays a payload, since all that it loses is an automatic repair.
 
 use std::path::Path;
 
+use super::{AGENTS_MD, CLAUDE_FOLDER, CLAUDE_MD, Project, RULES_FOLDER};
 use crate::paths;
+use crate::tree::{Listing, Node};
 
-/// Whether `path` lies in a folder whose name says that it holds payloads. Folders above `root` do not count.
+/// Whether `path` lies where payloads are kept, by the names of its folders below `root`.
+///
+/// This is the whole answer for a file that no client loads. For an instruction file, ask [`Project::is_payload`].
 pub fn is_payload(root: &Path, path: &Path) -> bool {
-    let Ok(inside) = paths::parent(path).strip_prefix(root) else { return false };
-    inside.iter().any(|name| is_home(&name.to_string_lossy()))
+    homes(root, path).next().is_some()
 }
 
-fn is_home(folder_name: &str) -> bool {
-    const HOMES: [&str; 9] =
-        ["template", "fixture", "testdata", "example", "sample", "asset", "scaffold", "skeleton", "boilerplate"];
-    let name = folder_name.trim_matches(['_', '.']).to_lowercase();
-    HOMES.contains(&name.trim_end_matches('s'))
+impl Project {
+    /// Whether an instruction file is a payload. `entries` are the files that a client looks for by name and that
+    /// lead to this one, through links or imports.
+    pub fn is_payload<'a>(
+        &self,
+        listing: Option<&Listing>,
+        path: &Path,
+        mut entries: impl Iterator<Item = &'a Path>,
+    ) -> bool {
+        let is_kept_as_payload =
+            |path: &Path| homes(&self.root, path).any(|home| !self.is_own_work(listing, home, path));
+        is_kept_as_payload(path) && entries.all(is_kept_as_payload)
+    }
+
+    /// Whether `path` tells an agent how to work in `home`, although that folder has the name of a home of payloads.
+    fn is_own_work(&self, listing: Option<&Listing>, home: &Path, path: &Path) -> bool {
+        let is_start = |folder: &Path| paths::is_within(home, folder) && paths::is_within(folder, path);
+        let holds_web_files = listing.and_then(|listing| listing.node(home)).is_some_and(is_part_of_a_site);
+        self.starts.iter().any(|start| is_start(&start.folder))
+            || (holds_web_files && !paths::parent(paths::parent(home)).ends_with("skills"))
+            || (paths::parent(path) == home && self.is_titled_after(home, path))
+    }
+
+    /// "# Fixtures" and "# internal/template" are about their folders. "# Project template" is not.
+    fn is_titled_after(&self, folder: &Path, path: &Path) -> bool {
+        let document = self.file_at(path).and_then(|id| self[id].document());
+        let Some(heading) = document.and_then(|document| document.headings().first()) else { return false };
+        let (title, name) = (heading.title.to_lowercase(), lower_case_name(folder));
+        let from_root = self.display(folder).to_lowercase();
+        (name.ends_with('s') && title.contains(&name)) || (from_root.contains('/') && title.contains(&from_root))
+    }
+}
+
+/// The folders above `path` whose names say that they hold payloads.
+fn homes<'p>(root: &'p Path, path: &'p Path) -> impl Iterator<Item = &'p Path> {
+    // The folders inside `.claude/rules` only sort the rules by topic.
+    let is_rules_folder =
+        |folder: &&Path| folder.ends_with(RULES_FOLDER) && paths::parent(folder).ends_with(CLAUDE_FOLDER);
+    let lowest = path.ancestors().find(is_rules_folder).unwrap_or(paths::parent(path));
+    let is_entry = path.ends_with(CLAUDE_MD) || path.ends_with(AGENTS_MD);
+    let inside = lowest.ancestors().take_while(move |folder| *folder != root && folder.starts_with(root));
+    inside.filter(move |folder| has_name_of_a_home(folder) || (is_entry && is_installed_skill(folder)))
+}
+
+fn has_name_of_a_home(folder: &Path) -> bool {
+    /// These count at the end of a longer name too, as in `project-template`.
+    const LAST_WORDS: [&str; 7] = ["template", "fixture", "example", "sample", "scaffold", "boilerplate", "testdata"];
+    const WHOLE_NAMES: [&str; 7] = ["asset", "starter", "skeleton", "skel", "scaffolding", "test-data", "test_data"];
+    let (name, parent) = (lower_case_name(folder), lower_case_name(paths::parent(folder)));
+    let singular = name.trim_matches(['_', '.']).trim_end_matches('s');
+    let last_word = singular.rsplit(['-', '_', '.']).next().unwrap_or(singular);
+    let is_java_package = name == "example" && matches!(parent.as_str(), "com" | "org" | "net");
+    // As `create-vite/template-react` and `{{cookiecutter.name}}` are.
+    let is_generated_from = (name.starts_with("template-") && parent.starts_with("create-")) || name.starts_with("{{");
+    is_generated_from || WHOLE_NAMES.contains(&singular) || (LAST_WORDS.contains(&last_word) && !is_java_package)
+}
+
+/// A skill in `.claude/skills` or the like. A CLAUDE.md or AGENTS.md in it came with the skill.
+fn is_installed_skill(folder: &Path) -> bool {
+    let skills = paths::parent(folder);
+    skills.ends_with("skills") && lower_case_name(paths::parent(skills)).starts_with('.')
+}
+
+/// Whether a `templates` folder holds the pages of a web application, or an `assets` folder its styles and images.
+fn is_part_of_a_site(home: &Node) -> bool {
+    let name = home.name.to_string_lossy().to_lowercase();
+    let extensions: &[&str] = match name.as_str() {
+        "assets" => &["css", "scss", "svg", "png", "jpg", "webp", "woff2"],
+        _ if name.ends_with("templates") => &["html", "htm", "twig", "heex", "gohtml", "mjml"],
+        _ => return false,
+    };
+    // A folder with a manifest or with settings for the client is a whole project, whatever else it holds.
+    let is_a_project =
+        |folder: &Node| ["package.json", CLAUDE_FOLDER].iter().any(|name| folder.child(name.as_ref()).is_some());
+    let is_web_file =
+        |node: &Node| paths::extension(Path::new(&node.name)).is_some_and(|it| extensions.contains(&it.as_str()));
+    let holds_web_files = |folder: &Node| !is_a_project(folder) && folder.children().iter().any(is_web_file);
+    // Django keeps each application's pages one level down. A folder with its own instructions may be a starter site.
+    let has_instructions = |folder: &Node| [CLAUDE_MD, AGENTS_MD].iter().any(|it| folder.child(it.as_ref()).is_some());
+    holds_web_files(home) || home.children().iter().any(|folder| holds_web_files(folder) && !has_instructions(folder))
+}
+
+fn lower_case_name(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().to_lowercase()
 }

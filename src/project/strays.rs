@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{AGENTS_MD, CLAUDE_FOLDER, CLAUDE_LOCAL_MD, CLAUDE_MD};
+use super::{AGENTS_MD, CLAUDE_FOLDER, CLAUDE_LOCAL_MD, CLAUDE_MD, is_payload};
 use crate::tree::{Kind, Listing, Node};
 
 #[derive(Debug)]
@@ -43,8 +43,7 @@ pub(super) fn misnamed(root: &Path, listing: &Listing) -> Vec<Stray> {
 
 /// Whether a `claude.md` here is more likely a page about Claude than instructions for it.
 fn holds_pages(root: &Path, path: &Path, folder: &Node, candidate: &Node) -> bool {
-    const HOMES_OF_PAGES: [&str; 9] =
-        ["doc", "docs", "content", "pages", "blog", "wiki", "templates", "prompts", CLAUDE_FOLDER];
+    const HOMES_OF_PAGES: [&str; 8] = ["doc", "docs", "content", "pages", "blog", "wiki", "prompts", CLAUDE_FOLDER];
     let is_page = |node: &Node| {
         let name = node.name.to_string_lossy();
         node.name != candidate.name
@@ -53,5 +52,7 @@ fn holds_pages(root: &Path, path: &Path, folder: &Node, candidate: &Node) -> boo
             && name != "readme.md"
     };
     let inside = path.strip_prefix(root).unwrap_or(path);
-    folder.children().iter().any(is_page) || inside.iter().any(|name| HOMES_OF_PAGES.iter().any(|home| name == *home))
+    is_payload(root, &path.join(&candidate.name))
+        || folder.children().iter().any(is_page)
+        || inside.iter().any(|name| HOMES_OF_PAGES.iter().any(|home| name == *home))
 }

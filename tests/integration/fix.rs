@@ -17,7 +17,7 @@ fn fix(sandbox: &Sandbox) -> crate::sandbox::Run {
 #[test]
 fn each_mechanical_fault_is_repaired() {
     let cases = [
-        ("CLAUDE.md", "See @docs/a.json, then go.\n", "See @docs/a.json , then go.\n"),
+        ("CLAUDE.md", "See @docs/a.md—then go.\n", "See @docs/a.md —then go.\n"),
         ("CLAUDE.md", "请看 @docs/a.md。\n", "请看 @docs/a.md 。\n"),
         ("CLAUDE.md", "@docs/my notes.md\n", "@docs/my\\ notes.md\n"),
         ("src/CLAUDE.md", "@docs/a.md", "@../docs/a.md"),
@@ -37,7 +37,7 @@ fn each_mechanical_fault_is_repaired() {
     ];
     for (path, wrong, right) in cases {
         for dress in [|text: &str| text.to_owned(), |text: &str| format!("\u{feff}{}", text.replace('\n', "\r\n"))] {
-            let others = ["docs/a.json", "docs/a.md", "docs/my notes.md", "src/a.ts", "old/CLAUDE.md"];
+            let others = ["docs/a.md", "docs/my notes.md", "src/a.ts", "old/CLAUDE.md"];
             let sandbox = Sandbox::new(&others.map(|path| (path, "1")));
             sandbox.write(path, dress(wrong));
             fix(&sandbox).says("Fixed");
@@ -56,12 +56,12 @@ fn a_repair_that_uncovers_another_is_followed_up_and_the_gain_is_told() {
 #[test]
 fn the_diff_is_one_that_git_applies() {
     let lines = "Filler.\n\n".repeat(5);
-    let content = format!("@my notes.md\r\n\n{lines}\u{1b}[1m ::x ##[y]\n@a.json,\n\n{lines}@b.json;");
+    let content = format!("@my notes.md\r\n\n{lines}\u{1b}[1m ::x ##[y]\n@a.md。\n\n{lines}@b.md；");
     let files = [
         ("a \"b\"/CLAUDE.md", content.as_str()),
         ("a \"b\"/my notes.md", "1"),
-        ("a \"b\"/a.json", "1"),
-        ("a \"b\"/b.json", "1"),
+        ("a \"b\"/a.md", "1"),
+        ("a \"b\"/b.md", "1"),
     ];
     let files =
         files.map(|(path, content)| (if cfg!(unix) { path.to_owned() } else { path.replace('"', "") }, content));
@@ -190,6 +190,33 @@ fn a_mention_of_a_secret_or_a_large_data_file_is_not_made_an_import() {
         ("package-lock.json", &"{}\n".repeat(20_000)),
     ]);
     [".env", ".env.test", "config/keys.yml"].iter().for_each(|path| sandbox.write(path, "TOKEN=hunter2"));
-    sandbox.run(&["--fix"]).says("package-lock.json would take 59,999 characters").says("may be private");
+    sandbox.run(&["--fix"]).says("To send its text to the model").says("may be private");
     assert_eq!(sandbox.read("CLAUDE.md"), content);
+
+    sandbox.write("CLAUDE.md", "@a b.md");
+    sandbox.write("a b.md", "Leave @package-lock.json alone.");
+    fix(&sandbox).says("package-lock.json would take 59,999 characters");
+}
+
+#[test]
+fn only_markdown_that_the_model_misses_and_may_read_is_switched_on() {
+    let others = ["a.json", "a.ts", "a.txt", "old.md", "templates/t.md", ".claude/rules/style.md"];
+    let sandbox = Sandbox::new(&others.map(|path| (path, "Text.")));
+    for content in [
+        "See @a.json, @a.ts, and @a.txt, please.",
+        "See @.claude/rules/style.md。",
+        "Copy @templates/t.md。",
+        "Never read @old.md。",
+        "Do not\nread @old.md。",
+        "不要读 @old.md。",
+        "**Don't open these:**\n\n- one\n- @old.md。",
+        "## Deprecated\n\nSee @old.md。",
+    ] {
+        sandbox.write("CLAUDE.md", content);
+        let run = fix(&sandbox).says("put it in backticks. To send its text to the model, write");
+        assert!(!run.stdout.contains("--fix"), "{}", run.stdout);
+        assert_eq!(sandbox.read("CLAUDE.md"), content);
+    }
+    sandbox.write("CLAUDE.md", "- Never guess.\n- Read @old.md。");
+    fix(&sandbox).says("Fixed 1 finding");
 }

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::{Key, Repair};
+use crate::lint::leaks;
 use crate::load::{Delivery, Fate, Omission, Reason, Route, Status, Survey, When};
 use crate::profile::{Profile, limits};
 use crate::project::{File, FileId, Project};
@@ -20,6 +21,8 @@ pub(super) struct Loss {
 
 pub(super) fn losses(before: &Survey, after: &Survey, profiles: &[Profile]) -> Vec<Loss> {
     let mut losses = too_deep(before, after);
+    let secrets: HashSet<FileId> = leaks(before).iter().filter_map(|leak| leak.secret.file()).collect();
+    let comes_by_a_leak = |it: &Delivery| it.route.importers.iter().chain([&it.file]).any(|id| secrets.contains(id));
     let explained: HashSet<FileId> =
         after.omissions.iter().filter(|it| is_too_deep(it)).filter_map(|it| it.reference.file()).collect();
     losses
@@ -27,7 +30,7 @@ pub(super) fn losses(before: &Survey, after: &Survey, profiles: &[Profile]) -> V
     losses.extend(after.project.files().filter_map(|(id, _)| flood(before, after, id, profiles)));
     let vanished = before.project.files().filter(|(id, file)| {
         let now = after.project.file_at(&file.path);
-        before.reaches_claude(*id)
+        !before.claude_arrivals(*id).all(comes_by_a_leak)
             && !now.is_some_and(|now| after.reaches_claude(now) || (explained.contains(&now) && !losses.is_empty()))
             && !before.claude_arrivals(*id).any(|delivery| is_now_excluded(before, after, delivery))
     });
@@ -39,7 +42,26 @@ pub(super) fn losses(before: &Survey, after: &Survey, profiles: &[Profile]) -> V
         })
         .collect();
     losses.extend(vanished);
+    losses.extend(new_leaks(before, after));
     losses
+}
+
+/// A file that loads for the first time may import a secret, in a place that this run cannot repair.
+fn new_leaks(before: &Survey, after: &Survey) -> Vec<Loss> {
+    let known: HashSet<(&Path, &Path)> =
+        leaks(before).iter().map(|leak| (leak.importer.path.as_path(), leak.secret.path.as_path())).collect();
+    let project = after.project;
+    let new = leaks(after).into_iter().filter(|leak| !known.contains(&(&leak.importer.path, &leak.secret.path)));
+    let losses = new.map(|leak| Loss {
+        reason: format!(
+            "{} would load, and it imports {}, which holds credentials",
+            project.name(leak.importer_id),
+            project.display(&leak.secret.path)
+        ),
+        split: None,
+        suspects: new_steps(before, project, &leak.route, leak.importer_id),
+    });
+    losses.collect()
 }
 
 /// The loss of a file that would be cut where it was not, or by more lines than it was.
@@ -73,7 +95,7 @@ fn cut(before: &Survey, after: &Survey, id: FileId, profile: &Profile) -> Option
     Some(Loss { reason, split: (file.is_prose() && !profile.is_codex()).then(|| file.path.clone()), suspects })
 }
 
-/// A large data file that would load whole for the first time. "Do not edit @package-lock.json." asks for no such thing.
+/// A large data file that would load whole for the first time. The Markdown that imports it may only mention it.
 fn flood(before: &Survey, after: &Survey, id: FileId, profiles: &[Profile]) -> Option<Loss> {
     let (project, file) = (after.project, &after.project[id]);
     let is_new = !before.project.file_at(&file.path).is_some_and(|id| before.reaches_claude(id));

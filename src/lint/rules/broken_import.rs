@@ -4,13 +4,13 @@ use super::wording;
 use crate::lint::{Facts, Finding};
 use crate::paths;
 use crate::profile::limits;
-use crate::project::{File, Import, Target};
+use crate::project::{File, Import, Target, is_secret};
 use crate::rule::{Rule, Severity};
 use crate::text::{clipped, is_js_space};
 
 pub fn check(facts: &Facts) -> Vec<Finding> {
     let findings = facts.prose_imports().filter(|(.., import)| import.intent.is_none()).filter_map(|(_, file, import)| {
-        let reference = import.reference.as_ref()?;
+        let reference = import.reference.as_ref().filter(|reference| !reference.is_secret)?;
         let (token, target) = (wording::token(file, import), facts.project.display(&reference.path));
         let target = clipped(&target);
         let (severity, message, help) = match reference.target {
@@ -61,6 +61,10 @@ pub fn is_plainly_a_file(facts: &Facts, importer: &File, import: &Import) -> boo
         .find(|(_, c)| is_js_space(*c))
         .map_or("", |(at, _)| before[at..].trim_start());
     if is_placeholder || (previous.starts_with('-') && previous.ends_with(|c: char| c.is_ascii_alphabetic())) {
+        return false;
+    }
+    // "Never read @secrets.yml, ..." loads nothing, which is as it should be.
+    if is_secret(path, false) {
         return false;
     }
     // "Edit @CLAUDE.md" names the file that it stands in.

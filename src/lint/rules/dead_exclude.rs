@@ -64,11 +64,7 @@ fn dead_pattern(facts: &Facts, start: &Path, file: &SettingsFile, exclude: &Excl
     let help = format!(
         "write `{}`{}",
         clipped(&right),
-        if is_certain {
-            ", or run `loadlint check --fix`"
-        } else {
-            ", with enough of the path to match only what you mean"
-        }
+        if is_certain { "" } else { ", with enough of the path to match only what you mean" }
     );
     let span = file.span_of_exclude(written);
     let fix = span.clone().filter(|_| is_certain).map(|span| (span, serde_json::Value::from(right).to_string()));

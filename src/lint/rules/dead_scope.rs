@@ -75,12 +75,7 @@ impl Scoped<'_, '_> {
         negations.map(|(span, quoted)| {
             let written = clipped(quoted.trim_matches('"')).into_owned();
             let message = format!("`{written}` does not work as written: without quotes, YAML drops it");
-            let finding = Finding::new(
-                Rule::DeadScope,
-                &self.file.path,
-                message,
-                "put it in double quotes, or run `loadlint check --fix`",
-            );
+            let finding = Finding::new(Rule::DeadScope, &self.file.path, message, "put it in double quotes");
             finding.about(written).at(self.file, span.clone(), "has no effect").fixed_by([(span, quoted)])
         })
     }
@@ -110,11 +105,7 @@ impl Scoped<'_, '_> {
         let patterns = || self.scope.patterns_of(index).iter();
         let flaw = |cause, help: &str| Some(Flaw { cause, help: help.into(), replacement: None });
         let respelled = |cause, right: String| {
-            Some(Flaw {
-                cause,
-                help: format!("write `{}`, or run `loadlint check --fix`", clipped(&right)),
-                replacement: Some(right),
-            })
+            Some(Flaw { cause, help: format!("write `{}`", clipped(&right)), replacement: Some(right) })
         };
         if let Some(rest) = written.strip_prefix("./") {
             // Without a slash of its own, the rest would match at any depth.

@@ -12,7 +12,7 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
         let reference = import
             .reference
             .as_ref()
-            .filter(|it| matches!(it.target, Target::Outside(_)) && import.intent.is_none())?;
+            .filter(|it| matches!(it.target, Target::Outside(_)) && !it.is_secret && import.intent.is_none())?;
         let token = wording::token(file, import);
         let message = format!(
             "`{token}` lies outside the project, so it loads only for users who have it and approve external imports"
@@ -28,7 +28,11 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
             .then(|| finding.at(file, import.mention.span.clone(), "needs approval").about(token))
     });
     let mut linked_rules = HashSet::new();
-    let dropped = facts.survey.omissions.iter().filter(|omission| matches!(omission.reason, Reason::External));
+    let dropped = facts
+        .survey
+        .omissions
+        .iter()
+        .filter(|omission| matches!(omission.reason, Reason::External) && !omission.reference.is_secret);
     // All the linked rules of one folder have one cause.
     let dropped = dropped
         .filter(|it| it.reference.file().is_some() && (it.import.is_some() || linked_rules.insert(it.route.folder)));

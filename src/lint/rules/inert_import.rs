@@ -1,19 +1,23 @@
 use std::path::Path;
 
-use super::wording;
+use super::{prohibition, wording};
 use crate::document::{Barrier, CLOSING_PUNCTUATION, import_token};
 use crate::lint::{Facts, Finding};
 use crate::load::Reason;
 use crate::paths;
 use crate::profile::{Behaviour, limits};
-use crate::project::{File, FileId, Import, Intent, Obstacle};
+use crate::project::{File, FileId, Import, Intent, Obstacle, is_secret};
 use crate::rule::{Rule, Severity};
 use crate::text::{is_js_space, listed};
 
 pub fn check(facts: &Facts) -> Vec<Finding> {
     let miswritten = facts.prose_imports().filter_map(|(_, file, import)| miswritten(facts, file, import));
-    let too_deep =
-        facts.survey.omissions.iter().filter(|it| matches!(it.reason, Reason::TooDeep)).filter_map(|omission| {
+    let too_deep = facts
+        .survey
+        .omissions
+        .iter()
+        .filter(|it| matches!(it.reason, Reason::TooDeep) && !it.reference.is_secret)
+        .filter_map(|omission| {
             let (importer, import) = (&facts.project[*omission.route.importers.last()?], omission.import?);
             let chain: Vec<String> = omission.route.importers.iter().map(|&id| facts.project.name(id)).collect();
             let cause =
@@ -34,7 +38,7 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
 
 fn finding(facts: &Facts, importer: &File, written: &str, target: &Path, cause: &str, help: &str) -> Finding {
     let name = facts.project.display(target);
-    let arrives = facts.project.file_at(target).is_some_and(|id| facts.survey.reaches_claude_in_every_clone(id));
+    let arrives = loads_anyway(facts, target);
     let mut message = format!("`{written}` does not import {name}: {cause}");
     if arrives {
         message += ". That file reaches the model by another route";
@@ -50,35 +54,51 @@ fn finding(facts: &Facts, importer: &File, written: &str, target: &Path, cause: 
 }
 
 fn miswritten(facts: &Facts, file: &File, import: &Import) -> Option<Finding> {
+    // `@.env` beside no such file is reported as a secret, whichever other `.env` the author meant.
+    if import.secret().is_some() {
+        return None;
+    }
     let intent = import.intent.as_deref()?;
     let text = file.document()?.source.text();
     let cause = listed(intent.obstacles.iter().map(|&obstacle| cause(facts, obstacle, intent, text)), usize::MAX);
-    // "Never read @.env." must not be mended into an import of it.
-    let may_be_secret = facts.tree.is_personal(&intent.real_path)
-        || [&intent.path, &intent.real_path]
-            .iter()
-            .any(|path| path.file_name().is_some_and(|name| name.to_string_lossy().contains(".env")));
-    let repair = repair(facts, file, import, intent, text).filter(|_| !may_be_secret);
-    let help = intent.obstacles.iter().rev().find_map(|&obstacle| advice(obstacle)).map_or_else(
-        || {
-            let or_fix = if repair.is_some() { ", or run `loadlint check --fix`" } else { "" };
-            let right = spelling(file, intent);
-            format!(
-                "write `{right}` with white space on both sides{or_fix}. If it is only a mention, put it in backticks"
-            )
-        },
-        str::to_owned,
-    );
-    let help = if may_be_secret {
-        format!("that file may be private, and an import sends it to the model. If you do mean one, {help}")
-    } else {
-        help
-    };
     let shown = intent.span.start..intent.span.end.max(import.mention.span.end);
-    let finding = finding(facts, file, &wording::text_at(file, shown), &intent.real_path, &cause, &help);
-    Some(
-        finding.at(file, intent.span.clone(), "loads nothing").fixed_by(repair.map(|text| (intent.span.clone(), text))),
-    )
+    let found = |help: &str| {
+        finding(facts, file, &wording::text_at(file, shown.clone()), &intent.real_path, &cause, help).at(
+            file,
+            intent.span.clone(),
+            "loads nothing",
+        )
+    };
+    if is_secret(&intent.path, true) || is_secret(&intent.real_path, true) {
+        // Nothing is lost, but one small edit would make a leak of it.
+        let help = "it may hold credentials, so keep it that way: put the name and its `@` in backticks";
+        return Some(found(help).severity(Severity::Note));
+    }
+    let how = match intent.obstacles.iter().rev().find_map(|&obstacle| advice(obstacle)) {
+        Some(advice) => advice.to_owned(),
+        None => format!("write `{}` with white space on both sides", spelling(file, intent)),
+    };
+    let caution = if facts.tree.is_personal(&intent.real_path) { "that file may be private, so " } else { "" };
+    let help = format!("{caution}if it is only a mention, put it in backticks. To send its text to the model, {how}");
+    let repair =
+        if is_safe_to_switch_on(facts, intent, text) { repair(facts, file, import, intent, text) } else { None };
+    Some(found(&help).fixed_by(repair.map(|text| (intent.span.clone(), text))))
+}
+
+fn loads_anyway(facts: &Facts, target: &Path) -> bool {
+    facts.project.file_at(target).is_some_and(|id| facts.survey.reaches_claude_in_every_clone(id))
+}
+
+/// Only the author knows whether a mention of code or data is meant to load it, so only the project's own Markdown is
+/// imported for them, and only where the model misses it.
+fn is_safe_to_switch_on(facts: &Facts, intent: &Intent, text: &str) -> bool {
+    let is_own_markdown =
+        |path: &Path| paths::extension(path).as_deref() == Some("md") && !facts.tree.is_personal(path);
+    is_own_markdown(&intent.path)
+        && is_own_markdown(&intent.real_path)
+        && !facts.is_payload(&intent.real_path)
+        && !loads_anyway(facts, &intent.real_path)
+        && !prohibition::may_forbid(text, intent.span.clone())
 }
 
 fn cause(facts: &Facts, obstacle: Obstacle, intent: &Intent, text: &str) -> String {
@@ -111,10 +131,8 @@ fn cause(facts: &Facts, obstacle: Obstacle, intent: &Intent, text: &str) -> Stri
 fn advice(obstacle: Obstacle) -> Option<&'static str> {
     match obstacle {
         Obstacle::HtmlBlock => Some("leave an empty line between the tag and the import"),
-        Obstacle::Extension => Some(
-            "give the file an extension that loads, such as .md or .txt. If it is only a mention, put it in backticks",
-        ),
-        Obstacle::Folder => Some("import each file in it by name. If it is only a mention, put it in backticks"),
+        Obstacle::Extension => Some("give the file an extension that loads, such as .md or .txt"),
+        Obstacle::Folder => Some("import each file in it by name"),
         _ => None,
     }
 }
@@ -156,7 +174,7 @@ pub fn check_codex(facts: &Facts) -> Vec<Finding> {
         .files()
         .filter(|(id, file)| !file.imports.is_empty() && reaches_codex(*id))
         .filter_map(|(_, file)| {
-            let imports = file.imports.iter().filter(|import| import.mention.is_prose);
+            let imports = file.imports.iter().filter(|import| import.mention.is_prose && import.secret().is_none());
             let mut missed: Vec<(&Import, FileId)> =
                 imports.filter_map(|it| Some((it, it.reference.as_ref()?.file()?))).collect();
             let mut seen = std::collections::HashSet::new();

@@ -15,13 +15,17 @@ mod oversized_launch;
 mod paginated_read;
 mod prefix_only;
 mod preview_only;
+mod prohibition;
 mod scope_ignored;
 mod scope_leak;
+mod secret_import;
 mod skipped_file;
 mod swallowed_text;
 mod tail_loss;
 mod unloaded_file;
 mod wording;
+
+pub(super) use secret_import::drop_findings_in_secrets;
 
 use super::{Facts, Finding};
 
@@ -42,6 +46,7 @@ const FOR_ANY_LOADER: &[Check] = &[
 
 /// Rules whose findings hold for Claude Code whatever the model.
 const FOR_CLAUDE: &[Check] = &[
+    secret_import::check,
     preview_only::check,
     skipped_file::check,
     broken_import::check,

@@ -73,7 +73,7 @@ fn wrong_key(file: &File, document: &Document, frontmatter: &Frontmatter, fields
     if let Some(key) = span_of("paths")
         .filter(|key| text[key.end..].strip_prefix(':').is_some_and(|it| !it.starts_with(char::is_whitespace)))
     {
-        let found = finding(file, "YAML needs a space after the colon", "add one, or run `loadlint check --fix`");
+        let found = finding(file, "YAML needs a space after the colon", "add one");
         return Some(found.fixed_by([(key.end + 1..key.end + 1, " ".into())]).at(file, key, "not a key"));
     }
     if fields.get("alwaysApply").is_some_and(|field| field.other.as_deref() == Some("true")) {
@@ -96,11 +96,7 @@ fn wrong_key(file: &File, document: &Document, frontmatter: &Frontmatter, fields
         }
         key => ("rename the key to `paths`", key.map(|key| (key, "paths".into()))),
     };
-    let found = finding(
-        file,
-        &format!("Claude Code reads `paths`, not `{}`", field.key),
-        format!("{help}, or run `loadlint check --fix`"),
-    );
+    let found = finding(file, &format!("Claude Code reads `paths`, not `{}`", field.key), help);
     Some(found.at(file, span.unwrap_or_default(), "ignored").fixed_by(fix))
 }
 
@@ -112,11 +108,7 @@ fn broken(file: &File, document: &Document, frontmatter: &Frontmatter, fault: &s
         Some((span, _)) => {
             let cause =
                 "its frontmatter is not valid YAML, because a pattern that starts with this character needs quotes";
-            finding(file, cause, "put the pattern in double quotes, or run `loadlint check --fix`").at(
-                file,
-                span.clone(),
-                "not quoted",
-            )
+            finding(file, cause, "put the pattern in double quotes").at(file, span.clone(), "not quoted")
         }
         None => finding(
             file,

@@ -170,7 +170,7 @@ fn omission_cause(facts: &Facts, omission: &Omission, links_as_text: &BTreeMap<F
     let (reference, project) = (omission.reference, facts.project);
     let is_loaded = reference.file().is_some_and(|id| facts.survey.reaches_claude(id));
     match omission.reason {
-        _ if is_loaded => None,
+        _ if is_loaded || reference.is_secret => None,
         Reason::NoFile | Reason::External if omission.import.is_none() => entry_cause(omission),
         Reason::Denied(ban) => {
             let settings = project.display(&ban.file.path);
@@ -188,7 +188,7 @@ fn omission_cause(facts: &Facts, omission: &Omission, links_as_text: &BTreeMap<F
             let help = format!(
                 "import it from a {CLAUDE_MD} beside it with `@AGENTS.md`, or from {CLAUDE_FOLDER}/{CLAUDE_MD} with `@../AGENTS.md`"
             );
-            (!is_sample(facts, agents) && !is_covered(facts, agents, omission, claude))
+            (!facts.is_payload(&agents.path) && !is_covered(facts, agents, omission, claude))
                 .then(|| cause(&claude.path, "AGENTS.md", why, help))
         }
         _ => None,
@@ -229,14 +229,6 @@ fn entry_cause(omission: &Omission) -> Option<Cause> {
         }
         _ => return None,
     })
-}
-
-/// Whether an AGENTS.md is data that the project tests with or hands out, and no instruction for work on it.
-fn is_sample(facts: &Facts, agents: &File) -> bool {
-    const HOMES_OF_SAMPLES: [&str; 4] = ["fixtures", "__fixtures__", "testdata", "templates"];
-    // One directly in such a folder says how to work on the samples.
-    let outer_folders = facts.project.display(paths::parent(paths::parent(&agents.path)));
-    !outer_folders.starts_with('/') && outer_folders.split('/').any(|name| HOMES_OF_SAMPLES.contains(&name))
 }
 
 /// Whether Claude Code misses nothing by not reading this AGENTS.md: it is a copy of what does load, or points at it.

@@ -15,6 +15,9 @@ pub fn split_advice(facts: &Facts, id: FileId, advice: &str, options: &str) -> S
             "import a shorter extract, or name the file without `@` so that the model reads what it needs".into()
         }
         file if file.is_personal => "shorten it, or move part of it into another file of your own".into(),
+        file if facts.is_payload(&file.path) => {
+            "shorten it, or divide it by hand and make sure that every part is shipped".into()
+        }
         _ => format!("{advice}:\n  loadlint split {}{options}", paths::shell_word(&facts.project.name(id))),
     }
 }

@@ -1,0 +1,82 @@
+use std::collections::HashSet;
+use std::ops::Range;
+use std::path::Path;
+
+use crate::document::{Document, Mention};
+use crate::lint::leaks::{Leak, leaks};
+use crate::lint::{Facts, Finding};
+use crate::project::{Folder, Reference, Target};
+use crate::rule::Rule;
+use crate::text::clipped;
+
+pub fn check(facts: &Facts) -> Vec<Finding> {
+    let imports = leaks(facts.survey).into_iter().filter_map(|leak| imported(facts, &leak));
+    let entries = facts.project.folders.iter().flat_map(Folder::claude_references);
+    imports.chain(entries.filter(|entry| entry.is_secret).filter_map(|entry| linked(facts, entry))).collect()
+}
+
+/// Drops what the rules say about the text of a secret. It could quote that text, and its one cause is the import.
+pub fn drop_findings_in_secrets(facts: &Facts, findings: &mut Vec<Finding>) {
+    let project = facts.project;
+    let imported = project.files().flat_map(|(_, file)| file.imports.iter().filter_map(|import| import.secret()));
+    let linked = project.folders.iter().flat_map(Folder::claude_references).filter(|entry| entry.is_secret);
+    let secrets: HashSet<&Path> =
+        imported.chain(linked).filter_map(|secret| Some(project[secret.file()?].path.as_path())).collect();
+    findings.retain(|finding| !secrets.contains(finding.path.as_path()));
+}
+
+fn imported(facts: &Facts, leak: &Leak) -> Option<Finding> {
+    let Leak { importer, secret, import, .. } = *leak;
+    let document = importer.document()?;
+    let subject = facts.project.display(&secret.path);
+    let name = clipped(&subject);
+    let message = match secret.target {
+        Target::File(id) if facts.project[id].path != secret.path => {
+            format!("this imports {name}, a link to {}, and so sends credentials to the model", facts.project.name(id))
+        }
+        Target::File(_) => format!("this imports {name}, and so sends the credentials in it to the model"),
+        Target::Outside(_) => format!(
+            "this imports {name}, and so sends the credentials in it to the model once a user approves external imports"
+        ),
+        _ => format!("this imports {name}, and so sends credentials to the model in every clone that has the file"),
+    };
+    let (help, fix) = if !importer.is_prose() {
+        ("the client looks for imports in every file that it loads: stop importing this file, or remove the `@`", None)
+    } else if is_in_code_span(document, &import.mention) {
+        let help = "in a list item the client also imports from the middle of a code span: put the name and its `@` in double quotes";
+        (help, Some(wrapped(document, &import.mention, '"')))
+    } else {
+        ("put the name and its `@` in backticks", Some(wrapped(document, &import.mention, '`')))
+    };
+    let finding = Finding::new(Rule::SecretImport, &importer.path, message, help).about(&*subject).fixed_by(fix);
+    Some(finding.at(importer, import.mention.span.clone(), "loads the file, whatever the sentence says"))
+}
+
+/// A CLAUDE.md or a rule that is itself a link to a secret.
+fn linked(facts: &Facts, entry: &Reference) -> Option<Finding> {
+    if entry.file().is_some_and(|id| !facts.survey.reaches_claude(id)) {
+        return None;
+    }
+    let message = "this is a link to a file that holds credentials, which the client loads as instructions";
+    Some(Finding::new(Rule::SecretImport, &entry.path, message, "remove the link").about("link"))
+}
+
+/// Outside ordinary text, the client finds imports in comments and in a list item's code spans.
+fn is_in_code_span(document: &Document, mention: &Mention) -> bool {
+    let comments_before = document.comments.partition_point(|comment| comment.start < mention.span.start);
+    let last_comment = document.comments[..comments_before].last();
+    let is_on_comment_line = |comment: &Range<usize>| {
+        let source = &document.source;
+        let after_comment = source.text().get(comment.end..mention.span.start).unwrap_or_default();
+        source.line_at(comment.end) >= source.line_at(mention.span.start) && !after_comment.contains('`')
+    };
+    !mention.is_prose && !last_comment.is_some_and(is_on_comment_line)
+}
+
+/// The edit that puts `mark` on both sides of a token. A space keeps it from joining a backtick that is there already.
+fn wrapped(document: &Document, mention: &Mention, mark: char) -> (Range<usize>, String) {
+    let (text, span) = (document.source.text(), mention.span.clone());
+    let before = if text[..span.start].ends_with('`') { " " } else { "" };
+    let after = if text[span.end..].starts_with('`') { " " } else { "" };
+    (span.clone(), format!("{before}{mark}{}{mark}{after}", &text[span]))
+}
