@@ -90,10 +90,7 @@ fn settle_repair(facts: &Facts, finding: &mut Finding) {
         finding.fix.clear();
         // A leak or a deleted tail is as bad in the other project as here.
         if !matches!(finding.rule, Rule::SecretImport | Rule::TailLoss) {
-            finding.help = format!(
-                "this file looks like a template or example for another project, so change it only if the same holds there. If so: {}",
-                finding.help
-            );
+            finding.help += ". This file looks like a template or example for another project: change it only if the finding holds there too";
         }
     } else if !finding.fix.is_empty() && !facts.tree.is_personal(&finding.path) {
         finding.help += ", or run `loadlint check --fix`";

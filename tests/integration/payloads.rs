@@ -8,7 +8,8 @@ const WRONG: &str = "@conf/team.md\n";
 fn is_repaired(path: &str, title: &str, others: &[(&str, &str)]) -> bool {
     let content = format!("{title}\n\n{WRONG}");
     let sandbox = Sandbox::new(&[others, &[("conf/team.md", "Rules."), (path, &content)]].concat());
-    sandbox.run(&["check", "--fix"]).says("inert-import");
+    let run = sandbox.run(&["check", "--fix"]).says("inert-import");
+    assert!(!run.stdout.contains("@../"), "{}", run.stdout);
     sandbox.read(path) != content
 }
 

@@ -74,6 +74,10 @@ fn miswritten(facts: &Facts, file: &File, import: &Import) -> Option<Finding> {
         let help = "it may hold credentials, so keep it that way: put the name and its `@` in backticks";
         return Some(found(help).severity(Severity::Note));
     }
+    if intent.obstacles.contains(&Obstacle::FromRoot) && facts.is_payload(&file.path) {
+        // The right spelling for this project would lead out of the other one.
+        return Some(found("make sure that the path is right where this file is installed"));
+    }
     let how = match intent.obstacles.iter().rev().find_map(|&obstacle| advice(obstacle)) {
         Some(advice) => advice.to_owned(),
         None => format!("write `{}` with white space on both sides", spelling(file, intent)),

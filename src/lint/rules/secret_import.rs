@@ -22,7 +22,9 @@ pub fn drop_findings_in_secrets(facts: &Facts, findings: &mut Vec<Finding>) {
     let linked = project.folders.iter().flat_map(Folder::claude_references).filter(|entry| entry.is_secret);
     let secrets: HashSet<&Path> =
         imported.chain(linked).filter_map(|secret| Some(project[secret.file()?].path.as_path())).collect();
-    findings.retain(|finding| !secrets.contains(finding.path.as_path()));
+    // A link with a secret's name may lead to an ordinary instruction file, which keeps its findings.
+    let is_markdown = |path: &Path| path.extension().is_some_and(|extension| extension == "md");
+    findings.retain(|finding| !secrets.contains(finding.path.as_path()) || is_markdown(&finding.path));
 }
 
 fn imported(facts: &Facts, leak: &Leak) -> Option<Finding> {
