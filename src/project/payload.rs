@@ -12,7 +12,7 @@ use crate::tree::{Listing, Node};
 
 /// Whether `path` lies where payloads are kept, by the names of its folders below `root`.
 ///
-/// This is the whole answer for a file that no client loads. For an instruction file, ask [`Project::is_payload`].
+/// This is the whole answer for a file that no client loads. For an instruction file, ask `lint::is_payload`.
 pub fn is_payload(root: &Path, path: &Path) -> bool {
     homes(root, path).next().is_some()
 }

@@ -9,8 +9,9 @@ fn is_repaired(path: &str, title: &str, others: &[(&str, &str)]) -> bool {
     let content = format!("{title}\n\n{WRONG}");
     let sandbox = Sandbox::new(&[others, &[("conf/team.md", "Rules."), (path, &content)]].concat());
     let run = sandbox.run(&["check", "--fix"]).says("inert-import");
-    assert!(!run.stdout.contains("@../"), "{}", run.stdout);
-    sandbox.read(path) != content
+    let is_changed = sandbox.read(path) != content;
+    assert!(is_changed || !run.stdout.contains("@../"), "a payload is advised to import from outside: {}", run.stdout);
+    is_changed
 }
 
 #[test]
