@@ -1,4 +1,4 @@
-//! What a file has besides its text: an owner, a mode, extended attributes, and perhaps other names.
+//! What a file has besides its text: an owner, a mode and extended attributes.
 //!
 //! A file is replaced by a new one, so each of these is copied. What cannot be copied stops the write.
 
@@ -14,15 +14,6 @@ pub(super) fn check_replaceable(path: &Path) -> Result<()> {
     let metadata = fs::metadata(path).map_err(|cause| Error::file(path, cause))?;
     if metadata.permissions().readonly() {
         return Err(Error::file(path, "it is read-only. Make it writable, and run the command again"));
-    }
-    // Writing in place would keep the links, but it would change files that no plan has looked at.
-    #[cfg(unix)]
-    if metadata.nlink() > 1 {
-        return Err(Error::file(
-            path,
-            "it has a hard link, which would keep the old text. Make the other name a symbolic link or a copy, \
-             and run the command again",
-        ));
     }
     Ok(())
 }

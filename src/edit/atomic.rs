@@ -1,6 +1,7 @@
 //! Writing one file so that a reader, or a crash, finds either the old content or the new.
 //!
-//! The content goes into a temporary file in the same folder, which is then renamed.
+//! The content goes into a temporary file in the same folder, which is then renamed. A file with hard links is the
+//! exception: see `linked`.
 
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, ErrorKind, Write};
@@ -8,7 +9,7 @@ use std::path::Path;
 
 use tempfile::{Builder, NamedTempFile};
 
-use super::{Change, access};
+use super::{Change, access, linked};
 use crate::error::{Error, Result};
 use crate::paths;
 use crate::text::Bytes;
@@ -31,6 +32,10 @@ pub(super) fn apply(change: &Change, original: Option<&Path>, temporary_name: &s
     let (path, folder) = (&change.path, paths::parent(&change.path));
     let failed = |cause: io::Error| Error::file(path, cause);
     make_real_folder(folder, original)?;
+    if linked::has_hard_link(path) {
+        check(change)?;
+        return linked::overwrite(path, &change.after).map_err(failed);
+    }
     let model = if change.before.is_some() { Some(path.as_path()) } else { original };
     let temporary = filled(folder, temporary_name, &change.after, model).map_err(failed)?;
     // An editor takes no lock, so look again as late as possible.
@@ -76,7 +81,7 @@ pub(super) fn sync_folder(folder: &Path) {
     File::open(folder).and_then(|folder| folder.sync_all()).ok();
 }
 
-fn expect_content(path: &Path, expected: &str) -> Result<()> {
+pub(super) fn expect_content(path: &Path, expected: &str) -> Result<()> {
     let failed = |cause: io::Error| Error::file(path, cause);
     let now = read_file(path, Bytes::of(expected.as_bytes())).map_err(failed)?;
     let is_same = matches!(now, Contents::Bytes(now) if now == expected.as_bytes());

@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use super::atomic;
 use super::journal::Journal;
 use super::lock::{Lock, locked_folder};
+use super::{atomic, linked};
 use crate::error::{Error, Result};
 use crate::lint::Edit;
 use crate::paths;
@@ -50,13 +50,14 @@ pub fn write(changes: &[Change]) -> Result<()> {
         return write(changes);
     };
     let unchanged = |failure: Error| Error::with_help(failure.to_string(), "nothing was changed");
+    let changes = &linked::once_for_each_file(changes).map_err(unchanged)?;
     changes.iter().try_for_each(atomic::check).map_err(unchanged)?;
     let journal = Journal::begin(&top, changes).map_err(unchanged)?;
     let temporary_name = journal.temporary_name();
     let mut outcome = Ok(());
     for (done, change) in changes.iter().enumerate() {
         let Err(failure) = atomic::apply(change, journal.original(), &temporary_name) else { continue };
-        if let Err(stuck) = changes[..done].iter().rev().try_for_each(|it| atomic::take_back(it, &temporary_name)) {
+        if let Err(stuck) = take_back(&changes[..done], change, &temporary_name) {
             return Err(Error::with_help(
                 failure.to_string(),
                 format!(
@@ -71,6 +72,18 @@ pub fn write(changes: &[Change]) -> Result<()> {
     // The files are in order either way, and the next run removes a journal that stays.
     journal.end().ok();
     outcome
+}
+
+fn take_back(written: &[Change], failed: &Change, temporary_name: &str) -> Result<()> {
+    linked::restore_if_torn(failed)?;
+    // A file that is written in place may have its new text although the step failed.
+    if failed.before.is_some()
+        && linked::has_hard_link(&failed.path)
+        && atomic::expect_content(&failed.path, &failed.after).is_ok()
+    {
+        atomic::take_back(failed, temporary_name)?;
+    }
+    written.iter().rev().try_for_each(|change| atomic::take_back(change, temporary_name))
 }
 
 #[cfg(test)]

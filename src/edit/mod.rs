@@ -5,6 +5,7 @@ mod atomic;
 mod change;
 pub mod fix;
 mod journal;
+mod linked;
 mod lock;
 mod recovery;
 pub mod split;

@@ -13,7 +13,7 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use super::journal::Journal;
-use super::{Change, atomic};
+use super::{Change, atomic, linked};
 use crate::error::{Error, Result};
 use crate::paths;
 use crate::text::{Bytes, listed};
@@ -33,6 +33,7 @@ pub enum Recovered {
 pub(super) fn recover(top: &Path) -> Result<Option<Recovered>> {
     let Some(journal) = Journal::find(top)? else { return Ok(None) };
     journal.remove_temporary_files()?;
+    journal.changes.iter().try_for_each(linked::restore_if_torn)?;
     let files: Vec<Found> = journal.changes.iter().map(Found::read).collect::<Result<_>>()?;
     let temporary_name = journal.temporary_name();
     let mut changed = Vec::new();

@@ -50,12 +50,18 @@ fn a_read_only_file_is_left_alone() {
 
 #[cfg(unix)]
 #[test]
-fn a_file_with_a_hard_link_is_left_alone() {
+fn a_hard_link_gets_the_new_text_too() {
     let sandbox = project();
-    for (number, (_, file)) in WRITERS.iter().enumerate() {
-        fs::hard_link(sandbox.root.join(file), sandbox.base.join(number.to_string())).unwrap();
+    // Both names of this one are repaired.
+    fs::hard_link(sandbox.root.join(".claude/rules/api.md"), sandbox.root.join(".claude/rules/twin.md")).unwrap();
+    for (number, (command, file)) in WRITERS.into_iter().enumerate() {
+        let (twin, before) = (sandbox.base.join(number.to_string()), sandbox.read(file));
+        fs::hard_link(sandbox.root.join(file), &twin).unwrap();
+        sandbox.run(command).exits(0);
+        assert_ne!(sandbox.read(file), before);
+        assert_eq!(sandbox.read(file), fs::read_to_string(twin).unwrap());
+        assert!(!sandbox.read(file).ends_with("\n\n\n"));
     }
-    assert_each_is_refused(&sandbox, "it has a hard link");
 }
 
 #[test]
