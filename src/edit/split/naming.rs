@@ -7,6 +7,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::paths;
+use crate::project::CLAUDE_FOLDER;
 use crate::tree::Tree;
 
 /// How much of the text before a name is looked at.
@@ -16,6 +17,9 @@ const COMMON_NAMES: [&str; 5] = ["CLAUDE.md", "AGENTS.md", "GEMINI.md", "README.
 /// A variable with one of these words in its name is likely to hold a folder of this project.
 const OWN_FOLDER_WORDS: [&str; 7] =
     ["root", "repo", "dirname", "__file__", "manifest_dir", "claude_project", "workspace"];
+/// What a shell line that reads a file is likely to hold.
+const COMMANDS: &str =
+    "cat head tail grep rg sed awk wc cp mv ln diff cmp git bash sh node npx pnpm yarn python python3 uv make COPY <";
 const QUOTES: [char; 3] = ['"', '\'', '`'];
 
 /// One path of the file that is split.
@@ -29,7 +33,8 @@ pub struct Sought<'a> {
 
 pub struct Mention {
     pub line: usize,
-    pub is_comment: bool,
+    /// It stands in a comment or a message, so no program reads the file because of it.
+    pub is_remark: bool,
 }
 
 /// A path as code spells it.
@@ -46,15 +51,18 @@ impl Sought<'_> {
     pub fn mentions(&self, file: &Path, text: &str, is_foreign: bool) -> Vec<Mention> {
         let (mut mentions, mut start) = (Vec::new(), 0);
         for (index, line) in text.split_inclusive('\n').enumerate() {
-            let found = line.match_indices(self.name).map(|(at, _)| at).find(|&at| {
+            for (at, name) in line.match_indices(self.name) {
                 let before = &text[text.ceil_char_boundary((start + at).saturating_sub(MAX_CONTEXT_BYTES))..start + at];
-                if !is_whole_name(before, &line[at + self.name.len()..]) {
-                    return false;
-                }
+                let after = &line[at + name.len()..line.floor_char_boundary(at + name.len() + MAX_CONTEXT_BYTES)];
                 let written = self.written(before);
-                (!is_foreign || written.path.starts_with("..")) && self.is_meant(file, &written)
-            });
-            mentions.extend(found.map(|at| Mention { line: index + 1, is_comment: is_comment(&line[..at]) }));
+                let can_count = is_whole_name(before, after) && (!is_foreign || written.path.starts_with(".."));
+                if can_count && self.is_meant(file, &written) {
+                    let on_line = before.rsplit('\n').next().unwrap_or_default();
+                    let is_remark = is_comment(&line[..at.min(line.floor_char_boundary(MAX_CONTEXT_BYTES))])
+                        || (is_common(&written.path) && is_in_sentence(on_line, after));
+                    mentions.push(Mention { line: index + 1, is_remark });
+                }
+            }
             start += line.len();
         }
         mentions
@@ -82,8 +90,7 @@ impl Sought<'_> {
 
     fn is_meant(&self, file: &Path, written: &Written) -> bool {
         let ending: PathBuf = written.path.iter().skip_while(|name| *name == "..").collect();
-        let is_common =
-            COMMON_NAMES.iter().any(|name| ending == Path::new(name) || ending == Path::new(".claude").join(name));
+        let is_common = is_common(&ending);
         let line = written.before.rsplit('\n').next().unwrap_or_default().to_lowercase();
         let base = line.rsplit(['=', ';']).next().unwrap_or_default();
         let is_elsewhere = is_common && written.has_base && !OWN_FOLDER_WORDS.iter().any(|word| base.contains(word));
@@ -92,17 +99,38 @@ impl Sought<'_> {
         }
         let folders = paths::parent(file).ancestors().take_while(|folder| paths::is_within(self.tree.root(), folder));
         let mut candidates = folders.map(|folder| paths::join(folder, &written.path));
-        match candidates.find(|path| path == self.path || self.namesakes.contains(&path.as_path())) {
-            // Scripts mostly run from the root, so a full path from there counts wherever it is written.
-            Some(nearest) => {
-                nearest == self.path
-                    || (!is_common && ending.iter().count() > 1 && self.tree.root().join(&written.path) == self.path)
-            }
-            None => {
-                !is_common && self.path.ends_with(&ending) && !self.namesakes.iter().any(|it| it.ends_with(&ending))
-            }
-        }
+        let Some(nearest) = candidates.find(|path| path == self.path || self.namesakes.contains(&path.as_path()))
+        else {
+            return !is_common
+                && self.path.ends_with(&ending)
+                && !self.namesakes.iter().any(|it| it.ends_with(&ending));
+        };
+        // Scripts mostly run from the root, so a full path from there counts wherever it is written.
+        let has_folders = ending.iter().count() > 1;
+        nearest == self.path || (!is_common && has_folders && self.tree.root().join(&written.path) == self.path)
     }
+}
+
+fn is_common(path: &Path) -> bool {
+    let name = path.strip_prefix(CLAUDE_FOLDER).unwrap_or(path);
+    COMMON_NAMES.iter().any(|common| name == Path::new(common))
+}
+
+/// Whether a name stands among words, as in "Follow CLAUDE.md closely", and not in a command that reads it.
+fn is_in_sentence(before: &str, after: &str) -> bool {
+    let is_edge = |c: char| matches!(c, '"' | '\'' | ';' | '|' | '&');
+    let (head, tail) =
+        (before.rsplit(is_edge).next().unwrap_or_default(), after.split(is_edge).next().unwrap_or_default());
+    let is_command = head.split([' ', '\t', '(', '@']).any(|word| {
+        let is_option = word.starts_with('-') && word.contains(char::is_alphabetic);
+        is_option || word.starts_with("./") || COMMANDS.split(' ').any(|command| command == word)
+    });
+    let is_word =
+        |word: &&str| word.trim_end_matches([',', '.', ':']).chars().all(char::is_alphabetic) && word.len() > 1;
+    let words = head.split_whitespace().chain(tail.split_whitespace()).filter(is_word).count();
+    let is_quoted = before[..before.len() - head.len()].ends_with(QUOTES) && after[tail.len()..].starts_with(QUOTES);
+    let is_loop = head.trim_start().starts_with("for ") && head.contains(" in ");
+    !is_command && !is_loop && words >= if is_quoted { 1 } else { 3 }
 }
 
 fn is_name_char(c: char) -> bool {

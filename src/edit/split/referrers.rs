@@ -37,7 +37,7 @@ pub struct Referrers {
     pub links_left: Vec<Place>,
     /// Code and config that name the file, and may read it.
     pub named_by: Vec<Place>,
-    /// Comments and plain text that name it.
+    /// Comments, messages and plain text that name it.
     pub mentioned_by: Vec<Place>,
     /// Symbolic and hard links through which a reader gets less text than before.
     pub aliases: Vec<PathBuf>,
@@ -159,7 +159,9 @@ impl Referrers {
         }
         if !self.mentioned_by.is_empty() {
             let places = listed(self.mentioned_by.iter().map(|place| place.display(subject)), MAX_LISTED);
-            notes.push(format!("Comments or plain text name this file, and may mean text that moves: {places}."));
+            notes.push(format!(
+                "Comments, messages or plain text name this file, and may mean text that moves: {places}."
+            ));
         }
         notes
     }
@@ -320,11 +322,11 @@ impl Search<'_> {
                 sought.mentions(file, &String::from_utf8_lossy(bytes), is_foreign)
             })
             .collect();
-        mentions.sort_by_key(|mention| (mention.line, mention.is_comment));
+        mentions.sort_by_key(|mention| (mention.line, mention.is_remark));
         mentions.dedup_by_key(|mention| mention.line);
         let found = mentions.into_iter().map(|mention| {
             let place = Place { path: file.to_owned(), line: mention.line };
-            if mention.is_comment || role == Role::Text { Found::Mentioned(place) } else { Found::Named(place) }
+            if mention.is_remark || role == Role::Text { Found::Mentioned(place) } else { Found::Named(place) }
         });
         found.collect()
     }

@@ -103,10 +103,12 @@ fn a_common_name_means_the_nearest_file() {
         ("pkg/a.sh", "cat CLAUDE.md"),
         ("pkg/b.sh", "cat ../CLAUDE.md"),
         ("src/c.go", "filepath.Join(tmp, \"CLAUDE.md\"); glob(\"**/CLAUDE.md\"); open(\"pkg/CLAUDE.md\")"),
+        ("src/e.js", "log('Review CLAUDE.md first')"),
+        ("src/f.js", "exec('grep Setup CLAUDE.md')"),
         ("src/d.ts", "read(join(repoRoot, 'CLAUDE.md'))"),
     ];
     let sandbox = project("CLAUDE.md", &others);
-    assert_eq!(paths(&plan(&sandbox, "CLAUDE.md")["named_by"]), ["pkg/b.sh", "src/d.ts"]);
+    assert_eq!(paths(&plan(&sandbox, "CLAUDE.md")["named_by"]), ["pkg/b.sh", "src/d.ts", "src/f.js"]);
 }
 
 #[cfg(unix)]
