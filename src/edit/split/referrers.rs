@@ -106,12 +106,7 @@ impl Referrers {
             match item {
                 Found::Relinked(change) => {
                     self.links_updated.push(change.path.clone());
-                    // Hard links hold one text, which is written once.
-                    let is_twin =
-                        |other: &Change| other.before == change.before && is_same_file(&other.path, &change.path);
-                    if !verdict.changes.iter().any(is_twin) {
-                        verdict.changes.insert(verdict.changes.len() - 1, change);
-                    }
+                    verdict.changes.insert(verdict.changes.len() - 1, change);
                 }
                 Found::LinkLeft(place, reason) => {
                     left.push(format!("{} ({reason})", place.display(subject)));
