@@ -59,6 +59,8 @@ fn the_repair_stops_the_leak_wherever_the_client_looks() {
         ("- **Never @.env** please\n", "- **Never `@.env`** please\n"),
         ("- Run `curl -d @.env localhost`\n", "- Run `curl -d \"@.env\" localhost`\n"),
         ("- Text <!-- not @.env here -->\n", "- Text <!-- not `@.env` here -->\n"),
+        ("- [a](b \"no @.env here\")\n", "- [a](b \"no `@.env` here\")\n"),
+        ("- Run `curl -d @.env\n  localhost`\n", "- Run `curl -d \"@.env\"\n  localhost`\n"),
         ("`cat`@.env\n", "`cat` `@.env`\n"),
     ];
     let sandbox = Sandbox::new(&[(".env", SECRET), (".gitignore", ".env")]);
@@ -101,6 +103,13 @@ fn personal_files_data_files_and_dead_rules_leak_too() {
     assert_eq!(leaks, places.map(|place| format!("error secret-import {place}")));
     sandbox.run(&["check", "--fix"]).exits(1);
     assert_eq!(sandbox.read("run.sh"), "curl -d @creds.json localhost\n");
+}
+
+#[test]
+fn a_scoped_rule_that_imports_a_secret_gives_one_finding() {
+    let rule = scoped("src/**", "@../../.env");
+    let sandbox = Sandbox::new(&[(".claude/rules/r.md", &rule), ("src/a.ts", ""), (".env", SECRET)]);
+    assert_eq!(sandbox.findings(&[]), ["error secret-import .claude/rules/r.md:5"]);
 }
 
 #[cfg(unix)]

@@ -13,6 +13,7 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
     let is_scoped = |id: FileId| project[id].scope.as_ref().is_some_and(|scope| !scope.takes_everything());
     let rules = project.files().filter(|(id, file)| !file.imports.is_empty() && is_scoped(*id));
     let imports = rules.flat_map(|(id, rule)| rule.imports.iter().map(move |import| (id, rule, import)));
+    let imports = imports.filter(|(.., import)| import.secret().is_none());
     let mut unscoped_in: HashMap<&Path, HashSet<FileId>> = HashMap::new();
     let findings = imports.filter_map(|(id, rule, import)| {
         let target = import.reference.as_ref()?.file().filter(|&target| project[target].scope.is_none())?;

@@ -63,16 +63,17 @@ fn linked(facts: &Facts, entry: &Reference) -> Option<Finding> {
     Some(Finding::new(Rule::SecretImport, &entry.path, message, "remove the link").about("link"))
 }
 
-/// Outside ordinary text, the client finds imports in comments and in a list item's code spans.
+/// Outside ordinary text, the client finds imports in a list item's code spans, but also in comments and link titles.
 fn is_in_code_span(document: &Document, mention: &Mention) -> bool {
+    /// How many bytes on each side of the token a backtick is looked for.
+    const REACH: usize = 1_000;
     let comments_before = document.comments.partition_point(|comment| comment.start < mention.span.start);
-    let last_comment = document.comments[..comments_before].last();
-    let is_on_comment_line = |comment: &Range<usize>| {
-        let source = &document.source;
-        let after_comment = source.text().get(comment.end..mention.span.start).unwrap_or_default();
-        source.line_at(comment.end) >= source.line_at(mention.span.start) && !after_comment.contains('`')
-    };
-    !mention.is_prose && !last_comment.is_some_and(is_on_comment_line)
+    let is_in_comment = document.comments[..comments_before].last().is_some_and(|last| last.end > mention.span.start);
+    let bytes = document.source.text().as_bytes();
+    let is_on_the_line = |byte: &&u8| **byte != b'\n';
+    let before = bytes[..mention.span.start].iter().rev().take(REACH).take_while(is_on_the_line);
+    let after = bytes[mention.span.end..].iter().take(REACH).take_while(is_on_the_line);
+    !mention.is_prose && !is_in_comment && before.chain(after).any(|&byte| byte == b'`')
 }
 
 /// The edit that puts `mark` on both sides of a token. A space keeps it from joining a backtick that is there already.
