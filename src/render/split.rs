@@ -123,6 +123,7 @@ impl<'a> Split<'a> {
             Arrangement::Imports => "Each is small enough to load whole. The new parts are imported where the file is.",
             Arrangement::OwnImports => "Each is small enough to load whole. The file imports the new parts, so they follow it by every route.",
             Arrangement::ScopedRule => "The section loads whole, and only for files that match its `paths`.",
+            Arrangement::InPlace => "The rule stays where it is. It loads whole, and only for files that match its `paths`.",
         }
         .to_owned();
         if !self.importers.is_empty() {

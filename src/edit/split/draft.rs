@@ -1,23 +1,25 @@
 //! The text of each part: its own stretch of the original, and what it needs in order to stand alone.
 
+use std::collections::HashSet;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use super::names::MAX_SUFFIX_BYTES;
-use super::pack::{Misfit, Room, Stretch, pack};
-use super::pointers::{Kind, Pointer, Pointers, as_destination};
+use super::definitions::Definitions;
+use super::pack::Stretch;
+use super::pointers::{Kind, Pointers, as_destination};
 use super::seams::{Seam, Seams, markdown_start};
 use crate::document::Document;
 use crate::edit::change::line_end;
 use crate::paths;
-use crate::text::{Chars, is_js_space};
+use crate::text::is_js_space;
 
 /// The file that is split, with all that is known of its text.
 pub struct Original<'d> {
     pub path: &'d Path,
     pub document: &'d Document,
-    pub seams: Seams<'d>,
+    pub seams: Seams,
     pub pointers: Pointers,
+    pub definitions: Definitions,
 }
 
 /// A file that holds some of the original. The first piece is the original itself.
@@ -26,17 +28,21 @@ pub struct Piece {
     pub path: PathBuf,
     /// In order.
     pub spans: Vec<Range<usize>>,
-    /// Empty for the original, whose first span holds its own.
+    /// Empty if its first span holds the original's.
     pub frontmatter: String,
-    /// Where it starts, which decides the headings that it repeats.
-    pub from: Seam,
+    /// Where it starts and ends, which decides the lines that it repeats and the tags that it closes.
+    pub edges: Stretch,
+    /// Where the text starts that is being divided: the file's body, or one section.
+    pub moved_from: usize,
     /// A last paragraph of imports or comments.
     pub closing: String,
 }
 
 impl<'d> Original<'d> {
     pub fn new(path: &'d Path, document: &'d Document, pointers: Pointers) -> Self {
-        Self { path, document, seams: Seams::of(document), pointers }
+        let seams = Seams::of(document);
+        let definitions = Definitions::new(document.source.text(), &pointers.references, &seams.footnotes);
+        Self { path, document, seams, pointers, definitions }
     }
 
     /// The piece that stays in place.
@@ -45,7 +51,8 @@ impl<'d> Original<'d> {
             path: self.path.to_owned(),
             spans,
             frontmatter: String::new(),
-            from: Seam::edge(0),
+            edges: self.whole(),
+            moved_from: 0,
             closing: String::new(),
         }
     }
@@ -69,22 +76,9 @@ impl<'d> Original<'d> {
         })
     }
 
-    /// Cuts `span` into stretches that fit, allowing for what their imports and links gain on the way to `folder`.
-    pub fn cut(&self, span: Range<usize>, folder: &Path, room: Room) -> Result<Vec<Stretch>, Misfit> {
-        let home = paths::parent(self.path);
-        let way = as_destination(&paths::route(folder, self.path)).len() + paths::route(home, folder).len();
-        let growth_of = |pointer: &Pointer| match pointer.kind {
-            Kind::Anchor(_) => Chars(way + MAX_SUFFIX_BYTES),
-            _ => Chars(pointer.moved(self.text(), home, folder).len().saturating_sub(pointer.span.len())),
-        };
-        let mut growth: Vec<(usize, Chars)> =
-            self.pointers.all.iter().map(|pointer| (pointer.span.start, growth_of(pointer))).collect();
-        growth.extend(self.pointers.references.iter().map(|(at, definition)| {
-            let rewritten: Chars = self.pointers.within(definition).iter().map(growth_of).sum();
-            (*at, Chars(definition.len() + 4) + rewritten)
-        }));
-        growth.sort_unstable();
-        pack(self.text(), &self.seams, &growth, span, room)
+    /// The whole text after the frontmatter.
+    pub fn whole(&self) -> Stretch {
+        Stretch { from: Seam::edge(self.body().start), to: Seam::edge(self.body().end) }
     }
 
     /// The content of each piece.
@@ -92,17 +86,44 @@ impl<'d> Original<'d> {
         let (owners, line_end) = (Owners::of(pieces), self.line_end());
         let content = |(index, piece): (usize, &Piece)| {
             let copy = |span: &Range<usize>| self.copy(span, index, pieces, &owners);
-            let mut content = piece.frontmatter.clone() + &self.seams.lead(&piece.from, copy);
-            content.extend(piece.spans.iter().map(copy));
-            let definitions: Vec<String> = self.pointers.definitions_for(&piece.spans).iter().map(copy).collect();
-            for paragraph in [definitions.join(line_end), piece.closing.clone()].iter().filter(|it| !it.is_empty()) {
-                content.truncate(content.trim_end_matches(['\r', '\n']).len());
-                content.extend([line_end, line_end, paragraph]);
+            let (leads, mut used) = (&self.seams.leads, HashSet::new());
+            let stretches = leads.repeated(&piece.edges.from).chain(piece.spans.iter().cloned());
+            let mut missing: Vec<_> = stretches.flat_map(|span| self.definitions.needed_by(&span, &mut used)).collect();
+            missing.retain(|definition| !piece.spans.iter().any(|span| span.contains(&definition.start)));
+            missing.sort_by_key(|definition| definition.start);
+
+            let mut content =
+                piece.frontmatter.clone() + &leads.opening(&piece.edges.from, piece.moved_from, line_end, copy);
+            content.extend(piece.spans.iter().flat_map(|span| self.without_footnotes(span, &used)).map(|it| copy(&it)));
+            let trim = |content: &mut String| content.truncate(content.trim_end_matches(['\r', '\n']).len());
+            trim(&mut content);
+            content += &leads.closing(&piece.edges.to, line_end);
+            for paragraph in missing.iter().map(copy).chain([piece.closing.clone()]).filter(|it| !it.is_empty()) {
+                content.extend([line_end, line_end, &paragraph]);
+                trim(&mut content);
             }
-            content.truncate(content.trim_end_matches(['\r', '\n']).len());
             content + line_end
         };
         pieces.iter().enumerate().map(content).collect()
+    }
+
+    /// `span` without the footnotes that only other pieces use. Those go with the text that uses them.
+    fn without_footnotes(&self, span: &Range<usize>, used_here: &HashSet<usize>) -> Vec<Range<usize>> {
+        let (text, footnotes) = (self.text(), &self.definitions.used_footnotes);
+        let inside = footnotes[footnotes.partition_point(|footnote| footnote.start < span.start)..].iter();
+        let (mut kept, mut from) = (Vec::new(), span.start);
+        for footnote in inside.take_while(|it| it.start < span.end).filter(|it| !used_here.contains(&it.start)) {
+            let start = text[..footnote.start].trim_end_matches([' ', '\t']).len().max(from);
+            kept.push(from..start);
+            let after = &text[footnote.end.min(span.end)..span.end];
+            let gap = &after[..after.len() - after.trim_start().len()];
+            // One of the empty lines around it stays.
+            let is_below_gap = text[..start].trim_end_matches(['\r', '\n']).len() + self.line_end().len() < start;
+            let last_break = if is_below_gap { gap.rfind('\n') } else { gap.find('\n') };
+            from = span.end - after.len() + last_break.map_or(0, |at| at + 1);
+        }
+        kept.push(from..span.end);
+        kept
     }
 
     fn copy(&self, span: &Range<usize>, index: usize, pieces: &[Piece], owners: &Owners) -> String {
@@ -128,7 +149,8 @@ impl<'d> Original<'d> {
         let mut unread: Vec<std::str::Chars> = loaded.iter().map(|text| text.chars()).collect();
         let mut pointers = self.pointers.all.iter().peekable();
         let visible = self.document.text().char_indices().filter(|(_, c)| !is_js_space(*c));
-        let mut in_source = visible.map(|(at, c)| (self.document.source_offset(at), c));
+        let in_source = visible.map(|(at, c)| (self.document.source_offset(at), c));
+        let mut in_source = in_source.filter(|(at, _)| !self.definitions.is_in_used_footnote(*at));
         let lost = in_source.find(|&(at, c)| {
             while pointers.next_if(|pointer| pointer.span.end <= at).is_some() {}
             let is_respelled = pointers.peek().is_some_and(|pointer| pointer.span.contains(&at));

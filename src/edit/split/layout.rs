@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use super::draft::{Original, Piece};
+use super::names::Naming;
 use super::need::Need;
 use super::pack::Room;
 use super::subject::Subject;
@@ -14,7 +15,7 @@ use crate::edit::change::{edited, line_end};
 use crate::error::Result;
 use crate::lint::Edit;
 use crate::paths;
-use crate::project::{AGENTS_MD, CLAUDE_FOLDER, CLAUDE_MD, File, RULES_FOLDER};
+use crate::project::{AGENTS_MD, CLAUDE_FOLDER, CLAUDE_MD, File, RULES_FOLDER, Reference};
 use crate::text::Source;
 use crate::tree::{Kind, Resolved, resolve};
 
@@ -31,20 +32,22 @@ pub enum Arrangement {
     OwnImports,
     /// One section, in a rule with `paths` of its own.
     ScopedRule,
+    /// The whole rule, with new `paths`, and rules beside it if it would then be cut.
+    InPlace,
 }
 
 pub struct Layout {
     pub arrangement: Arrangement,
     /// A real path.
     pub folder: PathBuf,
-    pub stem: String,
+    pub naming: Naming,
     pub frontmatter: String,
     pub room: Room,
 }
 
 /// The layouts worth a try, the most natural first. Only the loader model can say which of them holds.
 pub fn candidates(subject: &Subject, need: &Need, original: &Original) -> Vec<Result<Layout>> {
-    let (project, home) = (subject.project, paths::parent(&subject.file.path));
+    let home = paths::parent(&subject.file.path);
     let layout = |arrangement, folder: PathBuf, first, rest| {
         let is_folder_rule = arrangement == Arrangement::FolderRules;
         let frontmatter = if is_folder_rule { String::new() } else { original.frontmatter() };
@@ -53,14 +56,14 @@ pub fn candidates(subject: &Subject, need: &Need, original: &Original) -> Vec<Re
         Layout {
             arrangement,
             folder,
-            stem: stem.to_string_lossy().into(),
+            naming: Naming::AfterHeadings { stem: stem.to_string_lossy().into() },
             frontmatter,
             room: Room { first, rest, keep: None },
         }
     };
     let beside = |arrangement| Ok(layout(arrangement, home.to_owned(), need.room, need.room));
-    let as_rules = project.folders.iter().flat_map(|folder| &folder.rules).filter(|it| it.file() == Some(subject.id));
-    let rule_folders: Vec<Result<PathBuf>> = as_rules.map(|it| real_folder(subject, paths::parent(&it.path))).collect();
+    let rule_folders: Vec<Result<PathBuf>> =
+        as_rule(subject).map(|(_, entry)| real_folder(subject, paths::parent(&entry.path))).collect();
 
     let mut layouts = Vec::new();
     if rule_folders.iter().flatten().any(|folder| folder == home) {
@@ -91,12 +94,19 @@ pub fn candidates(subject: &Subject, need: &Need, original: &Original) -> Vec<Re
     layouts
 }
 
+/// Each place where the client finds the file as a rule: the folder that holds that `.claude`, and the entry there.
+pub fn as_rule<'a>(subject: &'a Subject) -> impl Iterator<Item = (&'a Path, &'a Reference)> {
+    let folders = subject.project.folders.iter();
+    let rules = folders.flat_map(|folder| folder.rules.iter().map(|entry| (folder.path.as_path(), entry)));
+    rules.filter(|(_, entry)| entry.file() == Some(subject.id))
+}
+
 /// The real path of a folder's `.claude/rules`, which need not exist yet.
 pub fn rules_folder(subject: &Subject, base: &Path) -> Result<PathBuf> {
     real_folder(subject, &base.join(CLAUDE_FOLDER).join(RULES_FOLDER))
 }
 
-fn real_folder(subject: &Subject, folder: &Path) -> Result<PathBuf> {
+pub fn real_folder(subject: &Subject, folder: &Path) -> Result<PathBuf> {
     let (tree, root) = (subject.site.tree, &subject.project.root);
     let can_be_made = |real: &Path| real.ancestors().find_map(|up| tree.kind(up).ok()?) == Some(Kind::Folder);
     let fault = match resolve(tree, true, root, folder.strip_prefix(root).unwrap_or(folder)) {

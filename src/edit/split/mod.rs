@@ -1,6 +1,8 @@
 //! Planning how an oversized file becomes parts that load whole, when and where it loaded before.
 
 mod anchors;
+mod cut;
+mod definitions;
 mod destination;
 mod draft;
 mod layout;
@@ -13,6 +15,7 @@ mod pack;
 mod pieces;
 mod pointers;
 mod referrers;
+mod scoping;
 mod seams;
 mod section;
 mod sessions;
@@ -85,7 +88,7 @@ pub fn plan(site: Site, path: &Path, request: Request) -> Result<Plan> {
     let (original, mut notes) = (subject.original(), Vec::new());
     let division = match request.paths {
         [] => whole::divide(&subject, &original, request, &mut notes)?,
-        _ => Some(section::scope(&subject, &original, request, &mut notes)?),
+        _ => Some(scoping::scope(&subject, &original, request, &mut notes)?),
     };
     let Some(Division { arrangement, mut verdict }) = division else {
         let (path, chars) = (path.to_owned(), subject.document.chars());

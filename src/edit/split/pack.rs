@@ -1,9 +1,21 @@
-//! Choosing among the seams, so that every part fits and is cut at the best places that allow it.
+//! Choosing among the seams: parts that fit, are of a like size, and start at good places.
+//!
+//! Each cut and each part has a cost, and the cheapest way through the document wins. The costs are in no unit: only
+//! their proportions matter.
 
-use std::ops::Range;
-
-use super::seams::{Seam, Seams};
+use super::seams::{Rank, Seam};
 use crate::text::Chars;
+
+/// What one more file costs by itself.
+const PART_COST: f64 = 0.1;
+/// What a part costs that is twice the even share, or nothing. The cost grows with the square of the difference.
+const UNEVEN_COST: f64 = 1.2;
+/// A scrap, such as a title and one paragraph, makes a poor file.
+const SCRAP_COST: f64 = 1.5;
+/// What each pair of tags costs that a cut has to close and open again.
+const WRAPPER_COST: f64 = 0.15;
+/// Of the seams within this share of a part, only a few are tried. That keeps the time linear in the text.
+const STEPS_IN_A_PART: usize = 64;
 
 /// The room in each part.
 #[derive(Clone, Copy)]
@@ -14,139 +26,125 @@ pub struct Room {
     pub keep: Option<usize>,
 }
 
+/// A seam, with the most characters that the model receives of the text before it.
+#[derive(Clone, Copy)]
+pub struct Mark {
+    pub seam: Seam,
+    pub position: Chars,
+    pub open_wrappers: usize,
+}
+
 /// A stretch of the source, from one seam to another.
+#[derive(Clone, Copy)]
 pub struct Stretch {
     pub from: Seam,
-    pub to: usize,
+    pub to: Seam,
 }
 
 pub enum Misfit {
     /// No seam lies within this stretch, which is too long for a part.
-    Solid(Range<usize>),
+    Solid(std::ops::Range<usize>),
     /// No seam lies between what the first part must keep and what it has room for.
     Keep,
 }
 
-/// `growth` gives, in order, the offsets at which a part may need more characters than the source has.
-pub fn pack(
-    text: &str,
-    seams: &Seams,
-    growth: &[(usize, Chars)],
-    span: Range<usize>,
+/// `marks` starts and ends with the edges of the text.
+///
+/// `overhead_from` gives a meter for a part that starts at a seam. The meter is asked about later and later ends, and
+/// says what the part needs besides its own text.
+pub fn pack<Meter: FnMut(&Seam) -> Chars>(
+    marks: &[Mark],
     room: Room,
+    overhead_from: impl Fn(&Seam) -> Meter,
 ) -> Result<Vec<Stretch>, Misfit> {
-    let inside = seams.seams.iter().filter(|seam| span.start < seam.end && seam.start < span.end).copied();
-    let marks: Vec<Seam> = [Seam::edge(span.start)].into_iter().chain(inside).chain([Seam::edge(span.end)]).collect();
-    let positions = positions(text, &marks, &seams.weightless, growth);
-    let mut packer = Packer { seams, marks: &marks, positions, room, starts: vec![0] };
+    let costs = CutCosts::of(marks);
+    let marks = thinned(marks, room, &costs);
     let last = marks.len() - 1;
-    if let Some(keep) = room.keep.filter(|_| !packer.fits(last)) {
-        let fitting = (1..last).take_while(|&mark| packer.fits(mark)).filter(|&mark| marks[mark].end >= keep);
-        let best = fitting.min_by_key(|&mark| marks[mark].rank).ok_or(Misfit::Keep)?;
-        packer.starts.push(best);
+    let (first_overhead, total) = (overhead_from(&marks[0].seam)(&marks[last].seam), marks[last].position);
+    if total + first_overhead <= room.first {
+        return Ok(vec![Stretch { from: marks[0].seam, to: marks[last].seam }]);
     }
-    packer.take(packer.open(), last)?;
-    let ends = packer.starts[1..].iter().chain([&last]);
-    Ok(packer.starts.iter().zip(ends).map(|(&from, &to)| Stretch { from: marks[from], to: marks[to].end }).collect())
-}
+    let more_parts = (total - room.first).0.div_ceil(room.rest.0.max(1)).max(1);
+    let even_share = total.0.max(1) as f64 / (room.first.0 + more_parts * room.rest.0) as f64;
 
-/// For each mark, the most characters that the model receives of the text from the first mark up to it.
-fn positions(text: &str, marks: &[Seam], weightless: &[Range<usize>], growth: &[(usize, Chars)]) -> Vec<Chars> {
-    let first = marks[0].start;
-    let mut weightless = weightless.iter().skip_while(|comment| comment.start < first).peekable();
-    let mut growth = growth.iter().skip_while(|(at, _)| *at < first).peekable();
-    let (mut total, mut counted) = (Chars(0), first);
-    let position = |mark: &Seam| {
-        total += Chars::of(&text[counted..mark.start]);
-        counted = mark.start;
-        while let Some(comment) = weightless.next_if(|comment| comment.end <= counted) {
-            total = total - Chars::of(&text[comment.clone()]);
-        }
-        while let Some((_, more)) = growth.next_if(|(at, _)| *at < counted) {
-            total += *more;
-        }
-        total
-    };
-    marks.iter().map(position).collect()
-}
-
-struct Packer<'a> {
-    seams: &'a Seams<'a>,
-    marks: &'a [Seam],
-    positions: Vec<Chars>,
-    room: Room,
-    /// The mark at which each part starts. The last part is still open.
-    starts: Vec<usize>,
-}
-
-impl Packer<'_> {
-    fn open(&self) -> usize {
-        self.starts[self.starts.len() - 1]
-    }
-
-    fn size(&self, from: usize, to: usize) -> Chars {
-        self.positions[to] - self.positions[from] + self.seams.lead_chars(&self.marks[from])
-    }
-
-    fn room_from(&self, mark: usize) -> Chars {
-        if mark == 0 { self.room.first } else { self.room.rest }
-    }
-
-    /// Whether the open part can reach this mark.
-    fn fits(&self, mark: usize) -> bool {
-        self.size(self.open(), mark) <= self.room_from(self.open())
-    }
-
-    fn cut(&mut self, mark: usize) {
-        if self.open() < mark {
-            self.starts.push(mark);
-        }
-    }
-
-    /// A scrap, such as a title and one sentence, makes a poor file, so it stays with what follows.
-    fn cut_unless_small(&mut self, mark: usize) {
-        if self.size(self.open(), mark).0 >= self.room.rest.0 / 4 {
-            self.cut(mark);
-        }
-    }
-
-    /// Whether to cut at `here` though `next` would fit. Parts of a like size all have room to grow.
-    fn is_more_even(&self, here: usize, next: usize, to: usize) -> bool {
-        let (open, room) = (self.open(), self.room.rest.0.max(1));
-        let parts = self.size(open, to).0.div_ceil(room);
-        self.room_from(open) <= self.room.rest
-            && parts > 1
-            && (self.size(open, here).0 + self.size(open, next).0) / 2 > self.size(open, to).0 / parts
-            && self.size(here, to).0 <= (parts - 1) * room
-    }
-
-    /// Adds the text between two marks to the parts, cutting only at its best seams unless a piece is too long.
-    fn take(&mut self, from: usize, to: usize) -> Result<(), Misfit> {
-        if self.fits(to) {
-            return Ok(());
-        }
-        let marks = self.marks;
-        let Some(best) = marks[from + 1..to].iter().map(|mark| mark.rank).min() else {
-            self.cut(from);
-            return if self.fits(to) { Ok(()) } else { Err(Misfit::Solid(marks[from].start..marks[to].end)) };
-        };
-        let mut here = from;
-        for next in (from + 1..to).filter(|&mark| marks[mark].rank == best).chain([to]) {
-            if self.fits(next) {
-                if self.is_more_even(here, next, to) {
-                    self.cut_unless_small(here);
-                }
-            } else if self.size(here, next) <= self.room_from(here) {
-                self.cut(here);
-            } else {
-                self.cut_unless_small(here);
-                self.take(here, next)?;
-                if next < to && self.size(next, to).0 >= self.room.rest.0 / 4 {
-                    self.cut_unless_small(next);
-                }
+    // For each mark, the least cost of the text before it, and where the last part then starts.
+    let mut best: Vec<Option<(f64, usize)>> = vec![None; marks.len()];
+    best[0] = Some((0.0, 0));
+    for from in 0..last {
+        let Some((so_far, _)) = best[from] else { continue };
+        let (own_room, keep) = if from == 0 { (room.first, room.keep.unwrap_or(0)) } else { (room.rest, 0) };
+        let mut overhead = overhead_from(&marks[from].seam);
+        let text_up_to = |to: usize| marks[to].position - marks[from].position;
+        for to in (from + 1..=last).take_while(|&to| text_up_to(to) <= own_room) {
+            let size = text_up_to(to) + overhead(&marks[to].seam);
+            if size > own_room || marks[to].seam.end < keep {
+                continue;
             }
-            here = next;
+            let share = size.0 as f64 / own_room.0.max(1) as f64;
+            let unevenness = UNEVEN_COST * (share / even_share - 1.0).powi(2);
+            let scrap = if size.0 < room.rest.0 / 4 { SCRAP_COST } else { 0.0 };
+            let cut = if to == last { 0.0 } else { costs.at(&marks[to]) };
+            let cost = so_far + PART_COST + unevenness + scrap + cut;
+            if best[to].is_none_or(|(least, _)| cost < least) {
+                best[to] = Some((cost, from));
+            }
         }
-        Ok(())
+    }
+
+    let reached = best.iter().rposition(Option::is_some).unwrap_or(0);
+    if reached == 0 && room.keep.is_some() {
+        return Err(Misfit::Keep);
+    }
+    if reached < last {
+        return Err(Misfit::Solid(marks[reached].seam.start..marks[reached + 1].seam.end));
+    }
+    let (mut stretches, mut to) = (Vec::new(), last);
+    while let Some((_, from)) = best[to].filter(|_| to > 0) {
+        stretches.push(Stretch { from: marks[from].seam, to: marks[to].seam });
+        to = from;
+    }
+    stretches.reverse();
+    Ok(stretches)
+}
+
+/// Of each short step through the text: the first seam, the best and the last. So what could be cut still can.
+fn thinned(marks: &[Mark], room: Room, costs: &CutCosts) -> Vec<Mark> {
+    let step = (room.rest.0 / STEPS_IN_A_PART).max(1);
+    let step_of = |mark: &Mark| (mark.position.0 / step, room.keep.is_some_and(|keep| mark.seam.end >= keep));
+    let mut kept = Vec::new();
+    for near in marks.chunk_by(|a, b| step_of(a) == step_of(b)) {
+        let best = (0..near.len()).min_by(|&a, &b| costs.at(&near[a]).total_cmp(&costs.at(&near[b]))).unwrap_or(0);
+        let mut indices = vec![0, best, near.len() - 1];
+        indices.dedup();
+        kept.extend(indices.into_iter().map(|index| near[index]));
+    }
+    kept
+}
+
+struct CutCosts {
+    /// The levels of the headings that can be cut at, the highest first.
+    levels: Vec<u8>,
+}
+
+impl CutCosts {
+    fn of(marks: &[Mark]) -> Self {
+        let is_used = |level: &u8| marks[1..marks.len() - 1].iter().any(|it| it.seam.rank == Rank::Heading(*level));
+        Self { levels: (1..=6).filter(is_used).collect() }
+    }
+
+    fn at(&self, mark: &Mark) -> f64 {
+        let for_kind = match mark.seam.rank {
+            Rank::Heading(level) => match self.levels.partition_point(|&higher| higher < level) {
+                0 => 0.0,
+                tier => 0.45 + 0.1 * tier as f64,
+            },
+            Rank::Wrapper => 0.6,
+            Rank::Block(depth) => 1.0 + 0.1 * depth as f64,
+            Rank::LineAfterSentence => 4.0,
+            Rank::Line => 6.0,
+            Rank::Sentence => 10.0,
+            Rank::DoubtfulSentence => 20.0,
+        };
+        for_kind + WRAPPER_COST * mark.open_wrappers as f64
     }
 }

@@ -1,78 +1,36 @@
-//! Moving one section into a scoped rule, which is the only kind of split that saves context.
-
-use std::ops::Range;
-use std::path::Path;
+//! Finding the section that the user names, and what has to move with it.
 
 use super::draft::Original;
-use super::layout::{Arrangement, Layout, rules_folder};
-use super::pack::Room;
-use super::pieces::{misfit_refusal, new_pieces};
-use super::sessions::Sessions;
+use super::seams::{Region, without_id};
 use super::subject::Subject;
-use super::verify::{self, Promise};
-use super::{Division, Request};
 use crate::error::Result;
-use crate::paths;
-use crate::profile::limits;
-use crate::scope::Scope;
 use crate::text::{clipped, listed};
 
-/// Moves the section under a heading, with its subsections, into a rule with the requested `paths`.
-pub fn scope(subject: &Subject, original: &Original, request: Request, notes: &mut Vec<String>) -> Result<Division> {
-    let (site, survey, patterns) = (subject.site, subject.survey, request.paths);
-    let room = limits().comfortable(subject.cap()?);
-    subject.ensure_rewritable()?;
-    let scope = Scope::new(patterns).filter(|scope| !scope.takes_everything()).ok_or_else(|| {
-        subject.refusal("--paths takes in every file, which saves no context", "name the files that need the section")
-    })?;
-    let span = find(subject, original, request.section.unwrap_or_default())?;
-
-    if subject.codex_ends().iter().any(|&end| end > span.start) {
-        if subject.is_codex_checked() {
-            let cause = "Codex reads this file too, and would lose the section: it reads no rules";
-            return Err(subject.refusal(cause, &subject.for_claude_alone()));
+/// A section, and each heading, wrapper and lead-in around it that governs nothing else, from the inside out.
+///
+/// Left behind, such a one would say nothing, or seem to govern what follows.
+pub fn with_what_governs_it_alone<'o>(original: &'o Original, section: &'o Region) -> Vec<&'o Region> {
+    let is_blank = |start: usize, end: usize| original.text()[start..end.max(start)].trim().is_empty();
+    let mut nested = vec![section];
+    for outer in original.seams.regions_at(section.from.start) {
+        let inner = nested[nested.len() - 1];
+        if outer.inner.start > inner.from.start {
+            continue;
         }
-        notes.push("Codex reads no rules, so it will no longer receive this section.".into());
+        if !is_blank(outer.inner.start, inner.from.start) || !is_blank(inner.end, outer.inner.end) {
+            break;
+        }
+        nested.push(outer);
     }
-    // Patterns count from the folder that holds the rule, so that is the outermost one from which the file loads.
-    let base = survey.claude_arrivals(subject.id).map(|delivery| delivery.route.folder).min().ok_or_else(|| {
-        subject.refusal("Claude Code never loads it, so it takes no context", "`loadlint show` says why")
-    })?;
-    if base != subject.project.root {
-        notes.push(format!("The patterns count from {}.", subject.project.display(base)));
-    }
-    let line_end = original.line_end();
-    let items = patterns.iter().map(|pattern| format!("  - {}{line_end}", yaml_string(pattern)));
-    let layout = Layout {
-        arrangement: Arrangement::ScopedRule,
-        folder: rules_folder(subject, base)?,
-        stem: request.name.unwrap_or_default().into(),
-        frontmatter: format!("---{line_end}paths:{line_end}{}---{line_end}{line_end}", items.collect::<String>()),
-        room: Room { first: room, rest: room, keep: None },
-    };
-    let stretches = original.cut(span.clone(), &layout.folder, layout.room);
-    let stretches = stretches.map_err(|misfit| misfit_refusal(subject, original, misfit, room))?;
-    let spans = vec![0..span.start, span.end..original.text().len()];
-    let mut pieces = vec![original.keeping(spans)];
-    pieces.extend(new_pieces(subject, original, &layout, &stretches)?);
-
-    let sessions = Sessions::around(site, subject.project, subject.id, Some(&scope))?;
-    let is_in_scope = |file: &Path| paths::relative(base, file).is_some_and(|file| scope.matching(&file).is_some());
-    let verdict = verify::judge(subject, &sessions, original, pieces, Vec::new(), Promise::Scoped(&is_in_scope))?;
-    Ok(Division { arrangement: layout.arrangement, verdict })
-}
-
-/// The client ends frontmatter at the first `---`, even inside a value.
-fn yaml_string(text: &str) -> String {
-    serde_json::Value::from(text).to_string().replace("---", "-\\x2d-")
+    nested
 }
 
 /// `wanted` is a title, with or without its `#` marks. Letter case and markup count only to tell two apart.
-fn find(subject: &Subject, original: &Original, wanted: &str) -> Result<Range<usize>> {
+pub fn find<'o>(subject: &Subject, original: &'o Original, wanted: &str) -> Result<&'o Region> {
     let (sections, source) = (&original.seams.sections, &original.document.source);
     let (marks, title) =
         wanted.trim().split_once(' ').filter(|(marks, _)| marks.chars().all(|c| c == '#')).unwrap_or(("", wanted));
-    let loosely = |title: &str| title.replace(['`', '*'], "").trim().to_lowercase();
+    let loosely = |title: &str| without_id(title).replace(['`', '*'], "").trim().to_lowercase();
     let named = |is_it: &dyn Fn(&str) -> bool| -> Vec<usize> {
         let is_level = |index: &usize| marks.is_empty() || marks.len() == usize::from(sections[*index].heading.level);
         (0..sections.len()).filter(is_level).filter(|&index| is_it(&sections[index].heading.title)).collect()
@@ -80,10 +38,7 @@ fn find(subject: &Subject, original: &Original, wanted: &str) -> Result<Range<us
     let exact = named(&|it| it == title.trim());
     let found = if exact.is_empty() { named(&|it| loosely(it) == loosely(title)) } else { exact };
     match found[..] {
-        [index] => {
-            let next = sections[index + 1..].iter().find(|it| it.heading.level <= sections[index].heading.level);
-            Ok(sections[index].start..next.map_or(source.text().len(), |next| next.start))
-        }
+        [index] => Ok(&original.seams.regions[sections[index].region]),
         [] => {
             let titles = listed(sections.iter().map(|it| format!("\"{}\"", clipped(&it.heading.title))), 20);
             let help = if sections.is_empty() {

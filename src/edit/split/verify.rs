@@ -24,8 +24,8 @@ const MAX_NOTED_FINDINGS: usize = 10;
 pub enum Promise<'a> {
     /// Exactly when the original did.
     SameAsBefore,
-    /// For the touched files that this accepts, and never at launch.
-    Scoped(&'a dyn Fn(&Path) -> bool),
+    /// For the touched files that `is_in_scope` accepts, and never at launch. `in_place` puts the original under it too.
+    Scoped { is_in_scope: &'a dyn Fn(&Path) -> bool, in_place: bool },
 }
 
 pub struct Verdict {
@@ -63,8 +63,11 @@ pub fn judge(
         let cause = format!("in its part, the client would take line {line} for frontmatter or a comment, and drop it");
         return Err(subject.refusal(&cause, "put a heading above that line, then split again"));
     }
-    let is_emptied = documents[0].text().is_empty();
-    Comparison { subject, after: &project, pieces: &pieces, promise, is_emptied }.run(sessions)?;
+    if let Some((piece, _)) = pieces.iter().zip(&documents).find(|(_, document)| document.text().is_empty()) {
+        let cause = format!("{} would be left with no text", project.display(&piece.path));
+        return Err(subject.refusal(&cause, "move less of the text, or move the file by hand"));
+    }
+    Comparison { subject, after: &project, pieces: &pieces, promise }.run(sessions)?;
 
     let survey = Survey::new(&project);
     let findings = lint::lint(&Facts::new(&tree, &survey, site.config, site.selection));
@@ -91,8 +94,6 @@ struct Comparison<'a> {
     after: &'a Project,
     pieces: &'a [Piece],
     promise: Promise<'a>,
-    /// The original has no text left, so it no longer loads.
-    is_emptied: bool,
 }
 
 /// For each file of one moment: when it came, and whether whole every time.
@@ -137,14 +138,16 @@ impl Comparison<'_> {
         let parts = self.pieces[1..].iter().map(|piece| piece.path.as_path());
         match self.promise {
             Promise::SameAsBefore => promised.extend(parts.chain([original]).filter_map(|it| Some((it, (was?, true))))),
-            Promise::Scoped(is_in_scope) if touched.is_some_and(is_in_scope) => {
-                let due = parts.filter(|part| was.is_some() || new.contains_key(part));
-                promised.extend(due.map(|part| (part, (When::Demand, true))));
+            Promise::Scoped { is_in_scope, in_place } => {
+                if in_place {
+                    promised.remove(original);
+                }
+                if touched.is_some_and(is_in_scope) {
+                    let scoped = parts.chain(in_place.then_some(original));
+                    let due = scoped.filter(|part| was.is_some() || new.contains_key(part));
+                    promised.extend(due.map(|part| (part, (When::Demand, true))));
+                }
             }
-            Promise::Scoped(_) => {}
-        }
-        if self.is_emptied {
-            promised.remove(original);
         }
         let broken = promised.iter().find_map(|(&path, &(when, was_whole))| match new.get(path) {
             None => Some((path, "would not load")),
@@ -210,10 +213,10 @@ fn is_expected(subject: &Subject, finding: &Finding, promise: Promise) -> bool {
         // Nor did Codex receive the text that the file now imports.
         (Rule::InertImport, _) if finding.path == subject.file.path && finding.subject == "codex" => true,
         // The files of a new scope may be yet to come, and imports go on loading as they did.
-        (Rule::DeadScope, Promise::Scoped(_)) => finding.subject.is_empty(),
-        (Rule::ScopeLeak, Promise::Scoped(_)) => true,
+        (Rule::DeadScope, Promise::Scoped { .. }) => finding.subject.is_empty(),
+        (Rule::ScopeLeak, Promise::Scoped { .. }) => true,
         // What is left of a file that was over the cap may now be just under it.
-        (Rule::NearCap, Promise::Scoped(_)) => finding.path == subject.file.path,
+        (Rule::NearCap, Promise::Scoped { .. }) => finding.path == subject.file.path,
         (Rule::NearCap, _) => false,
         _ => is_own && was_unseen,
     }

@@ -1,10 +1,12 @@
 //! Dividing a whole file into parts that load when and where it loaded before.
 
+use super::cut::cut;
 use super::draft::{Original, Piece};
 use super::layout::{self, Layout};
+use super::names::Naming;
 use super::need::Need;
 use super::pack::{Misfit, Room};
-use super::pieces::{misfit_refusal, new_pieces};
+use super::pieces::{misfit_refusal, pieces};
 use super::sessions::Sessions;
 use super::subject::Subject;
 use super::verify::{self, Promise};
@@ -31,8 +33,8 @@ pub fn divide(
     let mut refusal = None;
     for layout in layout::candidates(subject, &need, original) {
         let planned = layout.and_then(|mut layout| {
-            layout.stem = request.name.map_or(layout.stem, str::to_owned);
-            let pieces = pieces(subject, original, &layout, &need)?;
+            layout.naming = Naming::chosen(request.name)?.unwrap_or(layout.naming);
+            let pieces = pieces_with_imports(subject, original, &layout, &need)?;
             let importers = layout.importer_changes(subject, &pieces)?;
             let verdict = verify::judge(subject, &sessions, original, pieces, importers, Promise::SameAsBefore)?;
             Ok((layout.arrangement, verdict))
@@ -50,18 +52,16 @@ pub fn divide(
     Err(refusal.unwrap_or_else(|| subject.refusal("there is no place for its parts", "shorten it")))
 }
 
-fn pieces(subject: &Subject, original: &Original, layout: &Layout, need: &Need) -> Result<Vec<Piece>> {
+fn pieces_with_imports(subject: &Subject, original: &Original, layout: &Layout, need: &Need) -> Result<Vec<Piece>> {
     let mut room = layout.room;
     loop {
-        let cut = |room| original.cut(original.body(), &layout.folder, room);
+        let cut = |room| cut(original, original.whole(), &layout.folder, room);
         let stretches = match cut(Room { keep: need.codex_keeps, ..room }) {
             Err(Misfit::Keep) if !need.is_codex_checked => cut(room),
             stretches => stretches,
         };
         let stretches = stretches.map_err(|misfit| misfit_refusal(subject, original, misfit, room.rest))?;
-        let kept = 0..stretches[0].to;
-        let mut pieces = vec![original.keeping(vec![kept])];
-        pieces.extend(new_pieces(subject, original, layout, &stretches[1..])?);
+        let mut pieces = pieces(subject, original, layout, &stretches)?;
         if pieces.len() == 1 {
             let cause = "it fits by itself, but with the AGENTS.md files before it one touch brings in too much";
             return Err(subject.refusal(cause, "split the largest of those files"));

@@ -2,6 +2,7 @@
 
 mod layouts;
 mod links;
+mod meaning;
 mod random;
 mod referrers;
 mod section;

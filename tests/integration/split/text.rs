@@ -47,7 +47,7 @@ fn a_deep_list_keeps_the_items_around_it() {
     let items = repeated(2_000, |item| format!("      - Item number {item} of the list\n"));
     let parts = parts_of(&format!("1. **Outer** item\n   - Inner @sam item\n\n{items}"));
     assert!(
-        parts[1].starts_with("1. **Outer** (continued)\n\n   - Inner sam item (continued)\n\n      - Item"),
+        parts[1].starts_with("1. **Outer** item (continued)\n\n   - Inner @sam item (continued)\n\n      - Item"),
         "{:.200}",
         parts[1]
     );
@@ -138,4 +138,50 @@ fn the_plan_shows_control_characters_as_text() {
     let run = Sandbox::new(&[("pkg/CLAUDE.md", &body)]).run(&["split", "pkg/CLAUDE.md"]).exits(0);
     assert!(!run.stdout.contains(['\u{1b}', '\u{7}']));
     run.says(r"\u{1b}[2J");
+}
+
+#[test]
+fn every_part_says_what_its_list_is() {
+    let list = repeated(700, |item| format!("- Command number {item} of the list, which goes on for a while\n"));
+    let cases = [
+        ("**Never run any of these:**\n\n", "", "**Never run any of these:**\n\n- Command"),
+        ("Never run the commands\nbelow.\n", "", "Never run the commands below. (continued)\n\n- Command"),
+        ("**Forbidden**\n\nAll of it.\n\n```\nrm\n```\n\n", "", "**Forbidden** (continued)\n\n- Command"),
+        ("禁止执行：\n\n", "", "禁止执行：\n\n- Command"),
+        ("Never:\n\nOn staging:\n- a\n\nLive:\n", "", "Never:\n\nLive:\n\n- Command"),
+        ("Always:\n- a\nNever:\n", "", "Never:\n\n- Command"),
+        ("<a><never>\n", "</never></a>\n", "<a>\n<never>\n- Command"),
+        ("<never>Avoid\n\n", "at all times.</never>\n", "<never>\n\nAvoid (continued)\n\n- Command"),
+        (
+            "<details>\n<summary>Banned</summary>\n\n",
+            "</details>\n",
+            "<details>\n\n<summary>Banned</summary> (continued)\n\n- Command",
+        ),
+    ];
+    for (before, after, opening) in cases {
+        let parts = parts_of(&format!("{before}{list}{after}"));
+        assert!(parts[1].starts_with(opening), "{:.200}", parts[1]);
+        assert!(parts.iter().all(|part| part.matches('<').count() == 2 * part.matches("</").count()), "{before}");
+    }
+}
+
+#[test]
+fn an_import_in_a_wrapper_stays_as_live_or_as_dead_as_it_was() {
+    let list = repeated(350, |item| format!("- Command number {item} of the list, which goes on for a while\n"));
+    for (gap, files) in [("", 2), ("\n", 3)] {
+        let body = format!("<rules>\n## A\n{list}{gap}{list}- @a.md\n</rules>\n");
+        let sandbox = Sandbox::new(&[("pkg/CLAUDE.md", &body), ("pkg/a.md", "A.")]);
+        split(&sandbox, &["pkg/CLAUDE.md"]);
+        assert_eq!(loaded(&sandbox, ".", &["pkg/a.ts"]).len(), files);
+    }
+}
+
+#[test]
+fn parts_are_of_a_like_size() {
+    let (small, large) = (prose(3_500).replace("## ", "### "), prose(35_500).replace("## ", "### "));
+    for large in [large.clone(), large.lines().filter(|line| line.starts_with('-')).collect::<Vec<_>>().join("\n")] {
+        let parts = parts_of(&format!("## Small\n\n{small}\n## Large\n\n{large}"));
+        assert_eq!(parts.len(), 2);
+        assert!(parts[0].len().abs_diff(parts[1].len()) < 2_000, "{} and {}", parts[0].len(), parts[1].len());
+    }
 }
