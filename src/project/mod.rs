@@ -22,7 +22,6 @@ use std::path::{Path, PathBuf};
 pub use build::{Reach, Request};
 pub use intent::{Intent, Obstacle};
 pub use machine::{MEMORY_MD, Machine};
-pub use payload::is_payload;
 pub use search::{Hit, Search};
 pub use secret::is_secret;
 pub use strays::{Stray, StrayKind};

@@ -10,15 +10,13 @@ use super::{AGENTS_MD, CLAUDE_FOLDER, CLAUDE_MD, Project, RULES_FOLDER};
 use crate::paths;
 use crate::tree::{Listing, Node};
 
-/// Whether `path` lies where payloads are kept, by the names of its folders below `root`.
-///
-/// This is the whole answer for a file that no client loads. For an instruction file, ask `lint::is_payload`.
-pub fn is_payload(root: &Path, path: &Path) -> bool {
+/// Whether `path` lies where payloads are kept, by the names of its folders alone.
+pub(super) fn is_among_payloads(root: &Path, path: &Path) -> bool {
     homes(root, path).next().is_some()
 }
 
 impl Project {
-    /// Whether an instruction file is a payload. `entries` are the files that a client looks for by name and that
+    /// Whether a file is a payload. `entries` are the files that a client looks for by name and that
     /// lead to this one, through links or imports.
     pub fn is_payload<'a>(
         &self,

@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{AGENTS_MD, CLAUDE_FOLDER, CLAUDE_LOCAL_MD, CLAUDE_MD, is_payload};
+use super::payload::is_among_payloads;
+use super::{AGENTS_MD, CLAUDE_FOLDER, CLAUDE_LOCAL_MD, CLAUDE_MD};
 use crate::tree::{Kind, Listing, Node};
 
 #[derive(Debug)]
@@ -52,7 +53,7 @@ fn holds_pages(root: &Path, path: &Path, folder: &Node, candidate: &Node) -> boo
             && name != "readme.md"
     };
     let inside = path.strip_prefix(root).unwrap_or(path);
-    is_payload(root, &path.join(&candidate.name))
+    is_among_payloads(root, &path.join(&candidate.name))
         || folder.children().iter().any(is_page)
         || inside.iter().any(|name| HOMES_OF_PAGES.iter().any(|home| name == *home))
 }

@@ -9,7 +9,7 @@ const MAX_LABEL_BYTES: usize = 200;
 pub struct Definitions {
     /// Each use, in order: its offset, and the definition that it needs.
     uses: Vec<(usize, Range<usize>)>,
-    /// The footnotes that the text outside footnotes uses, in order. Each takes room where it is used, and nowhere else.
+    /// The footnotes that the text uses, itself or through others, in order. Each takes room where it is used, and nowhere else.
     pub used_footnotes: Vec<Range<usize>>,
 }
 
@@ -35,9 +35,14 @@ impl Definitions {
             uses.push((at, definition.clone()));
         }
         uses.sort_by_key(|(at, _)| *at);
+        let mut definitions = Self { uses, used_footnotes: Vec::new() };
+        let mut known = HashSet::new();
+        used_footnotes.retain(|footnote| known.insert(footnote.start));
+        definitions.add_what_they_need(&mut used_footnotes, &mut known);
+        used_footnotes.retain(|definition| holder(definition.start).is_some());
         used_footnotes.sort_by_key(|span| span.start);
-        used_footnotes.dedup();
-        Self { uses, used_footnotes }
+        definitions.used_footnotes = used_footnotes;
+        definitions
     }
 
     /// The definitions that a stretch needs, and those that they need, but for those whose start is `known` already.
@@ -47,13 +52,17 @@ impl Definitions {
         let outside_footnotes = self.uses_in(span).iter().filter(|(at, _)| !self.is_in_used_footnote(*at));
         let mut needed: Vec<Range<usize>> =
             outside_footnotes.map(|(_, it)| it.clone()).filter(|it| known.insert(it.start)).collect();
+        self.add_what_they_need(&mut needed, known);
+        needed
+    }
+
+    fn add_what_they_need(&self, needed: &mut Vec<Range<usize>>, known: &mut HashSet<usize>) {
         let mut read = 0;
         while let Some(definition) = needed.get(read).cloned() {
             needed
                 .extend(self.uses_in(&definition).iter().map(|(_, it)| it.clone()).filter(|it| known.insert(it.start)));
             read += 1;
         }
-        needed
     }
 
     pub fn is_in_used_footnote(&self, offset: usize) -> bool {

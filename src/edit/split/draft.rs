@@ -134,6 +134,7 @@ impl<'d> Original<'d> {
             copy += &match pointer.kind {
                 Kind::Anchor(heading) => match owners.at(heading).filter(|&owner| owner != index) {
                     Some(owner) => as_destination(&paths::route(folder, &pieces[owner].path)),
+                    None if index == 0 => text[pointer.span.clone()].to_owned(),
                     None => String::new(),
                 },
                 _ => pointer.moved(text, paths::parent(self.path), folder),

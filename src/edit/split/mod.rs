@@ -1,6 +1,7 @@
 //! Planning how an oversized file becomes parts that load whole, when and where it loaded before.
 
 mod anchors;
+mod code_references;
 mod cut;
 mod definitions;
 mod destination;
@@ -9,7 +10,6 @@ mod layout;
 mod links;
 mod moves;
 mod names;
-mod naming;
 mod need;
 mod pack;
 mod pieces;

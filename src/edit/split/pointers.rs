@@ -1,6 +1,5 @@
 //! Imports and links, which must lead to the same place from whichever file their text ends up in.
 
-use std::collections::HashSet;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
@@ -58,15 +57,6 @@ impl Pointers {
     pub fn within(&self, span: &Range<usize>) -> &[Pointer] {
         let index = |offset: usize| self.all.partition_point(|pointer| pointer.span.start < offset);
         &self.all[index(span.start)..index(span.end)]
-    }
-
-    /// The definitions that the links in some stretches need, and that lie outside them.
-    pub fn definitions_for(&self, spans: &[Range<usize>]) -> Vec<Range<usize>> {
-        let index = |offset: usize| self.references.partition_point(|(at, _)| *at < offset);
-        let used = spans.iter().flat_map(|span| &self.references[index(span.start)..index(span.end)]);
-        let mut seen = HashSet::new();
-        let missing = used.map(|(_, it)| it).filter(|it| !spans.iter().any(|span| span.contains(&it.start)));
-        missing.filter(|definition| seen.insert(definition.start)).cloned().collect()
     }
 }
 

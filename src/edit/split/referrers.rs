@@ -9,8 +9,8 @@ use std::path::{Path, PathBuf};
 use memchr::memmem;
 use rayon::prelude::*;
 
+use super::code_references::Sought;
 use super::moves::Moves;
-use super::naming::Sought;
 use super::subject::Subject;
 use super::verify::Verdict;
 use crate::config::CONFIG_FILE;
@@ -19,7 +19,7 @@ use crate::edit::Change;
 use crate::edit::change::{edited, overlay};
 use crate::lint::baseline::BASELINE_FILE;
 use crate::paths;
-use crate::project::{Folder, is_payload};
+use crate::project::Folder;
 use crate::text::{Bytes, Chars, listed};
 use crate::tree::{Contents, Kind, Resolved, Tree, resolve};
 
@@ -66,7 +66,7 @@ pub fn follow(subject: &Subject, verdict: &mut Verdict, notes: &mut Vec<String>)
     let (files, links) = files_and_links(tree);
     let twins: Vec<&PathBuf> = files.par_iter().filter(|file| *file != path && is_identical(subject, file)).collect();
     let (hard_links, copies): (Vec<&PathBuf>, Vec<_>) = twins.iter().partition(|twin| is_same_file(twin, path));
-    let copies = copies.into_iter().filter(|copy| is_payload(tree.root(), copy));
+    let copies = copies.into_iter().filter(|copy| subject.is_payload(copy));
     let mut referrers = Referrers { copies: copies.cloned().collect(), ..Referrers::default() };
     if verdict.pieces.len() > 1 {
         let mut aliases: Vec<PathBuf> = links.iter().filter_map(|link| alias(subject, verdict, link)).collect();
@@ -145,7 +145,7 @@ impl Referrers {
                 names(&self.aliases)
             ));
         }
-        if is_payload(subject.site.tree.root(), &subject.file.path) {
+        if subject.is_payload(&subject.file.path) {
             notes.push("This file looks like a template, fixture or example for another project. Whatever ships it must ship every part.".into());
         }
         if !self.copies.is_empty() {
@@ -294,7 +294,7 @@ impl Search<'_> {
         let outgrows = |cap: Chars| document.chars() <= cap && cap < delivered(&after);
         let reason = if tree.is_personal(file) || loaded.is_some_and(|it| it.is_personal) {
             "the file is personal"
-        } else if is_payload(tree.root(), file) {
+        } else if self.subject.is_payload(file) {
             "the file is meant for another project"
         } else if !document.is_utf8() {
             "the file is not UTF-8"
@@ -309,11 +309,10 @@ impl Search<'_> {
     }
 
     fn in_code(&self, file: &Path, bytes: &[u8], role: Role) -> Vec<Found> {
-        let root = self.subject.site.tree.root();
         let named = self.sought.iter().filter(|sought| memmem::find(bytes, sought.name.as_bytes()).is_some());
         let mut mentions: Vec<_> = named
             .flat_map(|sought| {
-                let is_foreign = is_payload(root, file) && !is_payload(root, sought.path);
+                let is_foreign = self.subject.is_payload(file) && !self.subject.is_payload(sought.path);
                 sought.mentions(file, &String::from_utf8_lossy(bytes), is_foreign)
             })
             .collect();

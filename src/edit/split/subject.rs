@@ -100,6 +100,10 @@ impl<'a> Subject<'a> {
         self.opened.skipped.is_some()
     }
 
+    pub fn is_payload(&self, path: &Path) -> bool {
+        lint::is_payload(self.site.tree, self.survey, path)
+    }
+
     pub fn refusal(&self, cause: &str, help: &str) -> Error {
         Error::with_help(format!("cannot split {}: {cause}", self.name), help)
     }

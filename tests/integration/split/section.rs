@@ -61,6 +61,11 @@ fn moved(text: &str, heading: &str) -> (String, String) {
 fn a_section_takes_what_governs_it_and_ends_with_its_wrapper() {
     let cases = [
         (
+            "Hi.\n\n<a id=\"a\"></a>\n## API\n\nREST.\n\n<a id=\"g\"></a>\n\n## Git\n",
+            "Hi.\n\n<a id=\"g\"></a>\n\n## Git\n",
+            "<a id=\"a\"></a>\n## API\n\nREST.\n",
+        ),
+        (
             "<rules>\n\n## API\n\nREST.\n\n</rules>\n\n<safety>\nNo push.\n</safety>\n",
             "<safety>\nNo push.\n</safety>\n",
             "<rules>\n\n## API\n\nREST.\n\n</rules>\n",

@@ -29,7 +29,7 @@ pub(super) fn scan(document: &Document) -> Seams {
         containers: vec![Container::default()],
         passage_start: start,
         html_end: start,
-        comments_from: None,
+        attached_from: None,
         prose: None,
         inline_depth: 0,
         heading: None,
@@ -44,10 +44,18 @@ pub(super) fn scan(document: &Document) -> Seams {
             read = wrapper.closing.end;
         }
         scanner.passage(read..position, !open.is_empty());
-        if let Some(wrapper) = next {
-            scanner.open_wrapper(wrapper);
-            open.push(wrapper);
-            read = wrapper.opening.end;
+        match next {
+            // `<a id="setup"></a>` names what follows it.
+            Some(empty) if empty.opening.end == empty.closing.start => {
+                scanner.attached_from.get_or_insert(scanner.line_start(empty.opening.start));
+                read = empty.closing.end;
+            }
+            Some(wrapper) => {
+                scanner.open_wrapper(wrapper);
+                open.push(wrapper);
+                read = wrapper.opening.end;
+            }
+            None => {}
         }
     }
     scanner.end_governors(0, text.len());
@@ -107,8 +115,8 @@ struct Scanner<'d> {
     passage_start: usize,
     /// The first empty line after the last tag, where the client's HTML block ends.
     html_end: usize,
-    /// A comment speaks of what follows it, so the two stay together.
-    comments_from: Option<usize>,
+    /// Where the comments and anchors right above the next block start. They speak of it, so they stay with it.
+    attached_from: Option<usize>,
     prose: Option<Prose>,
     inline_depth: usize,
     /// The section whose title is being read.
@@ -160,7 +168,7 @@ impl Scanner<'_> {
     }
 
     fn close_wrapper(&mut self, wrapper: &Wrapper) {
-        self.comments_from = None;
+        self.attached_from = None;
         let inner_end = self.line_start(wrapper.closing.start);
         let inner_end = if self.text[inner_end..wrapper.closing.start].trim().is_empty() {
             inner_end
@@ -195,7 +203,7 @@ impl Scanner<'_> {
             // There is no seam here: a part that began with `---` would have it taken for frontmatter.
             Event::Rule => {
                 self.end_prose();
-                self.comments_from = None;
+                self.attached_from = None;
                 self.end_reach(Block::Divider, self.line_start(span.start));
                 if matches!(self.container().previous, Previous::Paragraph(_)) {
                     self.container().previous = Previous::Other;
@@ -239,7 +247,7 @@ impl Scanner<'_> {
         let first = self.text.len() - self.text[span.start..].trim_start().len();
         let line = self.line_start(first);
         if matches!(tag, Tag::HtmlBlock) && self.depth() == 0 && self.is_only_comments(line, &span) {
-            self.comments_from.get_or_insert(line);
+            self.attached_from.get_or_insert(line);
             return None;
         }
         let (block, rank) = match tag {
@@ -293,7 +301,7 @@ impl Scanner<'_> {
 
     /// Settles what governs a block that starts on `line`, and notes the seam before it unless it must stay with the last.
     fn start_block(&mut self, block: Block, line: usize, rank: Option<Rank>) -> Seam {
-        let start = self.comments_from.take().unwrap_or(line);
+        let start = self.attached_from.take().unwrap_or(line);
         let previous = std::mem::replace(&mut self.container().previous, Previous::Other);
         let governors_before =
             self.container().governors.iter().filter(|it| matches!(it.reach, Reach::Section(_))).count();
