@@ -1,16 +1,17 @@
 //! One pass over a document that notes every seam, and what governs it.
 
+mod prose;
+mod tags;
+
 use std::ops::Range;
 
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 
+use self::prose::Prose;
 use super::governors::{Block, Reach, Tone};
 use super::leads::{Form, Lead, LeadId};
-use super::markup::{
-    MAX_REPEATED, heading_words, indentation, is_empty_line, item_marker, opening_heading, opening_words, without_id,
-};
+use super::markup::{MAX_REPEATED, heading_words, indentation, is_empty_line, item_marker, opening_words, without_id};
 use super::passage::Passage;
-use super::sentences::{can_open_paragraph, is_full_stop, sentence_breaks};
 use super::wrappers::{self, Wrapper};
 use super::{Rank, Region, Seam, Seams, Section, markdown_start};
 use crate::document::{Document, Heading};
@@ -96,16 +97,6 @@ enum Previous {
     Other,
 }
 
-/// The paragraph that is being read.
-struct Prose {
-    span: Range<usize>,
-    /// What governs the paragraph, and what governs its current line.
-    outer: Option<LeadId>,
-    lead: LeadId,
-    /// It is written as a table's row, though the parser sees no table.
-    is_in_row: bool,
-}
-
 struct Scanner<'d> {
     document: &'d Document,
     text: &'d str,
@@ -135,53 +126,6 @@ impl Scanner<'_> {
         let parser = Parser::new_ext(&passage.text, Options::ENABLE_TABLES | Options::ENABLE_FOOTNOTES);
         for (event, span) in parser.into_offset_iter() {
             self.take(&event, passage.in_source(span));
-        }
-    }
-
-    fn open_wrapper(&mut self, wrapper: &Wrapper) {
-        let (text, line) = (self.text, self.line_start(wrapper.opening.start));
-        let inside = &text[wrapper.opening.end..wrapper.closing.start];
-        let whole = &text[wrapper.opening.start..wrapper.closing.end];
-        // `<b>Never run these:</b>` is a paragraph to a reader, and `<safety>` above `## Safety` starts a section.
-        let is_paragraph = !whole.contains('\n') && Tone::of(whole).introduces();
-        let is_sample =
-            ["example", "sample", "template", "output", "format"].iter().any(|it| wrapper.name.contains(it));
-        let block = match opening_heading(inside) {
-            _ if is_paragraph => Block::Paragraph(Tone::of(whole)),
-            Some(level) if !is_sample => Block::Heading(level),
-            _ => Block::Other,
-        };
-        let from = self.start_block(block, line, Some(Rank::Wrapper));
-        self.container().previous = match is_paragraph {
-            true => Previous::Paragraph(wrapper.opening.start..wrapper.closing.end),
-            false => Previous::Wrapper,
-        };
-        let form = Form::Wrapper {
-            closing: text[wrapper.closing.clone()].to_owned(),
-            opens_loosely: inside.split_inclusive('\n').nth(1).is_some_and(is_empty_line),
-            closes_loosely: inside[inside.trim_end().len()..].matches('\n').count() > 1,
-        };
-        let prefix = text[line..wrapper.opening.start].to_owned();
-        let base = self.add_lead(Lead { prefix, words: wrapper.opening.clone(), form });
-        let region = self.add_region(from, wrapper.opening.end, Some(wrapper.name.clone()));
-        self.containers.push(Container { base: Some(base), region: Some(region), ..Container::default() });
-    }
-
-    fn close_wrapper(&mut self, wrapper: &Wrapper) {
-        self.attached_from = None;
-        let inner_end = self.line_start(wrapper.closing.start);
-        let inner_end = if self.text[inner_end..wrapper.closing.start].trim().is_empty() {
-            inner_end
-        } else {
-            wrapper.closing.start
-        };
-        self.end_governors(0, inner_end);
-        let after = &self.text[wrapper.closing.end..];
-        let blank = &after[..after.len() - after.trim_start().len()];
-        if let Some(region) = self.containers.pop().and_then(|container| container.region) {
-            let region = &mut self.found.regions[region];
-            region.inner.end = inner_end;
-            region.end = wrapper.closing.end + blank.rfind('\n').map_or(0, |at| at + 1);
         }
     }
 
@@ -404,70 +348,6 @@ impl Scanner<'_> {
         let lead = Some(self.add_lead(verbatim_lead(line..line + opening.len())));
         for at in block.trim_end().match_indices('\n').skip(1).map(|(at, _)| line + at + 1) {
             self.push(self.seam(at, at, Rank::Line, lead));
-        }
-    }
-
-    fn inline(&mut self, event: &Event, span: Range<usize>) {
-        let mut prose = self.prose.take().unwrap_or_else(|| {
-            let start = span.start - usize::from(self.text[..span.start].ends_with('\\'));
-            let outer = self.lead();
-            let lead = self.indent_lead(outer, start);
-            Prose { span: start..start, outer, lead, is_in_row: self.text[start..].starts_with('|') }
-        });
-        match event {
-            Event::SoftBreak | Event::HardBreak => self.line_break(&mut prose, span),
-            _ => {
-                prose.span.end = prose.span.end.max(span.end);
-                if matches!(event, Event::Text(_)) && !prose.is_in_row {
-                    for (end, start, rank) in sentence_breaks(self.text, span) {
-                        self.push(self.seam(end, start, rank, Some(prose.lead)));
-                    }
-                }
-            }
-        }
-        self.prose = Some(prose);
-    }
-
-    fn line_break(&mut self, prose: &mut Prose, span: Range<usize>) {
-        let rest = self.text[span.end..].trim_start_matches([' ', '\t', '>']);
-        prose.is_in_row = rest.starts_with('|');
-        let line = self.line_start(span.start).max(prose.span.start)..prose.span.end;
-        if line.start < line.end && Tone::of(&self.text[line.clone()]).has_colon {
-            // A line such as "Never run:" governs the lines below it.
-            let indent = indentation(&self.text[self.line_start(prose.span.start)..prose.span.start]);
-            if let Some(words) = self.last_sentences(line) {
-                let lead_in = self.found.leads.add(prose.outer, line_lead(indent, words, false));
-                prose.lead = self.indent_lead(Some(lead_in), prose.span.start);
-            }
-        } else if can_open_paragraph(rest) {
-            let next_line = rest[..rest.floor_char_boundary(MAX_REPEATED)].lines().next().unwrap_or_default();
-            if Tone::of(next_line).has_colon {
-                prose.lead = self.indent_lead(prose.outer, prose.span.start);
-            }
-            let follows_sentence = self.text[..span.start].ends_with(is_full_stop);
-            let rank = if follows_sentence { Rank::LineAfterSentence } else { Rank::Line };
-            self.push(self.seam(span.end, self.text.len() - rest.len(), rank, Some(prose.lead)));
-        }
-    }
-
-    /// The indentation that keeps the rest of the paragraph at `start` inside its lists and quotes.
-    fn indent_lead(&mut self, outer: Option<LeadId>, start: usize) -> LeadId {
-        let prefix = indentation(&self.text[self.line_start(start)..start]);
-        self.found.leads.add(outer, Lead { prefix, words: start..start, form: Form::Verbatim })
-    }
-
-    fn end_prose(&mut self) {
-        let Some(Prose { span, .. }) = self.prose.take() else { return };
-        let has_colon = Tone::of(&self.text[span.clone()]).has_colon;
-        match self.container().item.take() {
-            // An item's first paragraph governs the whole item.
-            Some((marker, outer)) if span.len() <= MAX_REPEATED => {
-                let base = self.found.leads.add(outer, line_lead(marker, span, !has_colon));
-                let container = self.container();
-                container.base = Some(base);
-                container.previous = if has_colon { Previous::Nothing } else { Previous::Other };
-            }
-            _ => self.container().previous = Previous::Paragraph(span),
         }
     }
 
