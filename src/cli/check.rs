@@ -87,7 +87,11 @@ pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
 fn check(args: &Args, focus: &Focus, workspace: &Workspace, environment: &Environment) -> Result<Exit> {
     let project = until_exit(workspace.project()?);
     let survey = until_exit(Survey::new(project));
-    let rewrites = history::rewrites(workspace, survey, args.staged, args.since.as_deref())?;
+    let range = match &args.since {
+        Some(revision) => Some(history::Range::Since { revision, is_staged: args.staged }),
+        None => args.staged.then_some(history::Range::Staged),
+    };
+    let rewrites = history::rewrites(workspace, survey, range)?;
     let mut facts = Facts::new(&*workspace.tree, survey, &workspace.config, &workspace.selection);
     facts.rewrites = &rewrites;
 

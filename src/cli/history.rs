@@ -16,8 +16,25 @@ use crate::tree::{Contents, Kind, Repository, Snapshot, Tree};
 /// The largest version of an instruction file that is compared: eight times what the client skips.
 const MAX_VERSION: Bytes = Bytes(32 << 20);
 
+/// The change that is judged. It ends at the workspace's tree.
+#[derive(Clone, Copy)]
+pub enum Range<'a> {
+    /// From `HEAD` to the index.
+    Staged,
+    /// From where `HEAD` and `revision` parted, to the index or the work tree.
+    Since { revision: &'a str, is_staged: bool },
+    /// From where the two parted, to the commit `to`.
+    Between { from: &'a str, to: &'a str },
+}
+
 /// The instruction files that the change modifies, and of which some profile did not see the earlier version whole.
-pub fn rewrites(workspace: &Workspace, survey: &Survey, is_staged: bool, since: Option<&str>) -> Result<Vec<Rewrite>> {
+pub fn rewrites(workspace: &Workspace, survey: &Survey, range: Option<Range>) -> Result<Vec<Rewrite>> {
+    let (is_staged, since) = match range {
+        None => return Ok(Vec::new()),
+        Some(Range::Staged) => (true, None),
+        Some(Range::Since { revision, is_staged }) => (is_staged, Some(revision)),
+        Some(Range::Between { from, .. }) => (true, Some(from)),
+    };
     let (git, change) = (&workspace.git, Change { workspace, survey, is_staged });
     if let Some(revision) = since {
         let base = in_repository(git, "--since")?.merge_base(revision)?;
