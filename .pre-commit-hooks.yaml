@@ -6,5 +6,5 @@
   # Any file can be imported, and a commit that only deletes gives a hook no file names.
   always_run: true
   pass_filenames: false
-  stages: [pre-commit, manual]
+  stages: [pre-commit, pre-push, manual]
   minimum_pre_commit_version: "3.2.0"

@@ -5,8 +5,10 @@ use std::path::{Path, PathBuf};
 use clap::ValueEnum;
 
 use super::focus::Focus;
+use super::history::Range;
+use super::hook_manager::Request;
 use super::model::ModelArgs;
-use super::workspace::{Files, Workspace};
+use super::workspace::{Files, Workspace, in_repository};
 use super::{Environment, Exit, baseline, fix, history, until_exit};
 use crate::error::Result;
 use crate::lint::{self, Facts};
@@ -14,7 +16,7 @@ use crate::load::Survey;
 use crate::paths;
 use crate::render::{self, check::Check};
 use crate::rule::Severity;
-use crate::tree::Repository;
+use crate::tree::{Repository, ScratchIndex};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -22,7 +24,8 @@ pub struct Args {
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
 
-    /// Check what is staged for commit, and whether the commit drops text that never loaded
+    /// Check what is staged for commit, and whether the commit drops text that never loaded. Under
+    /// pre-commit or prek, check the commit, range or files that they ask about
     #[arg(long)]
     staged: bool,
 
@@ -70,8 +73,10 @@ enum Format {
 }
 
 pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
-    let files = if args.staged { Files::Index } else { Files::WorkTree { enter_ignored: args.no_ignore } };
-    let open = || Focus::open(&args.paths, files, &args.model, environment);
+    if args.staged {
+        return check_staged(args, environment);
+    }
+    let open = || Focus::open(&args.paths, Files::WorkTree { enter_ignored: args.no_ignore }, &args.model, environment);
     if args.fix || args.diff {
         let _lock = (!args.diff).then(|| environment.lock(&Focus::root(&args.paths, environment))).transpose()?;
         let (focus, workspace) = open()?;
@@ -81,16 +86,46 @@ pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
         fix::apply(&workspace, &focus, environment)?;
     }
     let (focus, workspace) = open()?;
-    check(args, &focus, until_exit(workspace), environment)
+    let range = args.since.as_deref().map(|revision| Range::Since { revision, is_staged: false });
+    check(args, &focus, until_exit(workspace), range, environment)
 }
 
-fn check(args: &Args, focus: &Focus, workspace: &Workspace, environment: &Environment) -> Result<Exit> {
+/// Checks the index, or what a hook manager asks about in its place.
+fn check_staged(args: &Args, environment: &Environment) -> Result<Exit> {
+    let check_files = |files: Files, range: Option<Range>| {
+        let (focus, workspace) = Focus::open(&args.paths, files, &args.model, environment)?;
+        check(args, &focus, until_exit(workspace), range, environment)
+    };
+    let since = args.since.as_deref();
+    let up_to_index = Some(since.map_or(Range::Staged, |revision| Range::Since { revision, is_staged: true }));
+    match Request::from_variables() {
+        Request::Index => check_files(Files::Index, up_to_index),
+        Request::TrackedFiles => {
+            let git = environment.git(&Focus::root(&args.paths, environment));
+            let scratch = ScratchIndex::with_unstaged_changes(in_repository(&git, "--staged")?)?;
+            check_files(scratch.as_ref().map_or(Files::Index, Files::ScratchIndex), up_to_index)
+        }
+        Request::Commits { from, to } => {
+            let range = since.or(from.as_deref()).map(|from| Range::Between { from, to: &to });
+            let exit = check_files(Files::Commit(&to), range)?;
+            if exit == Exit::Findings {
+                environment
+                    .note(&format!("these findings are in the commit `{to}`, so a fix counts once it is committed"));
+            }
+            Ok(exit)
+        }
+    }
+}
+
+fn check(
+    args: &Args,
+    focus: &Focus,
+    workspace: &Workspace,
+    range: Option<Range>,
+    environment: &Environment,
+) -> Result<Exit> {
     let project = until_exit(workspace.project()?);
     let survey = until_exit(Survey::new(project));
-    let range = match &args.since {
-        Some(revision) => Some(history::Range::Since { revision, is_staged: args.staged }),
-        None => args.staged.then_some(history::Range::Staged),
-    };
     let rewrites = history::rewrites(workspace, survey, range)?;
     let mut facts = Facts::new(&*workspace.tree, survey, &workspace.config, &workspace.selection);
     facts.rewrites = &rewrites;

@@ -8,6 +8,7 @@ mod fix;
 mod focus;
 mod guard;
 mod history;
+mod hook_manager;
 mod model;
 mod reference;
 mod report;

@@ -8,13 +8,18 @@ use crate::config::{CONFIG_FILE, Config};
 use crate::error::{Error, Result};
 use crate::load::Selection;
 use crate::project::Project;
-use crate::tree::{Disk, Entering, Git, Repository, Snapshot, Tree};
+use crate::tree::{Disk, Entering, Git, Repository, ScratchIndex, Snapshot, Tree};
 
 /// Where the files come from.
 #[derive(Clone, Copy)]
-pub enum Files {
-    WorkTree { enter_ignored: bool },
+pub enum Files<'a> {
+    WorkTree {
+        enter_ignored: bool,
+    },
     Index,
+    ScratchIndex(&'a ScratchIndex),
+    /// The commit that this revision names.
+    Commit(&'a str),
 }
 
 pub struct Workspace {
@@ -38,11 +43,23 @@ impl Workspace {
         environment: &Environment,
     ) -> Result<Self> {
         environment.limit_threads();
-        let git = environment.git(root);
+        let git = match files {
+            Files::ScratchIndex(index) => index.git().clone(),
+            _ => environment.git(root),
+        };
         let (tree, staged_changes, problems): (Box<dyn Tree>, _, _) = match files {
-            Files::Index => {
+            Files::Index | Files::ScratchIndex(_) => {
                 let (index, changes) = Snapshot::of_index(in_repository(&git, "--staged")?)?;
                 (Box::new(index), changes, Vec::new())
+            }
+            Files::Commit(revision) => {
+                let commit = in_repository(&git, "--staged")?.commit(revision)?.ok_or_else(|| {
+                    Error::with_help(
+                        format!("the hook manager asks about `{revision}`, which names no commit here"),
+                        "check the name, or fetch it with `git fetch`",
+                    )
+                })?;
+                (Box::new(Snapshot::of_commit(&git, &commit)?), None, Vec::new())
             }
             Files::WorkTree { enter_ignored } => {
                 let (disk, problems) =

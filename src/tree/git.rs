@@ -1,5 +1,7 @@
 //! Asking the `git` program about a repository.
 
+pub(super) mod scratch_index;
+
 use std::collections::HashSet;
 use std::ffi::OsStr;
 use std::io::{self, BufRead, BufReader, Write};

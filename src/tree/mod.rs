@@ -20,6 +20,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 pub use disk::{Disk, read_file, real_path};
 pub use git::Git;
+pub use git::scratch_index::ScratchIndex;
 pub use listing::{Listing, Node};
 pub use overlay::Overlay;
 pub use repository::Repository;

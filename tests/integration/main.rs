@@ -18,6 +18,7 @@ mod discovery;
 mod docs;
 mod fix;
 mod guard;
+mod hook_managers;
 mod payloads;
 mod rules;
 mod secrets;
