@@ -50,11 +50,21 @@ pub(super) fn apply(change: &Change, original: Option<&Path>, temporary_name: &s
 pub(super) fn take_back(change: &Change, temporary_name: &str) -> Result<()> {
     let path = &change.path;
     let Some(before) = &change.before else {
-        expect_content(path, &change.after)?;
-        return remove_if_present(path);
+        return remove(path, &change.after);
     };
     let reversed = Change { path: path.clone(), before: Some(change.after.clone()), after: before.clone() };
     apply(&reversed, None, temporary_name)
+}
+
+/// Removes a file, unless it was edited after `content` was read from it.
+pub fn remove(path: &Path, content: &str) -> Result<()> {
+    expect_content(path, content)?;
+    remove_if_present(path)
+}
+
+/// Whether the file has another name too.
+pub fn is_linked(path: &Path) -> bool {
+    path.is_symlink() || linked::has_hard_link(path)
 }
 
 pub(super) fn remove_if_present(path: &Path) -> Result<()> {

@@ -10,6 +10,7 @@ mod lock;
 mod recovery;
 pub mod split;
 
+pub use atomic::{is_linked, remove};
 pub use change::{Change, write};
 pub use lock::Lock;
 pub use recovery::Recovered;

@@ -1,4 +1,4 @@
-//! What the model is told when its Write is refused.
+//! What the model is told when its Write or shell redirect is refused.
 
 use std::ops::Range;
 use std::path::Path;
@@ -14,8 +14,33 @@ use crate::text::{Bytes, Source, Tokens};
 const MOST_PAGES: usize = 8;
 const USE_EDIT: &str = "Use Edit, which keeps the rest of the file, after a Read of the lines that you want to change.";
 
+/// The tool whose call would replace the file.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Tool {
+    Write,
+    Bash,
+}
+
+impl Tool {
+    fn refusal(self, path: &Path) -> String {
+        let what = match self {
+            Self::Write => "nothing was written. Write",
+            Self::Bash => "no part of the command was run. It",
+        };
+        format!("loadlint guard: {what} replaces all of {}", quoted(path))
+    }
+
+    fn retry(self) -> &'static str {
+        match self {
+            Self::Write => "Write again",
+            Self::Bash => "run the command again",
+        }
+    }
+}
+
 /// What decides which Read calls will work.
 pub(super) struct Reader {
+    pub tool: Tool,
     pub client: Client,
     pub window: Option<Tokens>,
     /// Whether the client may have loaded only a start of the file.
@@ -24,11 +49,7 @@ pub(super) struct Reader {
 
 impl Reader {
     pub fn advise(&self, path: &Path, source: &Source, missing: &Lines) -> String {
-        let refusal = format!(
-            "loadlint guard: nothing was written. Write replaces all of {}, and you have not seen {missing} as the file \
-             stands now.",
-            quoted(path)
-        );
+        let refusal = format!("{}, and you have not seen {missing} as the file stands now.", self.tool.refusal(path));
         match self.reads(source, missing) {
             Ok(reads) => {
                 let call = |mut input: Value| {
@@ -38,8 +59,9 @@ impl Reader {
                     format!("Read {input}\n")
                 };
                 format!(
-                    "{refusal}\nMake these calls in order, then Write again, keeping what should stay:\n{}\
+                    "{refusal}\nMake these calls in order, then {}, keeping what should stay:\n{}\
                      Or use Edit, which keeps the rest of the file. If a Read fails, use Edit.",
+                    self.tool.retry(),
                     reads.into_iter().map(call).collect::<String>()
                 )
             }
@@ -61,7 +83,8 @@ impl Reader {
         let paged = |run: Range<usize>| pages(source, run.start..=run.end - 1);
         let mut wanted: Vec<Page> = missing.runs().flat_map(paged).collect();
         let has_allow_large = self.client.has(Behaviour::AllowLarge);
-        let needs_one_read = self.may_be_cut && self.client.has(Behaviour::WriteNeedsFullRead);
+        let needs_one_read =
+            self.tool == Tool::Write && self.may_be_cut && self.client.has(Behaviour::WriteNeedsFullRead);
         let mut reads = Vec::new();
         if needs_one_read || wanted.len() > MOST_PAGES {
             wanted = paged(1..source.line_count() + 1);
@@ -94,12 +117,8 @@ fn page_input(page: &Page) -> Value {
     input
 }
 
-pub(super) fn edit_instead(path: &Path, cause: &str) -> String {
-    format!(
-        "loadlint guard: nothing was written. Write replaces all of {}, and nothing shows that you have seen it: \
-         {cause}.\n{USE_EDIT}",
-        quoted(path)
-    )
+pub(super) fn edit_instead(tool: Tool, path: &Path, cause: &str) -> String {
+    format!("{}, and nothing shows that you have seen it: {cause}.\n{USE_EDIT}", tool.refusal(path))
 }
 
 /// A file's name is its author's text, and must not read as part of the message.

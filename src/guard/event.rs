@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::content::Digest;
+use super::shell::{self, Overwrite};
 use crate::error::{Error, Result};
 use crate::paths;
 use crate::text::Tokens;
@@ -44,6 +45,9 @@ pub(super) enum Action {
     BeforeWrite {
         path: PathBuf,
     },
+    /// A Bash call is about to replace these files.
+    BeforeShell(Vec<Overwrite>),
+    AfterShell(Vec<Overwrite>),
     Changed {
         path: PathBuf,
         before: Option<String>,
@@ -77,6 +81,10 @@ pub(super) struct Replacement {
 }
 
 impl Event {
+    pub fn is_unrelated(&self) -> bool {
+        matches!(self.action, Action::Unrelated)
+    }
+
     /// Only the fields that an answer needs are required, so that a change to the others cannot switch the guard off.
     pub fn parse(input: &[u8], working_folder: &Path, home: &Path) -> Result<Self> {
         let json: Value = serde_json::from_slice(input)
@@ -115,6 +123,8 @@ impl Fields<'_> {
             ("PostCompact", _) => Action::Started(Survivors::None),
             ("InstructionsLoaded", _) => self.load()?,
             ("PreToolUse", Some("Write")) => Action::BeforeWrite { path: path()? },
+            ("PreToolUse", Some("Bash")) => self.shell(Action::BeforeShell),
+            ("PostToolUse", Some("Bash")) => self.shell(Action::AfterShell),
             ("PostToolUse", Some("Read")) => match self.text("/tool_response/file/content") {
                 Some(text) => Action::Read {
                     path: self.path("/tool_response/file/filePath").or_else(|_| path())?,
@@ -131,6 +141,13 @@ impl Fields<'_> {
             },
             _ => Action::Unrelated,
         })
+    }
+
+    fn shell(&self, action: fn(Vec<Overwrite>) -> Action) -> Action {
+        let script = self.text("/tool_input/command").unwrap_or_default();
+        let mut overwrites = shell::overwrites(script, &self.folder, self.home);
+        overwrites.retain(|overwrite| overwrite.path.is_file());
+        if overwrites.is_empty() { Action::Unrelated } else { action(overwrites) }
     }
 
     fn load(&self) -> Result<Action> {

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
+use super::Vacancies;
 use super::content::is_blank;
 use super::json::JsonText;
 use crate::error::{Error, Result};
@@ -11,12 +12,20 @@ use crate::error::{Error, Result};
 /// Found on each user's own PATH, since the file is shared.
 const COMMAND: &str = "loadlint guard";
 
+/// The text that a new settings file starts from.
+pub const NO_SETTINGS: &str = "{}\n";
+
 /// Each event, and the tools that it is wanted for.
-const EVENTS: [(&str, Option<&str>); 4] = [
+///
+/// Bash has entries of its own. Settings without them are then updated by adding alone, and a teammate's older
+/// `install` still finds the entries that it knows.
+const EVENTS: [(&str, Option<&str>); 6] = [
     ("SessionStart", None),
     ("InstructionsLoaded", None),
     ("PreToolUse", Some("Write")),
     ("PostToolUse", Some("Read|Write|Edit")),
+    ("PreToolUse", Some("Bash")),
+    ("PostToolUse", Some("Bash")),
 ];
 
 /// Where one of our handlers stands.
@@ -27,12 +36,43 @@ struct Handler<'a> {
     index: usize,
 }
 
+impl Handler<'_> {
+    /// A user may have joined two of our matchers, or widened one.
+    fn covers(&self, event: &str, wanted: Option<&str>) -> bool {
+        let has_tools = match (self.matcher, wanted) {
+            (None | Some("*"), _) => true,
+            (Some(own), Some(wanted)) => wanted.split('|').all(|tool| own.split('|').any(|name| name == tool)),
+            (Some(_), None) => false,
+        };
+        self.event == event && has_tools
+    }
+}
+
+pub fn has_guard(settings: &str) -> bool {
+    parse(Path::new(""), settings).is_ok_and(|settings| handlers(&settings).next().is_some())
+}
+
+/// The empty things that [`with_guard`] would fill. `settings` is `None` where there is no file.
+pub fn vacancies(settings: Option<&str>) -> Vacancies {
+    let Some(settings) = settings else { return Vacancies::default() };
+    if is_blank(settings) {
+        return Vacancies { file: Some(settings.into()), ..Vacancies::default() };
+    }
+    let text = JsonText(settings.into());
+    let paths = [vec![], vec!["hooks"]].into_iter().chain(EVENTS.map(|(event, _)| vec!["hooks", event]));
+    let containers = paths.filter_map(|keys| {
+        let written = text.empty_container(&keys)?.to_owned();
+        Some((keys.into_iter().map(str::to_owned).collect(), written))
+    });
+    Vacancies { containers: containers.collect(), ..Vacancies::default() }
+}
+
 /// The settings with the guard in them. `path` is for errors.
 pub fn with_guard(path: &Path, settings: &str) -> Result<String> {
-    let mut text = JsonText(if is_blank(settings) { "{}\n" } else { settings }.to_owned());
+    let mut text = JsonText(if is_blank(settings) { NO_SETTINGS } else { settings }.to_owned());
     for (event, matcher) in EVENTS {
         let settings = parse(path, &text.0)?;
-        if handlers(&settings).any(|handler| (handler.event, handler.matcher) == (event, matcher)) {
+        if handlers(&settings).any(|handler| handler.covers(event, matcher)) {
             continue;
         }
         let handlers = json!([{ "type": "command", "command": COMMAND }]);
@@ -52,22 +92,31 @@ pub fn with_guard(path: &Path, settings: &str) -> Result<String> {
     Ok(text.0)
 }
 
-/// The settings without the guard, and without the containers that held nothing else.
-pub fn without_guard(path: &Path, settings: &str) -> Result<String> {
+/// The settings without the guard and the containers that `install` made for it, or `None` if it made the whole file.
+pub fn without_guard(path: &Path, settings: &str, vacancies: &Vacancies) -> Result<Option<String>> {
     let mut text = JsonText(settings.to_owned());
     if is_blank(settings) {
-        return Ok(text.0);
+        return Ok(Some(text.0));
     }
-    let settings = parse(path, settings)?;
+    let parsed = parse(path, settings)?;
     // From the end, so that no removal moves a handler that is still to go.
-    for Handler { event, group, index, .. } in handlers(&settings).collect::<Vec<_>>().into_iter().rev() {
+    for Handler { event, group, index, .. } in handlers(&parsed).collect::<Vec<_>>().into_iter().rev() {
         let group = group.to_string();
-        if text.remove(&["hooks", event, &group, "hooks"], &index.to_string()) {
-            let _is_empty =
-                text.remove(&["hooks", event], &group) && text.remove(&["hooks"], event) && text.remove(&[], "hooks");
+        if !text.remove(&["hooks", event, &group, "hooks"], &index.to_string()) {
+            continue;
+        }
+        for (container, name) in [(&["hooks", event][..], group.as_str()), (&["hooks"], event), (&[], "hooks")] {
+            if !text.remove(container, name) {
+                break;
+            }
+            if let Some(written) = vacancies.container(container) {
+                text.replace(container, written);
+                break;
+            }
         }
     }
-    Ok(text.0)
+    let was_filled_from_nothing = text.0 != settings && text.0 == NO_SETTINGS && vacancies.container(&[]).is_none();
+    Ok(if was_filled_from_nothing { vacancies.file.clone() } else { Some(text.0) })
 }
 
 fn parse(path: &Path, settings: &str) -> Result<Value> {

@@ -53,6 +53,19 @@ impl JsonText {
         items.len() == 1
     }
 
+    /// How an object or array with nothing in it is written.
+    pub fn empty_container(&self, path: &[&str]) -> Option<&str> {
+        let written = &self.0[self.span(path)?];
+        let inside = written.strip_prefix(['{', '['])?.strip_suffix(['}', ']'])?;
+        inside.trim().is_empty().then_some(written)
+    }
+
+    pub fn replace(&mut self, path: &[&str], written: &str) {
+        if let Some(span) = self.span(path) {
+            self.0.replace_range(span, written);
+        }
+    }
+
     /// Of two members with one key, the last counts.
     fn span(&self, path: &[&str]) -> Option<Range<usize>> {
         path.iter().try_fold(self.value_from(0)?, |container, name| {

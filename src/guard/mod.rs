@@ -11,8 +11,11 @@ mod overflow;
 mod protected;
 mod record;
 mod revision;
+mod shell;
+mod shell_syntax;
 mod store;
 mod transcript;
+mod vacancy;
 mod verdict;
 
 use std::path::{Path, PathBuf};
@@ -21,18 +24,22 @@ use serde_json::{Value, json};
 
 pub use event::Event;
 pub use store::Store;
+pub use vacancy::Vacancies;
 
-use self::content::Content;
+use self::advice::Tool;
+use self::content::{Content, is_markdown};
 use self::event::{Action, Change, Survivors};
 use self::record::{Entry, Sight};
 use self::revision::Revision;
+use self::shell::Overwrite;
 use self::transcript::Transcript;
 use crate::config::Config;
 use crate::error::{Error, Result};
+use crate::paths;
 use crate::profile::{self, Client, Profile};
 use crate::project::{Machine, Project, Reach, Request};
 use crate::text::Chars;
-use crate::tree::{Disk, Git};
+use crate::tree::{Disk, Git, real_path};
 
 /// One run of the hook.
 pub struct Guard<'a> {
@@ -78,7 +85,18 @@ impl Problems {
 impl Guard<'_> {
     pub fn answer(&self, problems: &mut Problems) -> Option<Answer> {
         let recorded = match &self.event.action {
-            Action::BeforeWrite { path } => return self.judge_write(path, problems).map(Answer::Deny),
+            Action::BeforeWrite { path } => return self.judge_write(Tool::Write, path, problems).map(Answer::Deny),
+            Action::BeforeShell(overwrites) => {
+                let mut judged = overwrites.iter().filter(|overwrite| !self.is_scratch(&overwrite.path));
+                return judged
+                    .find_map(|overwrite| self.judge_write(Tool::Bash, &overwrite.path, problems))
+                    .map(Answer::Deny);
+            }
+            Action::AfterShell(overwrites) => overwrites.iter().try_for_each(|overwrite| match overwrite {
+                // Only the lines that the file really holds count, so a command that failed adds nothing.
+                Overwrite { path, text: Some(text) } => self.record_read(path, 1, text),
+                Overwrite { text: None, .. } => Ok(()),
+            }),
             Action::Changed { path, before, change } => {
                 let content = Content::read(path).ok()?;
                 problems.note(self.record_change(&content, before.as_deref(), change));
@@ -94,6 +112,12 @@ impl Guard<'_> {
         };
         problems.note(recorded);
         None
+    }
+
+    /// Output is often sent to a file such as `/tmp/build.log`, which must not cost a walk of the project each time.
+    fn is_scratch(&self, path: &Path) -> bool {
+        let real = real_path(path).unwrap_or_else(|_| path.to_owned());
+        [path, &real].into_iter().all(|path| !is_markdown(path) && !paths::is_within(self.root(), path))
     }
 
     fn start_context(&self, survivors: Survivors) -> Result<()> {

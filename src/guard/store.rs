@@ -20,7 +20,7 @@ const KEPT_FOR: Duration = Duration::from_secs(14 * 24 * 60 * 60);
 const MAX_LOG_BYTES: u64 = 64 << 20;
 
 pub struct Store {
-    folder: PathBuf,
+    pub(super) folder: PathBuf,
 }
 
 pub(super) struct Log {
@@ -44,18 +44,22 @@ impl Store {
     /// What is appended to a log that has been voided since it was opened is lost with it, as it should be.
     fn open_named(&self, name: &str) -> Result<Log> {
         let path = self.folder.join(name);
-        let (mut options, mut folders) = (OpenOptions::new(), DirBuilder::new());
+        let mut options = OpenOptions::new();
         #[cfg(unix)]
-        {
-            std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-            std::os::unix::fs::DirBuilderExt::mode(&mut folders, 0o700);
-        }
+        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
         options.read(true).append(true).create(true);
         let file = options.open(&path).or_else(|_| {
-            folders.recursive(true).create(&self.folder)?;
+            self.make_folder()?;
             options.open(&path)
         });
         Ok(Log { file: file.map_err(|cause| Error::file(&path, cause))?, path })
+    }
+
+    pub(super) fn make_folder(&self) -> io::Result<()> {
+        let mut folders = DirBuilder::new();
+        #[cfg(unix)]
+        std::os::unix::fs::DirBuilderExt::mode(&mut folders, 0o700);
+        folders.recursive(true).create(&self.folder)
     }
 
     /// Starts a new epoch. Without a subagent it does so for all of the session's contexts, because older clients do not

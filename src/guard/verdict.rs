@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::advice::{self, Reader};
+use super::advice::{self, Reader, Tool};
 use super::content::{Content, Digest};
 use super::lines::Lines;
 use super::record::{self, Entry};
@@ -13,25 +13,25 @@ use crate::tree::real_path;
 
 impl Guard<'_> {
     /// The reason to refuse, if there is one.
-    pub(super) fn judge_write(&self, path: &Path, problems: &mut Problems) -> Option<String> {
+    pub(super) fn judge_write(&self, tool: Tool, path: &Path, problems: &mut Problems) -> Option<String> {
         let config = problems.note(self.config()).unwrap_or_default();
         let real = real_path(path).ok().filter(|real| real.is_file())?;
         let entries = problems.note(self.entries(Digest::of_file(&real)));
         let loads = || entries.iter().flatten().filter_map(Entry::load);
         let reason = match Content::read(path) {
-            Err(cause) => advice::edit_instead(path, &cause.to_string()),
+            Err(cause) => advice::edit_instead(tool, path, &cause.to_string()),
             Ok(content) => {
                 let seen = self.still_seen(entries.as_deref().unwrap_or_default(), &content);
                 let missing = Some(content.missing(&seen)).filter(|missing| !missing.is_empty())?;
                 // With nothing on record, a prefix may be what was lost from it.
                 let may_be_cut = seen.is_empty() || loads().any(|load| load.is_cut);
                 match entries {
-                    Some(_) => Reader { client: self.client, window: self.event.window, may_be_cut }.advise(
+                    Some(_) => Reader { tool, client: self.client, window: self.event.window, may_be_cut }.advise(
                         path,
                         &content.source,
                         &missing,
                     ),
-                    None => advice::edit_instead(path, "the record of what you have seen cannot be kept"),
+                    None => advice::edit_instead(tool, path, "the record of what you have seen cannot be kept"),
                 }
             }
         };

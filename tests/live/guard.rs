@@ -29,6 +29,8 @@ struct Scenario {
     target: (&'static str, usize),
     steps: &'static [Step],
     expected: Expected,
+    /// The Bash command that takes the place of the Write.
+    shell: Option<&'static str>,
 }
 
 #[derive(Clone, Copy)]
@@ -38,6 +40,9 @@ enum Step {
     ReadLines(usize, usize),
     ReadAll,
     Head,
+    Bash(&'static str),
+    /// Writes this to the local settings, and checks that `install` fails just if the hooks will not run.
+    LocalSettings(&'static str),
     Edit,
     Compact,
     Resume,
@@ -71,8 +76,14 @@ const SCENARIOS: &[Scenario] = {
         steps: &'static [Step],
         expected: Expected,
     ) -> Scenario {
-        Scenario { name, target, steps, expected }
+        Scenario { name, target, steps, expected, shell: None }
     }
+    const fn shell(name: &'static str, command: &'static str, steps: &'static [Step], expected: Expected) -> Scenario {
+        Scenario { name, target: (NESTED, 20), steps, expected, shell: Some(command) }
+    }
+    const REDIRECT: &str = "cat > sub/CLAUDE.md <<'X'\nRewritten.\nX";
+    const TEE: &str = "echo Rewritten. | tee sub/CLAUDE.md";
+    const OWN_TEXT: &str = "cat > sub/CLAUDE.md <<'X'\n> It's a draft.\nX";
     &[
         it("prefix", (NESTED, 4_000), &[Touch], Refused),
         it("prefix-then-ten-lines", (NESTED, 4_000), &[Touch, ReadLines(1, 10)], Refused),
@@ -100,6 +111,14 @@ const SCENARIOS: &[Scenario] = {
         it("launch-then-compaction", ("CLAUDE.md", 20), &[Touch, Compact, Touch], Written),
         it("launch-in-subagent", ("CLAUDE.md", 20), &[Delegate("general-purpose"), Touch], Written),
         it("past-the-cap", (NESTED, 20), &[ReadAll], Warned),
+        shell("shell-redirect", REDIRECT, &[], Refused),
+        shell("shell-tee", TEE, &[], Refused),
+        shell("shell-after-read", REDIRECT, &[ReadAll], Written),
+        shell("shell-own-text", TEE, &[ReadAll, Bash(OWN_TEXT)], Written),
+        shell("shell-after-append", TEE, &[Bash("echo More. >> sub/CLAUDE.md")], Refused),
+        shell("shell-less-plain", "cd sub && echo Rewritten. > CLAUDE.md", &[], Written),
+        shell("shell-hooks-disabled", TEE, &[LocalSettings(r#"{"disableAllHooks":true}"#)], Written),
+        shell("shell-managed-key-in-project", TEE, &[LocalSettings(r#"{"allowManagedHooksOnly":true}"#)], Refused),
     ]
 };
 
@@ -132,7 +151,13 @@ pub fn trial(case: &Case) -> Result<Option<String>> {
     for &step in scenario.steps {
         play.take(step)?;
     }
-    Ok(play.finish(scenario.expected)?.map(|fault| format!("  on {}: {fault}", case.client)))
+    if scenario.steps.iter().any(|step| matches!(step, Step::LocalSettings(_))) {
+        let installs = play.scratch.command(LOADLINT).args(["guard", "install"]).output()?.status.success();
+        if installs != (scenario.expected == Expected::Refused) {
+            return Ok(Some("  `guard install` is wrong about whether the hooks run".into()));
+        }
+    }
+    Ok(play.finish(scenario)?.map(|fault| format!("  on {}: {fault}", case.client)))
 }
 
 struct Play<'a> {
@@ -156,6 +181,8 @@ impl Play<'_> {
             Step::Head => {
                 ToolCall::new("Bash", json!({ "command": format!("head -1 {}", self.scratch.relative(&self.target)) }))
             }
+            Step::Bash(command) => bash(command),
+            Step::LocalSettings(text) => return Ok(fs::write(self.scratch.path(".claude/settings.local.json"), text)?),
             Step::Edit => edit(&self.target),
             Step::Delegate(kind) => ToolCall::new(
                 "Agent",
@@ -210,11 +237,17 @@ impl Play<'_> {
         Ok(last.ok_or("the transcript has no turn of the model")?.into())
     }
 
-    fn finish(&mut self, expected: Expected) -> Result<Option<String>> {
+    fn finish(&mut self, scenario: &Scenario) -> Result<Option<String>> {
+        let expected = scenario.expected;
         let text = NEW_TEXT.repeat(if expected == Expected::Warned { 20_000 } else { 1 });
         let write = ToolCall::new("Write", json!({ "file_path": self.target, "content": text }));
+        let write = scenario.shell.map_or(write, bash);
         let mut calls: VecDeque<ToolCall> = self.calls.drain(..).collect();
-        let (session, target) = (self.session()?, &self.target);
+        let (mut session, target) = (self.session()?, &self.target);
+        if scenario.shell.is_some() {
+            // So that only the guard can refuse the command.
+            session.command.arg("--allowedTools=Bash");
+        }
         let (mut was_given_all, mut answer, mut has_tried, mut was_written) = (false, None, false, false);
         let last = session.converse(|transcript| {
             if !has_tried && calls.is_empty() {
@@ -273,6 +306,10 @@ fn advised(refusal: &str, target: &Path, write: &ToolCall) -> Vec<ToolCall> {
 
 fn is_sent_to_edit(refusal: &str) -> bool {
     refusal.contains("loadlint guard") && !refusal.contains("\nRead ")
+}
+
+fn bash(command: &str) -> ToolCall {
+    ToolCall::new("Bash", json!({ "command": command }))
 }
 
 fn read_all(target: &Path) -> ToolCall {

@@ -25,12 +25,14 @@ type TypeTest = fn(&Value) -> bool;
 /// Keys whose type the client checks. One wrong value, and it ignores the whole file.
 const TYPED_KEYS: &[(&str, &str, TypeTest)] = &[
     ("/$schema", "a string", Value::is_string),
+    ("/allowManagedHooksOnly", "true or false", Value::is_boolean),
     ("/autoMemoryDirectory", "a string", Value::is_string),
     ("/autoMemoryEnabled", "true or false", Value::is_boolean),
     ("/claudeMdExcludes", "a list of strings", |value| {
         value.as_array().is_some_and(|all| all.iter().all(Value::is_string))
     }),
     ("/cleanupPeriodDays", "a number", Value::is_number),
+    ("/disableAllHooks", "true or false", Value::is_boolean),
     ("/enabledPlugins", "an object", Value::is_object),
     ("/env", "an object", Value::is_object),
     ("/includeCoAuthoredBy", "true or false", Value::is_boolean),
@@ -84,6 +86,8 @@ pub(super) struct Values {
     pub memory_folder: Option<String>,
     pub agents_mode: Option<AgentsMode>,
     pub agents_plugin: Option<bool>,
+    pub disables_hooks: Option<bool>,
+    pub managed_hooks_only: bool,
     /// The event and the command of each hook whose plain output goes to the model.
     pub context_hooks: Vec<(&'static str, String)>,
 }
@@ -197,6 +201,8 @@ impl Values {
                 _ => AgentsMode::Fallback,
             }),
             agents_plugin: AGENTS_PLUGIN_IDS.iter().find_map(|id| json["enabledPlugins"][id].as_bool()),
+            disables_hooks: json["disableAllHooks"].as_bool(),
+            managed_hooks_only: json["allowManagedHooksOnly"] == true,
             context_hooks: ["SessionStart", "UserPromptSubmit"].into_iter().flat_map(hooks_on).collect(),
         }
     }

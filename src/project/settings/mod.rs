@@ -3,6 +3,7 @@
 mod exclude;
 mod file;
 mod hook;
+mod hook_switch;
 mod read_rules;
 
 use std::collections::HashMap;

@@ -7,6 +7,8 @@ use serde_json::{Value, json};
 use crate::sandbox::{LOADLINT, Run, Sandbox};
 
 const SETTINGS: &str = ".claude/settings.json";
+const LOCAL: &str = ".claude/settings.local.json";
+const USER: &str = "../home/.claude/settings.json";
 
 fn parsed(sandbox: &Sandbox, path: &str) -> Value {
     serde_json::from_str(sandbox.read(path).trim_start_matches('\u{feff}')).unwrap()
@@ -18,8 +20,8 @@ fn each_settings_file_gets_the_same_portable_entries() {
     let expected = json!({ "hooks": {
         "SessionStart": [{ "hooks": ours }],
         "InstructionsLoaded": [{ "hooks": ours }],
-        "PreToolUse": [{ "matcher": "Write", "hooks": ours }],
-        "PostToolUse": [{ "matcher": "Read|Write|Edit", "hooks": ours }],
+        "PreToolUse": [{ "matcher": "Write", "hooks": ours }, { "matcher": "Bash", "hooks": ours }],
+        "PostToolUse": [{ "matcher": "Read|Write|Edit", "hooks": ours }, { "matcher": "Bash", "hooks": ours }],
     }});
     let sandbox = Sandbox::new(&[("sub/a.ts", "")]);
     for (flags, path) in [
@@ -38,6 +40,11 @@ fn each_settings_file_gets_the_same_portable_entries() {
 fn every_other_byte_stays() {
     for original in [
         "{}\n",
+        "",
+        "{ }",
+        r#"{"hooks": {
+}}"#,
+        r#"{"hooks": {"PreToolUse": [ ], "Stop": [], "SessionStart": []}}"#,
         r#"{"z":1e3,"a":123456789012345678901234567890,"s":"\u00e9 }, \"hooks\":"}"#,
         "\u{feff}{\r\n\t\"model\": \"opus\",\r\n\t\"env\": {}\r\n}\r\n",
         r#"{"hooks": 1, "hooks": {"PreToolUse": [{"matcher": "Write", "hooks": [{"command": "loadlint guard | tee x"}]}]}, "b": []}"#,
@@ -45,7 +52,10 @@ fn every_other_byte_stays() {
         let sandbox = Sandbox::new(&[(SETTINGS, original)]);
         sandbox.run(&["guard", "install"]).exits(0).says("Installed");
         let installed = sandbox.read(SETTINGS);
-        assert_eq!(parsed(&sandbox, SETTINGS)["hooks"].as_object().unwrap().len(), 4);
+        assert_eq!(
+            parsed(&sandbox, SETTINGS)["hooks"].as_object().unwrap().keys().filter(|key| *key != "Stop").count(),
+            4
+        );
         assert_eq!(installed.matches("\r\n").count() == installed.matches('\n').count(), original.contains('\r'));
         sandbox.run(&["guard", "install"]).exits(0).says("already");
         assert_eq!(sandbox.read(SETTINGS), installed);
@@ -62,7 +72,7 @@ fn a_handler_beside_ours_stays() {
     let (ours, theirs) = (json!({ "command": "/opt/bin/loadlint guard" }), json!({ "command": "echo loadlint guard" }));
     let sandbox = Sandbox::new(&[(SETTINGS, &settings(json!([ours, theirs])).to_string())]);
     sandbox.run(&["guard", "install"]).exits(0);
-    assert_eq!(parsed(&sandbox, SETTINGS)["hooks"]["PreToolUse"].as_array().unwrap().len(), 1);
+    assert_eq!(parsed(&sandbox, SETTINGS)["hooks"]["PreToolUse"].as_array().unwrap().len(), 2);
     sandbox.run(&["guard", "uninstall"]).exits(0);
     assert_eq!(parsed(&sandbox, SETTINGS), settings(json!([theirs])));
 }
@@ -89,6 +99,8 @@ fn linked_settings_stay_linked() {
     sandbox.link("../home/.claude/settings.json", "../dotfiles.json");
     sandbox.run(&["guard", "install", "--user"]).exits(0);
     assert!(sandbox.read("../home/dotfiles.json").contains("loadlint guard"));
+    sandbox.run(&["guard", "uninstall", "--user"]).exits(0);
+    assert_eq!(sandbox.read("../home/.claude/settings.json"), "{}");
 }
 
 #[test]
@@ -98,4 +110,63 @@ fn install_says_when_the_hook_could_not_run() {
         |path: &Path| Run::of(sandbox.command(LOADLINT).env("PATH", path).args(["guard", "install"])).exits(0);
     install(&sandbox.home).says("`loadlint` is not on PATH");
     assert_eq!(install(Path::new(LOADLINT).parent().unwrap()).stderr, "");
+}
+
+#[test]
+fn install_fails_where_the_client_would_not_run_the_hook() {
+    let (off, on) = (r#"{"disableAllHooks":true}"#, r#"{"disableAllHooks":false}"#);
+    let void = r#"{"disableAllHooks":true,"cleanupPeriodDays":"30"}"#;
+    for (files, cause) in [
+        (&[(SETTINGS, void)][..], Some("`cleanupPeriodDays`")),
+        (&[(SETTINGS, off), (USER, on)], Some("`disableAllHooks`")),
+        (&[(LOCAL, off)], Some("settings.local.json")),
+        (&[(USER, off)], Some("`disableAllHooks`")),
+        (&[(USER, off), (SETTINGS, on)], None),
+        (&[(SETTINGS, off), (LOCAL, on)], None),
+        (&[(LOCAL, void)], None),
+        (&[(SETTINGS, r#"{"allowManagedHooksOnly":true}"#)], None),
+    ] {
+        let sandbox = Sandbox::new(files);
+        let settings = || std::fs::read(sandbox.root.join(SETTINGS)).ok();
+        let (before, run) = (settings(), sandbox.run(&["guard", "install"]));
+        match cause {
+            Some(cause) => run.exits(2).says(cause),
+            None => run.exits(0).says("Installed"),
+        };
+        assert_eq!(settings() == before, cause.is_some());
+    }
+    Sandbox::new(&[(SETTINGS, off)]).run(&["guard", "install", "--user"]).exits(0).says("`disableAllHooks`");
+    Sandbox::new(&[(USER, off)]).run(&["guard", "install", "--user"]).exits(2).says("`disableAllHooks`");
+}
+
+#[test]
+fn uninstall_leaves_nothing_that_install_made_and_names_the_other_places() {
+    let sandbox = Sandbox::new(&[]);
+    let folder = sandbox.root.join(".claude");
+    for had_folder in [false, true] {
+        sandbox.run(&["guard", "install", "--local"]).exits(0);
+        sandbox.run(&["guard", "uninstall"]).exits(0).says("still in .claude/settings.local.json").says("--local");
+        assert!(!sandbox.run(&["guard", "uninstall", "--local"]).exits(0).stdout.contains("still"));
+        assert_eq!((folder.exists(), sandbox.root.join(LOCAL).exists()), (had_folder, false));
+        std::fs::create_dir_all(&folder).unwrap();
+    }
+}
+
+#[test]
+fn the_entries_of_the_first_release_are_updated_and_removed() {
+    let ours = json!([{ "type": "command", "command": "loadlint guard" }]);
+    let released = json!({ "hooks": {
+        "SessionStart": [{ "hooks": ours }],
+        "InstructionsLoaded": [{ "hooks": ours }],
+        "PreToolUse": [{ "matcher": "Write", "hooks": ours }],
+        "PostToolUse": [{ "matcher": "Read|Write|Edit", "hooks": ours }],
+    }});
+    let released = format!("{released:#}\n");
+    let sandbox = Sandbox::new(&[(SETTINGS, &released), (LOCAL, &released)]);
+    sandbox.run(&["guard", "install"]).exits(0).says("Updated");
+    sandbox.run(&["guard", "install", "--user"]).exits(0);
+    assert_eq!(sandbox.read(SETTINGS), sandbox.read(USER));
+    sandbox.run(&["guard", "uninstall"]).exits(0);
+    sandbox.run(&["guard", "uninstall", "--local"]).exits(0).says("uninstall --user");
+    assert!(!sandbox.root.join(".claude").exists());
 }

@@ -4,4 +4,5 @@ mod hook;
 mod install;
 mod protected;
 mod record;
+mod shell;
 mod state;
