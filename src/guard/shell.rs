@@ -3,6 +3,7 @@
 //! A wrong refusal costs more than a miss here, because `tail-loss` still catches the miss. So the command is followed
 //! only while its effect is certain, and whatever comes after that passes.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::shell_syntax::{Command, Pipelines};
@@ -30,7 +31,7 @@ pub(super) fn overwrites(script: &str, folder: &Path, home: &Path) -> Vec<Overwr
     };
     let mut found = Vec::new();
     // A file that the script reads may keep its text, as in `cat FILE > copy; cat new copy > FILE`.
-    let mut read = std::collections::HashSet::new();
+    let mut read = HashSet::new();
     for pipeline in Pipelines::new(script, MAX_WORDS) {
         let Some(inputs) = pipeline.iter().map(inputs).collect::<Option<Vec<_>>>() else { break };
         read.extend(inputs.into_iter().flatten().map(resolve));

@@ -13,7 +13,7 @@ use crate::error::{Error, Result};
 use crate::guard::{Store, Vacancies, install};
 use crate::paths;
 use crate::profile::Client;
-use crate::project::settings::{LOCAL_FILE, SHARED_FILE, Start};
+use crate::project::settings::{HookSwitches, LOCAL_FILE, SHARED_FILE};
 use crate::project::{CLAUDE_FOLDER, Reach, Request};
 use crate::render::terminal::inert;
 use crate::text::Bytes;
@@ -33,12 +33,16 @@ pub struct SettingsArgs {
 }
 
 impl SettingsArgs {
-    fn path(&self, environment: &Environment) -> Result<PathBuf> {
-        let folder = match self.user {
+    /// As it is named, so it may be a link.
+    fn folder(&self, environment: &Environment) -> Result<PathBuf> {
+        Ok(match self.user {
             true => environment.machine()?.config_folder(&environment.folder),
             false => root_for(None, environment).join(CLAUDE_FOLDER),
-        };
-        Ok(locate(&folder.join(if self.local { LOCAL_FILE } else { SHARED_FILE }), environment))
+        })
+    }
+
+    fn path(&self, environment: &Environment) -> Result<PathBuf> {
+        Ok(locate(&self.folder(environment)?.join(if self.local { LOCAL_FILE } else { SHARED_FILE }), environment))
     }
 
     /// The folder whose lock covers the settings file.
@@ -85,7 +89,11 @@ pub fn uninstall(args: &SettingsArgs, environment: &Environment) -> Result<Exit>
     let path = args.path(environment)?;
     // Without the folder, there is nothing to uninstall.
     let _lock = real_path(&args.root(environment)?).ok().map(|root| environment.lock(&root)).transpose()?;
-    let outcome = if remove_guard(&path, environment)? { "Removed the guard from" } else { "The guard is not in" };
+    let outcome = if remove_guard(&path, &args.folder(environment)?, environment)? {
+        "Removed the guard from"
+    } else {
+        "The guard is not in"
+    };
     environment.print(&format!("{outcome} {}\n", shown(&path, environment)))?;
 
     for (local, user, flag) in [(false, false, ""), (true, false, " --local"), (false, true, " --user")] {
@@ -100,7 +108,7 @@ pub fn uninstall(args: &SettingsArgs, environment: &Environment) -> Result<Exit>
 }
 
 /// Says whether the guard was there.
-fn remove_guard(path: &Path, environment: &Environment) -> Result<bool> {
+fn remove_guard(path: &Path, folder: &Path, environment: &Environment) -> Result<bool> {
     let Some(old) = read(path)? else { return Ok(false) };
     let store = store(environment)?;
     let vacancies = Vacancies::recall(&store, path);
@@ -111,9 +119,7 @@ fn remove_guard(path: &Path, environment: &Environment) -> Result<bool> {
         None if edit::is_linked(path) => write(path, Some(old), install::NO_SETTINGS.into())?,
         None => {
             edit::remove(path, &old)?;
-            let folder = paths::parent(path);
-            // Any other name is the target of a link, or a folder that the user chose.
-            if !vacancies.folder && folder.ends_with(CLAUDE_FOLDER) {
+            if !vacancies.folder && !folder.is_symlink() {
                 // This fails, as it should, when the folder holds anything else.
                 fs::remove_dir(folder).ok();
             }
@@ -129,9 +135,9 @@ fn check_hooks_run(args: &SettingsArgs, path: &Path, environment: &Environment) 
     let (root, machine) = (root_for(None, environment), environment.machine()?);
     let reach = Reach::Session { start: &root, touched: &[] };
     let request = Request { client: Client::verified(), reach, machine: Some(&machine), codex: false, also: &[] };
-    let start = Start::read(&Disk::new(environment.git(&root)), &request);
+    let switches = HookSwitches::read(&Disk::new(environment.git(&root)), &request);
     let real = real_path(path).unwrap_or_else(|_| path.to_owned());
-    if let Some(fault) = start.files.iter().find(|file| file.path == real).and_then(|file| file.fault.as_ref()) {
+    if let Some(fault) = switches.fault_of(&real) {
         return Err(Error::with_help(
             format!("{}: Claude Code ignores this whole file, because {}", shown(path, environment), fault.cause),
             "the guard would never run, so nothing was changed. Correct the file, then install again",
@@ -140,11 +146,11 @@ fn check_hooks_run(args: &SettingsArgs, path: &Path, environment: &Environment) 
     let cause =
         |(file, key)| format!("{}: `{key}` is true, so Claude Code will not run the guard", shown(file, environment));
     // One project's settings do not make the user's own entries useless.
-    if let Some(switch) = start.hooks_switched_off(args.user.then_some(&real)) {
+    if let Some(switch) = switches.switched_off(args.user.then_some(&real)) {
         let help = "nothing was changed. Remove that setting, or ask its owner to, then install again";
         return Err(Error::with_help(cause(switch), help));
     }
-    if let Some(switch) = start.hooks_switched_off(None) {
+    if let Some(switch) = switches.switched_off(None) {
         environment.note(&format!("{} in this project.", cause(switch)));
     }
     Ok(())

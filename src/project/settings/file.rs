@@ -86,8 +86,6 @@ pub(super) struct Values {
     pub memory_folder: Option<String>,
     pub agents_mode: Option<AgentsMode>,
     pub agents_plugin: Option<bool>,
-    pub disables_hooks: Option<bool>,
-    pub managed_hooks_only: bool,
     /// The event and the command of each hook whose plain output goes to the model.
     pub context_hooks: Vec<(&'static str, String)>,
 }
@@ -201,8 +199,6 @@ impl Values {
                 _ => AgentsMode::Fallback,
             }),
             agents_plugin: AGENTS_PLUGIN_IDS.iter().find_map(|id| json["enabledPlugins"][id].as_bool()),
-            disables_hooks: json["disableAllHooks"].as_bool(),
-            managed_hooks_only: json["allowManagedHooksOnly"] == true,
             context_hooks: ["SessionStart", "UserPromptSubmit"].into_iter().flat_map(hooks_on).collect(),
         }
     }

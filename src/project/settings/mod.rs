@@ -13,6 +13,7 @@ use std::sync::Arc;
 pub use exclude::Exclude;
 pub use file::{AgentsMode, Fault, SettingsFile};
 pub use hook::CatHook;
+pub use hook_switch::HookSwitches;
 
 use self::read_rules::ReadRules;
 use super::graph::{Finder, Graph};
