@@ -13,9 +13,14 @@ use crate::profile::Variables;
 use crate::project::Machine;
 use crate::render::diagnostic;
 use crate::render::terminal::{Terminal, without_workflow_commands};
-use crate::tree::{Git, Repository, real_path};
+use crate::tree::{Git, Repository, UserFiles, real_path};
 
 const USUAL_WIDTH: usize = 80;
+
+/// The path in a variable that is set and not empty.
+fn path_in(variable: &str) -> Option<PathBuf> {
+    env::var_os(variable).filter(|value| !value.is_empty()).map(PathBuf::from)
+}
 
 pub struct Environment {
     /// The working folder, a real path.
@@ -27,6 +32,7 @@ impl Environment {
     pub fn new() -> Result<Self> {
         let folder = real_path(Path::new("."))
             .map_err(|cause| Error::refused(format!("cannot use the working folder: {cause}")))?;
+        Repository::set_named(&folder, path_in("GIT_DIR").as_deref(), path_in("GIT_WORK_TREE").as_deref());
         let stated = env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok());
         let width = stated.or_else(|| terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| width.0.into()));
         let has_colour = AutoStream::choice(&io::stdout()) != ColorChoice::Never;
@@ -47,14 +53,14 @@ impl Environment {
     }
 
     pub fn git(&self, root: &Path) -> Git {
-        // For a hook in a linked worktree git sets GIT_DIR alone, which makes whatever folder it runs in the top.
-        let mut variables = Vec::new();
-        if let Some((folder, repository)) = env::var_os("GIT_DIR").zip(Repository::containing(root)) {
-            let from_here = Some(self.absolute(Path::new(&folder))).filter(|folder| folder.exists());
-            variables.push(("GIT_DIR", from_here.unwrap_or_else(|| repository.top.join(folder))));
-            variables.push(("GIT_WORK_TREE", repository.top));
-        }
-        Git::new(root, variables)
+        let home = env::home_dir().unwrap_or_default();
+        let folder = path_in("XDG_CONFIG_HOME").unwrap_or_else(|| home.join(".config")).join("git");
+        let configs = match path_in("GIT_CONFIG_GLOBAL") {
+            Some(file) => vec![file],
+            None => vec![home.join(".gitconfig"), folder.join("config")],
+        };
+        let attributes = vec![folder.join("attributes"), "/etc/gitattributes".into()];
+        Git::new(root, UserFiles { home, configs, attributes })
     }
 
     /// Each thread reserves 64 MiB of address space for its heap, and a walk gains little from more than a few.

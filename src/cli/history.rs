@@ -63,7 +63,7 @@ pub fn rewrites(workspace: &Workspace, survey: &Survey, range: Option<Range>) ->
     for (side, changed, other_side) in [(&head, since_head, &other), (&other, change.paths_since(&other)?, &head)] {
         for mut rewrite in change.against(side, changed, None)? {
             let wanted = base.iter().chain([other_side]).map(|commit| (commit.as_str(), rewrite.path.as_path()));
-            let versions: Vec<String> = git.versions(wanted, MAX_VERSION).into_iter().map(text_of).collect();
+            let versions: Vec<String> = git.versions(wanted, MAX_VERSION)?.into_iter().map(text_of).collect();
             rewrite.merged = <[String; 2]>::try_from(versions).ok().map(Into::into);
             rewrites.push(rewrite);
         }
@@ -94,7 +94,7 @@ fn last_confirmed(workspace: &Workspace, base: &str, rewrite: &Rewrite) -> Resul
     // A few at a time, since a long branch can hold many versions of a large file.
     for commits in git.commits_changing(base, &rewrite.path)?.chunks(8) {
         let wanted = commits.iter().map(|commit| (commit.as_str(), rewrite.path.as_path()));
-        for (commit, version) in commits.iter().zip(git.versions(wanted, MAX_VERSION)) {
+        for (commit, version) in commits.iter().zip(git.versions(wanted, MAX_VERSION)?) {
             let Some(Contents::Bytes(bytes)) = version else { continue };
             let next = Document::parse(bytes);
             if confirms(previous.as_ref().unwrap_or(&rewrite.before), &next) {
@@ -116,13 +116,13 @@ impl Change<'_> {
     /// Those of the `changed` instruction files whose version in `commit` may not have loaded whole.
     ///
     /// To know for sure takes a model of that whole commit, which most changes are spared.
-    fn candidates(&self, commit: &str, changed: &[PathBuf], only: Option<&Path>) -> Vec<PathBuf> {
+    fn candidates(&self, commit: &str, changed: &[PathBuf], only: Option<&Path>) -> Result<Vec<PathBuf>> {
         let (Workspace { git, config, selection, .. }, project) = (self.workspace, self.survey.project);
         let wanted = changed.iter().filter(|path| only.is_none_or(|only| only == *path));
         let files: Vec<&PathBuf> = wanted.filter(|path| self.may_be_instructions(path)).collect();
         let caps = selection.profiles(project, config).into_iter().filter_map(|profile| profile.cap());
         let least_cap = caps.min().unwrap_or_default();
-        let earlier = git.versions(files.iter().map(|path| (commit, path.as_path())), limits().file_bytes);
+        let earlier = git.versions(files.iter().map(|path| (commit, path.as_path())), limits().file_bytes)?;
         let may_be_cut = files.into_iter().zip(earlier).filter(|(path, earlier)| {
             let mut arrivals = project.file_at(path).into_iter().flat_map(|id| self.survey.arrivals(id));
             let shares_a_limit =
@@ -130,11 +130,10 @@ impl Change<'_> {
             match earlier {
                 Some(Contents::Bytes(bytes)) => bytes.len() > least_cap.0 || shares_a_limit,
                 Some(Contents::TooLarge(_)) => true,
-                // The file is new, or has a name that git cannot be asked about this way.
-                None => path.to_str().is_none_or(|path| path.contains(['\n', '\r'])),
+                None => false,
             }
         });
-        may_be_cut.map(|(path, _)| path.clone()).collect()
+        Ok(may_be_cut.map(|(path, _)| path.clone()).collect())
     }
 
     /// Markdown counts even if nothing loads it now: the same change may have dropped its import.
@@ -151,7 +150,7 @@ impl Change<'_> {
     /// `changed` holds the paths that differ from `commit`.
     fn against(&self, commit: &str, mut changed: Vec<PathBuf>, only: Option<&Path>) -> Result<Vec<Rewrite>> {
         let Workspace { git, tree, config, selection, .. } = self.workspace;
-        let candidates = self.candidates(commit, &changed, only);
+        let candidates = self.candidates(commit, &changed, only)?;
         if candidates.is_empty() {
             return Ok(Vec::new());
         }

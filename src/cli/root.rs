@@ -6,13 +6,14 @@ use super::Environment;
 use crate::config::CONFIG_FILE;
 use crate::error::{Error, suggest};
 use crate::paths;
-use crate::tree::real_path;
+use crate::tree::{Repository, real_path};
 
 /// The nearest folder with a config or a repository, from `start` up.
 pub fn marked_root(start: &Path) -> Option<&Path> {
-    start
-        .ancestors()
-        .find(|folder| [CONFIG_FILE, ".git"].iter().any(|name| folder.join(name).symlink_metadata().is_ok()))
+    start.ancestors().find(|folder| {
+        Repository::is_named_top(folder)
+            || [CONFIG_FILE, ".git"].iter().any(|name| folder.join(name).symlink_metadata().is_ok())
+    })
 }
 
 /// The root for a command that was given `path`.

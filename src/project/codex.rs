@@ -66,7 +66,7 @@ impl Setup {
                 |folder: &Path, marker: &String| matches!(graph.finder.tree.kind(&folder.join(marker)), Ok(Some(_)));
             top = start.ancestors().find(|up| markers.iter().any(|marker| has(up, marker))).unwrap_or(start).to_owned();
         }
-        let git_root = request.machine.and_then(|_| Repository::containing(start)).map(|it| it.main_worktree());
+        let git_root = request.machine.and_then(|_| Repository::marked_by_dot_git(start)).map(|it| it.main_worktree());
         let level = |folder: &Path| {
             // The client compares the text of a path, so a trailing slash makes it another.
             let (key, entry) = setup.user_config.projects.get_key_value(folder)?;

@@ -86,7 +86,7 @@ impl Machine {
 
 /// The folder under which the client files what it knows of a project. Worktrees share one.
 fn project_key(start: &Path) -> PathBuf {
-    Repository::containing(start).map_or_else(|| start.to_owned(), |repository| repository.main_worktree())
+    Repository::marked_by_dot_git(start).map_or_else(|| start.to_owned(), |repository| repository.main_worktree())
 }
 
 /// The client's name for a project's folder. A long one is cut, and told apart by a hash of the path.

@@ -8,7 +8,7 @@ use std::sync::OnceLock;
 
 use rayon::prelude::*;
 
-use super::ignores::Ignores;
+use super::ignores::{IGNORE_FILE, Ignores, MAX_IGNORE_FILE, Rules};
 use super::listing::{self, Listing, Lookup, Node};
 use super::records::Records;
 use super::{Allowance, Contents, Entering, Git, Kind, Repository, Tree, walk};
@@ -21,11 +21,12 @@ const WORTH_THREADS: usize = 32;
 
 pub struct Disk {
     git: Git,
-    repository: Option<Repository>,
     /// Spares a call to git in the many repositories that have none.
     may_have_gaps: bool,
     listing: Option<Listing>,
     ignores: Ignores,
+    /// Without this clone's `info/exclude`.
+    shared_ignores: Ignores,
     /// Asked of git only once something ignored turns up.
     tracked: OnceLock<Records>,
 }
@@ -33,9 +34,9 @@ pub struct Disk {
 impl Disk {
     /// Looks at each path when asked, so its cost does not grow with the repository.
     pub fn new(git: Git) -> Self {
-        let repository = Repository::containing(git.root());
-        let may_have_gaps = repository.as_ref().is_some_and(Repository::may_have_gaps);
-        Self { git, repository, may_have_gaps, listing: None, ignores: Ignores::default(), tracked: OnceLock::new() }
+        let may_have_gaps = git.repository().is_some_and(Repository::may_have_gaps);
+        let (ignores, shared_ignores) = Default::default();
+        Self { git, may_have_gaps, listing: None, ignores, shared_ignores, tracked: OnceLock::new() }
     }
 
     /// Lists the whole project first. Also gives the folders that could not be listed.
@@ -46,7 +47,11 @@ impl Disk {
     }
 
     pub(super) fn is_in_repository(&self) -> bool {
-        self.repository.is_some()
+        self.git.repository().is_some()
+    }
+
+    pub(super) fn outer_rules(&self, with_info_exclude: bool) -> Rules {
+        Rules::above(&self.git, with_info_exclude, |folder| read_file(&folder.join(IGNORE_FILE), MAX_IGNORE_FILE).ok())
     }
 
     /// Without a repository, or without git, nothing counts as tracked.
@@ -115,6 +120,12 @@ impl Tree for Disk {
         self.tracked().tracks(self.root(), path)
     }
 
+    fn is_excluded_only_here(&self, path: &Path) -> bool {
+        self.ignores.cover(self, path, || self.outer_rules(true))
+            && !self.shared_ignores.cover(self, path, || self.outer_rules(false))
+            && !self.is_in_gap(path)
+    }
+
     fn is_personal(&self, path: &Path) -> bool {
         let walked = self.listing.as_ref().and_then(|listing| listing.node(paths::parent(path))?.inside.as_ref());
         let is_ignored = match (walked, self.find(path)) {
@@ -122,7 +133,7 @@ impl Tree for Disk {
                 node.inside.as_ref().is_none_or(|it| it.is_ignored)
             }
             (Some(folder), _) => folder.is_ignored || folder.rules.cover(path, false),
-            (None, _) => self.ignores.cover(self, path),
+            (None, _) => self.ignores.cover(self, path, || self.outer_rules(true)),
         };
         (is_ignored && !self.is_tracked(path)) || self.is_in_gap(path)
     }
@@ -164,7 +175,7 @@ pub fn read_file(path: &Path, limit: Bytes) -> io::Result<Contents> {
     }
 }
 
-fn read_regular_file(path: &Path, limit: Bytes, allowance: &Allowance) -> io::Result<Contents> {
+pub(super) fn read_regular_file(path: &Path, limit: Bytes, allowance: &Allowance) -> io::Result<Contents> {
     let file = File::open(path)?;
     let size = Bytes(file.metadata()?.len());
     if size > limit {

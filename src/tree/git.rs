@@ -6,37 +6,88 @@ use std::collections::HashSet;
 use std::ffi::OsStr;
 use std::io::{self, BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Command, Output, Stdio};
+use std::sync::{Arc, OnceLock};
 
-use super::records::os_string;
-use super::{Allowance, Contents};
+use super::git_config::{self, GitConfig, UserFiles};
+use super::records::{Records, os_string};
+use super::{Allowance, Contents, Repository, checkout};
 use crate::error::{Error, Result};
 use crate::paths;
 use crate::text::Bytes;
+
+/// Each changes how git reads the paths that we give it, or where it takes attributes from.
+const UNWANTED_VARIABLES: [&str; 5] =
+    ["GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS", "GIT_ATTR_SOURCE"];
 
 /// Runs git in a project's root, so that the paths it prints are relative to that root.
 #[derive(Clone, Debug)]
 pub struct Git {
     root: PathBuf,
+    repository: Option<Repository>,
+    user_files: UserFiles,
+    /// They replace those that git would inherit.
     variables: Vec<(&'static str, PathBuf)>,
+    config: Arc<OnceLock<io::Result<GitConfig>>>,
 }
 
 impl Git {
-    /// `variables` replace those that git would inherit.
-    pub fn new(root: &Path, variables: Vec<(&'static str, PathBuf)>) -> Self {
-        Self { root: root.to_owned(), variables }
+    pub fn new(root: &Path, user_files: UserFiles) -> Self {
+        Self {
+            root: root.to_owned(),
+            repository: Repository::containing(root),
+            user_files,
+            variables: Vec::new(),
+            config: Arc::default(),
+        }
     }
 
     pub fn root(&self) -> &Path {
         &self.root
     }
 
-    fn command(&self, arguments: &[impl AsRef<OsStr>]) -> Command {
-        let mut command = Command::new("git");
-        command.current_dir(&self.root).envs(self.variables.iter().cloned()).stdin(Stdio::null());
-        // A folder in a pull request can pose as a bare repository whose config names a program to run.
-        command.args(["-c", "core.fsmonitor=false", "-c", "safe.bareRepository=explicit"]);
-        command.arg("--no-optional-locks").args(arguments);
+    pub(super) fn repository(&self) -> Option<&Repository> {
+        self.repository.as_ref()
+    }
+
+    /// The top of the work tree, or the root if there is no repository.
+    pub(super) fn top(&self) -> &Path {
+        self.repository().map_or(&self.root, |repository| &repository.top)
+    }
+
+    /// The folders above the root that belong to the work tree, innermost first.
+    pub(super) fn outer_folders(&self) -> impl Iterator<Item = &Path> {
+        self.root.ancestors().skip(1).take_while(|folder| folder.starts_with(self.top()))
+    }
+
+    /// Asked of git once, at the first need.
+    pub(super) fn config(&self) -> io::Result<&GitConfig> {
+        let config = self.config.get_or_init(|| GitConfig::ask(self)).as_ref();
+        config.map_err(|cause| io::Error::other(cause.to_string()))
+    }
+
+    pub(super) fn ignores_case(&self) -> bool {
+        self.repository().is_some_and(|repository| {
+            git_config::ignores_case(self, repository.common_folder().join("config"), &self.user_files.configs)
+        })
+    }
+
+    /// The attribute files that may apply and are in no commit: this clone's, the user's and the system's.
+    pub(super) fn attribute_files(&self, config: &GitConfig) -> impl Iterator<Item = PathBuf> {
+        let own = self.repository().map(|repository| repository.common_folder().join("info/attributes"));
+        let named = config.get("core.attributesfile").map(|file| match file.strip_prefix("~/") {
+            Some(rest) => self.user_files.home.join(rest),
+            None => self.top().join(file),
+        });
+        own.into_iter().chain(named).chain(self.user_files.attributes.iter().cloned())
+    }
+
+    pub(super) fn command(&self, arguments: &[impl AsRef<OsStr>]) -> Command {
+        let mut command = program();
+        if let Some(repository) = &self.repository {
+            repository.aim(&mut command);
+        }
+        command.current_dir(&self.root).envs(self.variables.iter().cloned()).args(arguments);
         command
     }
 
@@ -48,8 +99,7 @@ impl Git {
         if output.status.success() {
             return Ok(output.stdout);
         }
-        let said = String::from_utf8_lossy(&output.stderr);
-        Err(Error::file(&self.root, format!("git failed: {}", said.lines().next().unwrap_or("it gave no reason"))))
+        Err(Error::file(&self.root, format!("git failed: {}", first_line(&output.stderr))))
     }
 
     /// The lines that git prints, or `None` if it ran and said no.
@@ -150,18 +200,27 @@ impl Git {
         Ok(names.map(|name| paths::join(&self.root, os_string(name))).collect())
     }
 
-    /// The content of each path in its commit, where it has one.
+    /// What a checkout of its commit holds for each path, or `None` if the commit has no such file.
+    ///
+    /// It is an error if git cannot supply one, as in a partial clone that cannot reach its remote.
     pub fn versions<'a>(
         &self,
         wanted: impl Iterator<Item = (&'a str, &'a Path)>,
         limit: Bytes,
-    ) -> Vec<Option<Contents>> {
-        let names = wanted.map(|(commit, path)| format!("{commit}:./{}", paths::display(&self.root, path)));
-        // `cat-file` takes one name a line.
-        let names: Vec<String> =
-            names.map(|name| if name.contains(['\n', '\r']) { String::new() } else { name }).collect();
-        let names: Vec<&[u8]> = names.iter().map(String::as_bytes).collect();
-        self.objects(&names, limit).into_iter().map(io::Result::ok).collect()
+    ) -> Result<Vec<Option<Contents>>> {
+        let wanted: Vec<(&str, &Path)> = wanted.collect();
+        let mut versions = Vec::with_capacity(wanted.len());
+        for of_one_commit in wanted.chunk_by(|a, b| a.0 == b.0) {
+            let commit = of_one_commit[0].0;
+            let files: Vec<&Path> = of_one_commit.iter().map(|(_, file)| *file).collect();
+            let records = Records::of_files(self, commit, &files)?;
+            for (file, contents) in files.iter().zip(checkout::read(self, &records, &files, limit)) {
+                let unreadable = |cause| Error::file(file, format!("cannot read its version in {commit:.12}: {cause}"));
+                let is_stored = records.has_blob(&self.root, file);
+                versions.push(if is_stored { Some(contents.map_err(unreadable)?) } else { None });
+            }
+        }
+        Ok(versions)
     }
 
     pub(super) fn objects(&self, names: &[&[u8]], limit: Bytes) -> Vec<io::Result<Contents>> {
@@ -189,6 +248,33 @@ impl Git {
             child.kill().and(child.wait()).and(read)
         })
     }
+}
+
+/// Git, with the options that every call takes.
+pub(super) fn program() -> Command {
+    let mut command = Command::new("git");
+    for name in UNWANTED_VARIABLES {
+        command.env_remove(name);
+    }
+    // A folder in a pull request can pose as a bare repository whose config names a program to run.
+    command.args(["-c", "core.fsmonitor=false", "-c", "safe.bareRepository=explicit"]);
+    command.arg("--no-optional-locks").stdin(Stdio::null());
+    command
+}
+
+/// Runs a command with this on its standard input.
+pub(super) fn feed(command: &mut Command, input: &[u8]) -> io::Result<Output> {
+    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+    let mut pipe = child.stdin.take().ok_or_else(|| io::Error::other("git has no pipes"))?;
+    std::thread::scope(|scope| {
+        scope.spawn(move || pipe.write_all(input));
+        child.wait_with_output()
+    })
+}
+
+/// The reason that git gave on standard error.
+pub(super) fn first_line(said: &[u8]) -> String {
+    String::from_utf8_lossy(said).lines().next().unwrap_or("it gave no reason").to_owned()
 }
 
 struct Batch {

@@ -2,9 +2,13 @@
 //!
 //! Every path is absolute and normalised. No method follows a link in the last part of a path; `resolve` does.
 
+mod attributes;
+mod checkout;
 mod disk;
 mod git;
+mod git_config;
 mod ignores;
+mod lfs;
 mod listing;
 mod overlay;
 mod records;
@@ -21,6 +25,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 pub use disk::{Disk, read_file, real_path};
 pub use git::Git;
 pub use git::scratch_index::ScratchIndex;
+pub use git_config::UserFiles;
 pub use listing::{Listing, Node};
 pub use overlay::Overlay;
 pub use repository::Repository;
@@ -83,6 +88,11 @@ pub trait Tree: Sync {
     /// Whether a checkout may rightly lack this path: git ignores it and does not track it, it is in a submodule,
     /// or a sparse checkout leaves it out.
     fn is_personal(&self, path: &Path) -> bool;
+
+    /// Whether only this clone's `info/exclude` makes the path personal. Other clones expect it.
+    fn is_excluded_only_here(&self, _path: &Path) -> bool {
+        false
+    }
 
     fn is_tracked(&self, path: &Path) -> bool;
 

@@ -84,6 +84,10 @@ impl Tree for Overlay<'_> {
         self.base.is_tracked(path)
     }
 
+    fn is_excluded_only_here(&self, path: &Path) -> bool {
+        self.base.is_excluded_only_here(path)
+    }
+
     fn is_personal(&self, path: &Path) -> bool {
         self.base.is_personal(path)
     }

@@ -5,12 +5,16 @@ use std::ffi::OsString;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+use super::attributes::ATTRIBUTES_FILE;
+use super::ignores::IGNORE_FILE;
 use super::listing::{self, Listing, Node};
 use super::walk::MAX_FOLDER_DEPTH;
-use super::{Git, Kind};
+use super::{Git, Kind, checkout};
 use crate::error::{Error, Result};
 use crate::paths;
 
+/// How the modes of regular files start.
+const FILE_MODE: &[u8] = b"100";
 const LINK_MODE: &[u8] = b"120000";
 const SUBMODULE_MODE: &[u8] = b"160000";
 /// The letter that `ls-files -t` puts first, and its space.
@@ -24,6 +28,8 @@ const EMPTY_FILES: [&[u8]; 2] = [b"e69de29bb2d1d643", b"473a0f4c3be8a936"];
 pub(super) struct Records {
     output: Vec<u8>,
     records: Vec<Record>,
+    /// The attribute and ignore files above the root, whose paths start with `../`.
+    outer: Vec<Record>,
 }
 
 struct Record {
@@ -34,11 +40,26 @@ struct Record {
 
 impl Records {
     pub fn of_index(git: &Git) -> Result<Self> {
-        git.run(&["ls-files", "--stage", "-t", "-z"]).map(|output| Self::parse(output, STATUS_WIDTH))
+        list(git, &["ls-files", "--stage", "-t", "-z"], &whole_project(git))
+            .map(|output| Self::parse(output, STATUS_WIDTH))
     }
 
     pub fn of_commit(git: &Git, commit: &str) -> Result<Self> {
-        git.run(&["ls-tree", "-r", "-z", commit]).map(|output| Self::parse(output, 0))
+        list(git, &["ls-tree", "-r", "-z", commit], &whole_project(git)).map(|output| Self::parse(output, 0))
+    }
+
+    /// Only these files of a commit, and the attribute files that apply to them.
+    pub fn of_files(git: &Git, commit: &str, files: &[&Path]) -> Result<Self> {
+        /// More paths than this may not fit on a command line.
+        const MOST_NAMED: usize = 100;
+        let attribute_files = checkout::attribute_places(git, files);
+        if files.len() + attribute_files.len() > MOST_NAMED {
+            return Self::of_commit(git, commit);
+        }
+        let paths = files.iter().copied().chain(attribute_files.iter().map(PathBuf::as_path));
+        let names: Vec<OsString> =
+            paths.filter_map(|path| route(git.root(), path)).map(|name| os_string(&name)).collect();
+        list(git, &["ls-tree", "-r", "-z", commit], &names).map(|output| Self::parse(output, 0))
     }
 
     fn parse(output: Vec<u8>, status_width: usize) -> Self {
@@ -50,7 +71,8 @@ impl Records {
             }
             start = end + 1;
         }
-        Self { output, records }
+        let outer = records.extract_if(.., |record| output[record.path.clone()].starts_with(b"../")).collect();
+        Self { output, records, outer }
     }
 
     fn path(&self, record: &Record) -> &[u8] {
@@ -69,10 +91,25 @@ impl Records {
         self.first_from(key).filter(|record| self.path(record) == key)
     }
 
+    fn find(&self, root: &Path, path: &Path) -> Option<&Record> {
+        let name = route(root, path)?;
+        self.get(&name).or_else(|| self.outer.iter().find(|record| self.path(record) == name))
+    }
+
     /// The object that holds a file's content or a link's target.
     pub fn object(&self, root: &Path, path: &Path) -> Option<&[u8]> {
         // The two formats order their fields differently, but in both the object's name is the longest.
-        self.fields(self.get(&key(root, path)?)?).split(|&byte| byte == b' ').max_by_key(|field| field.len())
+        self.fields(self.find(root, path)?).split(|&byte| byte == b' ').max_by_key(|field| field.len())
+    }
+
+    /// The object of a regular file.
+    pub fn file_object(&self, root: &Path, path: &Path) -> Option<&[u8]> {
+        if self.fields(self.find(root, path)?).starts_with(FILE_MODE) { self.object(root, path) } else { None }
+    }
+
+    /// Whether this is a file or a link.
+    pub fn has_blob(&self, root: &Path, path: &Path) -> bool {
+        self.find(root, path).is_some_and(|record| !self.fields(record).starts_with(SUBMODULE_MODE))
     }
 
     /// Whether this is a tracked file, or a folder that holds one.
@@ -165,8 +202,29 @@ impl Records {
     }
 }
 
+fn list(git: &Git, arguments: &[&str], names: &[OsString]) -> Result<Vec<u8>> {
+    let arguments = ["--literal-pathspecs"].iter().chain(arguments).chain(&["--"]).map(OsString::from);
+    git.run(&arguments.chain(names.iter().cloned()).collect::<Vec<_>>())
+}
+
+/// The names that select the root and the files above it that apply to it. At the top, that takes none.
+fn whole_project(git: &Git) -> Vec<OsString> {
+    let outer = git.outer_folders().flat_map(|folder| [ATTRIBUTES_FILE, IGNORE_FILE].map(|name| folder.join(name)));
+    let mut names: Vec<OsString> =
+        outer.filter_map(|file| route(git.root(), &file)).map(|name| os_string(&name)).collect();
+    if !names.is_empty() {
+        names.push(".".into());
+    }
+    names
+}
+
+/// How git spells `path` when it runs in `root`, which `path` may lie above.
+fn route(root: &Path, path: &Path) -> Option<Vec<u8>> {
+    root.ancestors().enumerate().find_map(|(steps, folder)| Some([b"../".repeat(steps), key(folder, path)?].concat()))
+}
+
 /// How git spells `path`.
-fn key(root: &Path, path: &Path) -> Option<Vec<u8>> {
+pub(super) fn key(root: &Path, path: &Path) -> Option<Vec<u8>> {
     let to_slash = |&byte: &u8| if byte == std::path::MAIN_SEPARATOR as u8 { b'/' } else { byte };
     Some(paths::below(root, path)?.iter().map(to_slash).collect())
 }

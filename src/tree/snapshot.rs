@@ -1,4 +1,4 @@
-//! The files of the git index or of a commit.
+//! The files of the git index or of a commit, as a fresh checkout would hold them.
 
 use std::collections::HashMap;
 use std::ffi::OsString;
@@ -6,10 +6,10 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use super::ignores::Ignores;
+use super::ignores::{IGNORE_FILE, Ignores, MAX_IGNORE_FILE, Rules};
 use super::listing::{Listing, Lookup, Node};
 use super::records::{Records, os_string};
-use super::{Contents, Git, Kind, Tree};
+use super::{Contents, Git, Kind, Tree, checkout};
 use crate::error::{Error, Result};
 use crate::text::Bytes;
 
@@ -29,6 +29,7 @@ impl Snapshot {
     pub fn of_index(git: &Git) -> Result<(Self, Option<Vec<PathBuf>>)> {
         // Each has git read the whole index, which is most of the cost in a large repository.
         let (records, changed) = std::thread::scope(|scope| {
+            scope.spawn(|| git.config());
             let changed = scope.spawn(|| git.staged_changes("HEAD").ok());
             (Records::of_index(git), changed.join().ok().flatten())
         });
@@ -50,6 +51,15 @@ impl Snapshot {
     fn new(git: &Git, records: Records) -> Result<Self> {
         let listing = records.listing(git.root())?;
         Ok(Self { git: git.clone(), records, listing, ignores: Ignores::default(), link_targets: OnceLock::new() })
+    }
+
+    /// The ignore rules from above the root. A fresh checkout has no `info/exclude`.
+    fn outer_rules(&self) -> Rules {
+        Rules::above(&self.git, false, |folder| {
+            let file = folder.join(IGNORE_FILE);
+            self.records.file_object(self.root(), &file)?;
+            self.read(&[&file], MAX_IGNORE_FILE).pop()?.ok()
+        })
     }
 
     fn read_links(&self) -> HashMap<PathBuf, PathBuf> {
@@ -93,10 +103,7 @@ impl Tree for Snapshot {
     }
 
     fn read(&self, files: &[&Path], limit: Bytes) -> Vec<io::Result<Contents>> {
-        // An empty name gets git's answer for a missing object, which keeps the answers in step with the files.
-        let names: Vec<&[u8]> =
-            files.iter().map(|file| self.records.object(self.root(), file).unwrap_or(b"")).collect();
-        self.git.objects(&names, limit)
+        checkout::read(&self.git, &self.records, files, limit)
     }
 
     fn listing(&self) -> Option<&Listing> {
@@ -110,7 +117,9 @@ impl Tree for Snapshot {
     fn is_personal(&self, path: &Path) -> bool {
         match self.listing.find(path) {
             Lookup::Found(node) => node.kind == Kind::Folder && !node.is_entered(),
-            _ => self.records.is_in_submodule(self.root(), path) || self.ignores.cover(self, path),
+            _ => {
+                self.records.is_in_submodule(self.root(), path) || self.ignores.cover(self, path, || self.outer_rules())
+            }
         }
     }
 }

@@ -47,7 +47,7 @@ impl Entering<'_> {
 pub(super) fn walk(disk: &Disk, entering: Entering) -> (Listing, Vec<Error>) {
     let walk = Walk { disk, problems: Mutex::default() };
     let root = disk.root();
-    let inside = walk.enter(root, &Rules::above(root), false, entering, 0).or_else(|| Some(Box::default()));
+    let inside = walk.enter(root, &disk.outer_rules(true), false, entering, 0).or_else(|| Some(Box::default()));
     let mut problems = walk.problems.into_inner().unwrap_or_else(PoisonError::into_inner);
     problems.sort_by_cached_key(Error::to_string);
     (Listing::new(root.to_owned(), Node { inside, ..Node::new(Default::default(), Kind::Folder) }), problems)

@@ -4,9 +4,10 @@ use super::wording;
 use crate::lint::{Facts, Finding};
 use crate::paths;
 use crate::profile::limits;
-use crate::project::{File, Import, Target, is_secret};
+use crate::project::{CLAUDE_LOCAL_MD, File, Import, Target, is_secret};
 use crate::rule::{Rule, Severity};
 use crate::text::{clipped, is_js_space};
+use crate::tree::{Resolved, resolve};
 
 pub fn check(facts: &Facts) -> Vec<Finding> {
     let findings = facts.prose_imports().filter(|(.., import)| import.intent.is_none()).filter_map(|(_, file, import)| {
@@ -17,7 +18,7 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
             Target::Special => (Severity::Error, format!("{target} is not a regular file"), "import a regular file"),
             Target::Missing | Target::Loop if !is_plainly_a_file(facts, file, import) => return None,
             Target::Loop => (Severity::Error, format!("{target} is a link that leads in a circle"), "mend the link"),
-            Target::Missing if reference.is_personal => (
+            Target::Missing if reference.is_personal && (file.is_personal || !is_expected_elsewhere(facts, &reference.path)) => (
                 Severity::Note,
                 format!("{target} is not in this checkout, which may be as meant: git ignores it, or it is in a submodule or a part not checked out"),
                 "nothing to do, if the file is meant to be optional",
@@ -36,6 +37,12 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
         Some(finding.at(file, import.mention.span.clone(), "no target").severity(severity).about(target))
     });
     findings.collect()
+}
+
+/// Whether other clones expect a missing file that this one treats as personal.
+fn is_expected_elsewhere(facts: &Facts, path: &Path) -> bool {
+    let Ok(Resolved::Missing(missing)) = resolve(facts.tree, true, &facts.project.root, path) else { return false };
+    !missing.ends_with(CLAUDE_LOCAL_MD) && facts.tree.is_excluded_only_here(&missing)
 }
 
 /// Most `@` tokens that lead nowhere are people, packages and decorators, so only clear signs count.

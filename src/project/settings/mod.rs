@@ -107,7 +107,7 @@ impl<'a> Reader<'a> {
     pub fn start(&mut self, graph: &mut Graph, folder: PathBuf) -> Start {
         let user = self.machine.and_then(|machine| self.user_file(graph, machine, &folder));
         let top = match self.machine {
-            Some(_) => Repository::containing(&folder).map(|repository| repository.top),
+            Some(_) => Repository::marked_by_dot_git(&folder).map(|repository| repository.top),
             None => Some(graph.finder.tree.root().to_owned()),
         };
         let mut paths: Vec<PathBuf> =

@@ -1,0 +1,203 @@
+//! What a checkout writes for the files that git stores.
+//!
+//! Git may convert a file on its way out: line endings, `working-tree-encoding`, `ident` and filters. Most files are
+//! not converted, and a look at the settings and the attribute files shows that. For the others, git itself checks
+//! them out into a scratch folder, from a scratch index that holds only them and their attribute files.
+
+use std::collections::BTreeSet;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use tempfile::TempDir;
+
+use super::attributes::{self, ATTRIBUTES_FILE, Attributes, MAX_ATTRIBUTES_FILE};
+use super::disk::read_regular_file;
+use super::git::{feed, first_line};
+use super::git_config::GitConfig;
+use super::records::Records;
+use super::{Allowance, Contents, Git, Repository, lfs, read_file};
+use crate::paths;
+use crate::text::Bytes;
+
+/// No encoding is this many times shorter than UTF-8, so a blob that far over a limit needs no converting.
+const MOST_SHRINKAGE: u64 = 4;
+const GIT_CRYPT_HEADER: &[u8] = b"\0GITCRYPT\0";
+
+/// A regular file in the index or in a commit.
+#[derive(Clone, Copy)]
+pub(super) struct Stored<'a> {
+    pub path: &'a Path,
+    pub object: &'a [u8],
+}
+
+/// The content of each file as a checkout of `records` would write it. A link gives its target.
+pub(super) fn read(git: &Git, records: &Records, files: &[&Path], limit: Bytes) -> Vec<io::Result<Contents>> {
+    let root = git.root();
+    let stored = |path| Some(Stored { path, object: records.file_object(root, path)? });
+    let places = attribute_places(git, files);
+    let attribute_files: Vec<Stored> = places.iter().filter_map(|path| stored(path.as_path())).collect();
+
+    // An empty name gets git's answer for a missing object, which keeps the answers in step with the files.
+    let objects = files.iter().map(|file| records.object(root, file).unwrap_or(b""));
+    let objects: Vec<&[u8]> = objects.chain(attribute_files.iter().map(|file| file.object)).collect();
+    let mut contents = git.objects(&objects, limit);
+    let attribute_texts = contents.split_off(files.len());
+
+    let may_fit = |blob: &io::Result<Contents>| match blob {
+        Ok(Contents::Bytes(_)) => true,
+        Ok(Contents::TooLarge(size)) => size.0 / MOST_SHRINKAGE <= limit.0,
+        Err(_) => false,
+    };
+    let mut wanted: Vec<(Stored, &mut io::Result<Contents>)> = (files.iter().zip(&mut contents))
+        .filter(|(_, blob)| may_fit(blob))
+        .filter_map(|(path, blob)| Some((stored(path)?, blob)))
+        .collect();
+    let converted = git.config().and_then(|config| {
+        let Some(repository) = git.repository() else { return Ok(()) };
+        if let Some(lost) = attribute_texts.iter().position(Result::is_err) {
+            let name = paths::display(root, attribute_files[lost].path);
+            return Err(io::Error::other(format!("git does not have the content of {name}, which applies to it")));
+        }
+        let own_texts = git.attribute_files(config).filter_map(|file| read_file(&file, MAX_ATTRIBUTES_FILE).ok());
+        let texts: Vec<Contents> = attribute_texts.into_iter().flatten().chain(own_texts).collect();
+        let may_convert = attributes::may_convert(config, &texts);
+        wanted.retain(|(file, _)| may_convert(file.path));
+        if wanted.is_empty() {
+            return Ok(());
+        }
+        // Git falls back on the work tree for an attribute file that the index lacks.
+        let has_stray = places.iter().any(|place| stored(place).is_none() && place.exists());
+        Scratch::new(git, repository, config, has_stray)?.convert(&attribute_files, &mut wanted, limit)
+    });
+    if let Err(cause) = converted {
+        for (_, blob) in wanted {
+            *blob = Err(io::Error::other(format!("cannot tell what a checkout holds: {cause}")));
+        }
+    }
+    contents
+}
+
+/// Where the attribute files that apply to `files` would be.
+pub(super) fn attribute_places(git: &Git, files: &[&Path]) -> BTreeSet<PathBuf> {
+    let folders = files.iter().flat_map(|file| file.ancestors().skip(1));
+    let folders: BTreeSet<&Path> = folders.filter(|folder| paths::is_within(git.top(), folder)).collect();
+    folders.into_iter().map(|folder| folder.join(ATTRIBUTES_FILE)).collect()
+}
+
+/// A private folder, with an index of its own, that git checks files out into.
+struct Scratch<'a> {
+    git: &'a Git,
+    repository: &'a Repository,
+    config: &'a GitConfig,
+    folder: TempDir,
+    /// The real one if possible, since a filter's command may name a script in it. Nothing is written there.
+    work_tree: PathBuf,
+}
+
+impl<'a> Scratch<'a> {
+    fn new(git: &'a Git, repository: &'a Repository, config: &'a GitConfig, hides_work_tree: bool) -> io::Result<Self> {
+        let mut builder = tempfile::Builder::new();
+        // A filter may decrypt what it writes.
+        #[cfg(unix)]
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+        let folder = builder.prefix("loadlint-").tempdir()?;
+        let work_tree = if hides_work_tree { folder.path() } else { &repository.top }.to_owned();
+        Ok(Self { git, repository, config, folder, work_tree })
+    }
+
+    /// Replaces each blob that git converts with what it becomes.
+    fn convert(
+        &self,
+        attribute_files: &[Stored],
+        files: &mut [(Stored, &mut io::Result<Contents>)],
+        limit: Bytes,
+    ) -> io::Result<()> {
+        let stored: Vec<Stored> = files.iter().map(|(file, _)| *file).collect();
+        self.fill_index(attribute_files.iter().chain(&stored))?;
+        let attributes = self.attributes(&stored)?;
+        let is_converted = |index: &usize| {
+            let is_pointer = matches!(&*files[*index].1, Ok(blob) if lfs::is_pointer(blob));
+            attributes[*index].converts(self.config) && !(is_pointer && attributes[*index].filter.is_some())
+        };
+        let converted: Vec<usize> = (0..files.len()).filter(is_converted).collect();
+        let complaint = self.check_out(converted.iter().map(|&index| &stored[index]))?;
+
+        let allowance = Allowance::default();
+        for index in converted {
+            let written =
+                self.output().join(stored[index].path.strip_prefix(&self.repository.top).map_err(io::Error::other)?);
+            *files[index].1 = read_regular_file(&written, limit, &allowance).map_err(|cause| match cause.kind() {
+                io::ErrorKind::NotFound => io::Error::other(format!("git cannot check it out: {complaint}")),
+                _ => cause,
+            });
+        }
+        for ((file, contents), attributes) in files.iter_mut().zip(&attributes) {
+            let (Some(filter), Ok(written)) = (&attributes.filter, &**contents) else { continue };
+            if lfs::is_pointer(written) || (filter == lfs::FILTER && self.config.only_cleans(filter)) {
+                **contents = lfs::content(self.git, *file, written, limit, &allowance);
+            } else if matches!(written, Contents::Bytes(bytes) if bytes.starts_with(GIT_CRYPT_HEADER)) {
+                **contents = Err(io::Error::other(
+                    "it is encrypted, so its text is not known: run `git-crypt unlock`, or exclude it in loadlint.toml",
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    fn fill_index<'s>(&self, files: impl Iterator<Item = &'s Stored<'s>>) -> io::Result<()> {
+        let entries = files.flat_map(|file| [b"100644 ", file.object, b"\t", &self.name(file)].concat());
+        self.run(&["update-index", "-z", "--index-info"], &entries.collect::<Vec<u8>>()).map(drop)
+    }
+
+    fn attributes(&self, files: &[Stored]) -> io::Result<Vec<Attributes>> {
+        let arguments = [&["check-attr", "--cached", "--stdin", "-z"][..], &attributes::NAMES].concat();
+        let names: Vec<u8> = files.iter().flat_map(|file| self.name(file)).collect();
+        let attributes = Attributes::parse_all(&self.run(&arguments, &names)?);
+        if attributes.len() != files.len() {
+            return Err(io::Error::other("`git check-attr` stopped early"));
+        }
+        Ok(attributes)
+    }
+
+    /// Writes the files under [`Self::output`]. Gives git's complaint, which explains any that is then missing.
+    fn check_out<'s>(&self, files: impl Iterator<Item = &'s Stored<'s>>) -> io::Result<String> {
+        let names: Vec<u8> = files.flat_map(|file| self.name(file)).collect();
+        if names.is_empty() {
+            return Ok(String::new());
+        }
+        let mut command = self.command();
+        // Otherwise git writes the stored form when a filter fails.
+        for filter in self.config.smudging_filters() {
+            command.arg("-c").arg(format!("filter.{filter}.required=true"));
+        }
+        command.args(["checkout-index", "--force", "--stdin", "-z", "--prefix"]).arg(self.output().join(""));
+        // Git LFS would download what it lacks.
+        Ok(first_line(&feed(command.env("GIT_LFS_SKIP_SMUDGE", "1"), &names)?.stderr))
+    }
+
+    fn output(&self) -> PathBuf {
+        self.folder.path().join("files")
+    }
+
+    /// The file's path from the top, as `-z` takes it.
+    fn name(&self, file: &Stored) -> Vec<u8> {
+        let mut name = super::records::key(&self.repository.top, file.path).unwrap_or_default();
+        name.push(0);
+        name
+    }
+
+    fn run(&self, arguments: &[&str], input: &[u8]) -> io::Result<Vec<u8>> {
+        let output = feed(self.command().args(arguments), input)?;
+        if output.status.success() { Ok(output.stdout) } else { Err(io::Error::other(first_line(&output.stderr))) }
+    }
+
+    fn command(&self) -> Command {
+        let mut command = self.git.command(&["-c", "core.splitIndex=false", "-c", "core.sparseCheckout=false"]);
+        // Writing an index runs a hook, and this folder has none.
+        command.arg("-c").arg(format!("core.hooksPath={}", self.folder.path().display()));
+        command.current_dir(&self.work_tree).env("GIT_WORK_TREE", &self.work_tree);
+        command.env("GIT_DIR", self.repository.own_folder()).env("GIT_INDEX_FILE", self.folder.path().join("index"));
+        command
+    }
+}

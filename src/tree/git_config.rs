@@ -1,0 +1,89 @@
+//! The settings of git that decide what a checkout holds and what is ignored.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::path::PathBuf;
+
+use super::git::first_line;
+use super::{Contents, Git, read_file};
+use crate::text::Bytes;
+
+const MAX_CONFIG_FILE: Bytes = Bytes(4 << 20);
+
+/// Where git looks for the user's and the system's own files.
+#[derive(Clone, Debug, Default)]
+pub struct UserFiles {
+    pub home: PathBuf,
+    pub configs: Vec<PathBuf>,
+    pub attributes: Vec<PathBuf>,
+}
+
+/// The last value of each key.
+#[derive(Debug)]
+pub(super) struct GitConfig(BTreeMap<String, String>);
+
+impl GitConfig {
+    pub fn ask(git: &Git) -> io::Result<Self> {
+        const KEYS: &str = r"^(core\.(autocrlf|eol|ignorecase|attributesfile)|lfs\.storage|filter\..*)$";
+        const NONE_IS_SET: i32 = 1;
+        let output = git.command(&["config", "-z", "--get-regexp", KEYS]).output()?;
+        if !matches!(output.status.code(), Some(0 | NONE_IS_SET)) {
+            return Err(io::Error::other(first_line(&output.stderr)));
+        }
+        let text = String::from_utf8_lossy(&output.stdout);
+        let entries = text.split_terminator('\0').map(|entry| entry.split_once('\n').unwrap_or((entry, "true")));
+        Ok(Self(entries.map(|(key, value)| (key.to_owned(), value.to_owned())).collect()))
+    }
+
+    pub fn get(&self, key: &str) -> Option<&str> {
+        self.0.get(key).map(String::as_str).filter(|value| !value.is_empty())
+    }
+
+    fn is_true(&self, key: &str) -> bool {
+        self.get(key).is_some_and(|value| {
+            ["true", "yes", "on"].iter().any(|word| value.eq_ignore_ascii_case(word))
+                || value.parse::<i64>().is_ok_and(|number| number != 0)
+        })
+    }
+
+    pub fn has_autocrlf(&self) -> bool {
+        self.is_true("core.autocrlf")
+    }
+
+    pub fn has_crlf_eol(&self) -> bool {
+        match self.get("core.eol").map(str::to_ascii_lowercase).as_deref() {
+            Some("crlf") => true,
+            Some("lf") => false,
+            _ => cfg!(windows),
+        }
+    }
+
+    /// The filters that have a command for the way out of git.
+    pub fn smudging_filters(&self) -> impl Iterator<Item = &str> {
+        let commands = self.0.iter().filter(|(_, command)| !command.is_empty());
+        let keys = commands.filter_map(|(key, _)| key.strip_prefix("filter."));
+        keys.filter_map(|key| key.strip_suffix(".smudge").or_else(|| key.strip_suffix(".process")))
+    }
+
+    /// Whether this filter changes a file on its way into git, and nothing changes it back.
+    pub fn only_cleans(&self, filter: &str) -> bool {
+        self.get(&format!("filter.{filter}.clean")).is_some() && !self.smudging_filters().any(|name| name == filter)
+    }
+}
+
+/// Whether `core.ignorecase` is on. Git is asked only if its config files say something unusual about it.
+pub(super) fn ignores_case(git: &Git, own_file: PathBuf, user_files: &[PathBuf]) -> bool {
+    let mentions = |file: &PathBuf| match read_file(file, MAX_CONFIG_FILE) {
+        Ok(Contents::Bytes(bytes)) => {
+            let text = String::from_utf8_lossy(&bytes).to_ascii_lowercase();
+            text.lines().filter(|line| line.contains("ignorecase")).map(str::to_owned).collect()
+        }
+        _ => Vec::new(),
+    };
+    match &mentions(&own_file)[..] {
+        // As `git init` writes it on macOS and Windows.
+        [line] if line == "\tignorecase = true" => true,
+        [] if user_files.iter().all(|file| mentions(file).is_empty()) => false,
+        _ => git.config().is_ok_and(|config| config.is_true("core.ignorecase")),
+    }
+}
