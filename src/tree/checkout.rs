@@ -14,7 +14,7 @@ use tempfile::TempDir;
 use super::attributes::{self, ATTRIBUTES_FILE, Attributes, MAX_ATTRIBUTES_FILE};
 use super::disk::read_regular_file;
 use super::git::{feed, first_line};
-use super::git_config::GitConfig;
+use super::git_config::{GitConfig, Smudge};
 use super::records::Records;
 use super::{Allowance, Contents, Git, Repository, lfs, read_file};
 use crate::paths;
@@ -66,9 +66,7 @@ pub(super) fn read(git: &Git, records: &Records, files: &[&Path], limit: Bytes) 
         if wanted.is_empty() {
             return Ok(());
         }
-        // Git falls back on the work tree for an attribute file that the index lacks.
-        let has_stray = places.iter().any(|place| stored(place).is_none() && place.exists());
-        Scratch::new(git, repository, config, has_stray)?.convert(&attribute_files, &mut wanted, limit)
+        Scratch::new(git, repository, config)?.convert(&attribute_files, &mut wanted, limit)
     });
     if let Err(cause) = converted {
         for (_, blob) in wanted {
@@ -91,18 +89,19 @@ struct Scratch<'a> {
     repository: &'a Repository,
     config: &'a GitConfig,
     folder: TempDir,
-    /// The real one if possible, since a filter's command may name a script in it. Nothing is written there.
+    /// An empty folder. Git would prefer the attribute files of the real work tree to those of the index.
     work_tree: PathBuf,
 }
 
 impl<'a> Scratch<'a> {
-    fn new(git: &'a Git, repository: &'a Repository, config: &'a GitConfig, hides_work_tree: bool) -> io::Result<Self> {
+    fn new(git: &'a Git, repository: &'a Repository, config: &'a GitConfig) -> io::Result<Self> {
         let mut builder = tempfile::Builder::new();
         // A filter may decrypt what it writes.
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
         let folder = builder.prefix("loadlint-").tempdir()?;
-        let work_tree = if hides_work_tree { folder.path() } else { &repository.top }.to_owned();
+        let work_tree = folder.path().join("empty");
+        std::fs::create_dir(&work_tree)?;
         Ok(Self { git, repository, config, folder, work_tree })
     }
 
@@ -167,8 +166,12 @@ impl<'a> Scratch<'a> {
             return Ok(String::new());
         }
         let mut command = self.command();
-        // Otherwise git writes the stored form when a filter fails.
-        for filter in self.config.smudging_filters() {
+        // A filter's command may name a script in the real work tree, or ask git about that tree.
+        const IN_REAL_TOP: &str = r#"cd "$LOADLINT_TOP" || exit; GIT_WORK_TREE=$LOADLINT_TOP; unset GIT_INDEX_FILE;"#;
+        command.env("LOADLINT_TOP", &self.repository.top);
+        for Smudge { filter, key, shell_line } in self.config.smudges() {
+            command.arg("-c").arg(format!("{key}={IN_REAL_TOP} {shell_line}"));
+            // Otherwise git writes the stored form when a filter fails.
             command.arg("-c").arg(format!("filter.{filter}.required=true"));
         }
         command.args(["checkout-index", "--force", "--stdin", "-z", "--prefix"]).arg(self.output().join(""));

@@ -18,6 +18,13 @@ pub struct UserFiles {
     pub attributes: Vec<PathBuf>,
 }
 
+/// A filter's command for the way out of git.
+pub(super) struct Smudge<'a> {
+    pub filter: &'a str,
+    pub key: &'a str,
+    pub shell_line: &'a str,
+}
+
 /// The last value of each key.
 #[derive(Debug)]
 pub(super) struct GitConfig(BTreeMap<String, String>);
@@ -58,16 +65,16 @@ impl GitConfig {
         }
     }
 
-    /// The filters that have a command for the way out of git.
-    pub fn smudging_filters(&self) -> impl Iterator<Item = &str> {
-        let commands = self.0.iter().filter(|(_, command)| !command.is_empty());
-        let keys = commands.filter_map(|(key, _)| key.strip_prefix("filter."));
-        keys.filter_map(|key| key.strip_suffix(".smudge").or_else(|| key.strip_suffix(".process")))
+    pub fn smudges(&self) -> impl Iterator<Item = Smudge<'_>> {
+        self.0.iter().filter(|(_, value)| !value.is_empty()).filter_map(|(key, shell_line)| {
+            let (filter, setting) = key.strip_prefix("filter.")?.rsplit_once('.')?;
+            matches!(setting, "smudge" | "process").then_some(Smudge { filter, key, shell_line })
+        })
     }
 
     /// Whether this filter changes a file on its way into git, and nothing changes it back.
     pub fn only_cleans(&self, filter: &str) -> bool {
-        self.get(&format!("filter.{filter}.clean")).is_some() && !self.smudging_filters().any(|name| name == filter)
+        self.get(&format!("filter.{filter}.clean")).is_some() && !self.smudges().any(|smudge| smudge.filter == filter)
     }
 }
 

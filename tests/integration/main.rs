@@ -8,6 +8,7 @@ mod sandbox;
 mod bad_input;
 mod baseline;
 mod budgets;
+mod checkouts;
 mod ci_formats;
 mod codex;
 mod commands;
