@@ -132,8 +132,7 @@ fn check(
 
     let mut findings = lint::lint(&facts);
     findings.retain(|finding| focus.covers(survey, project.file_at(&finding.path), &finding.path));
-    let baseline = if args.no_baseline { None } else { baseline::read(workspace)? };
-    let baselined = baseline.map_or(0, |baseline| baseline.apply(project, &mut findings));
+    let baselined = if args.no_baseline { 0 } else { baseline::apply(workspace, project, &mut findings)? };
     let findings = lint::condense(findings);
 
     let checked = project.files().filter(|(id, file)| {

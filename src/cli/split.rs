@@ -6,9 +6,10 @@ use super::fix::{patch, site};
 use super::model::ModelArgs;
 use super::root::{locate, marked_root, no_such_path, root_for};
 use super::workspace::{Files, Workspace};
-use super::{Environment, Exit, Format};
+use super::{Environment, Exit, Format, baseline};
 use crate::edit::{self, split};
 use crate::error::{Error, Result};
+use crate::lint::baseline::BASELINE_FILE;
 use crate::render::{self, diff, split::Split};
 use crate::tree::real_path;
 
@@ -60,12 +61,18 @@ pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
     }
     let _lock = args.write.then(|| environment.lock(&root)).transpose()?;
     let workspace = Workspace::open(&root, Files::WorkTree { enter_ignored: false }, &[], &args.model, environment)?;
+    let project = workspace.project()?;
     // A file that could not be read may import this one.
-    if environment.finish(Exit::Clean, workspace.problems(&workspace.project()?)) == Exit::Failed {
+    if environment.finish(Exit::Clean, workspace.problems(&project)) == Exit::Failed {
         return Err(Error::refused("a split cannot be verified while part of the project is unreadable"));
     }
     let request = split::Request { section: args.section.as_deref(), paths: &args.paths, name: args.name.as_deref() };
-    let plan = split::plan(site(&workspace), &real, request)?;
+    let mut plan = split::plan(site(&workspace), &real, request)?;
+    if let Some(change) = baseline::change_for_split(&workspace, &project, &plan)? {
+        // The original stays the last file to be written.
+        plan.changes.insert(plan.changes.len() - 1, change);
+        plan.notes.push(format!("The entries in {BASELINE_FILE} follow the text. Commit that file with the parts."));
+    }
     // The tree leaves the user's global ignore file out, so that a check is the same everywhere, but `git add` obeys it.
     let parts: Vec<&Path> = plan.changes.iter().filter(|it| it.before.is_none()).map(|it| it.path.as_path()).collect();
     if let Some(part) = workspace.git.first_ignored(&parts) {

@@ -1,5 +1,6 @@
 //! What a rule reports.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -25,8 +26,30 @@ pub struct Finding {
     pub owner: Option<PathBuf>,
     /// How bad it is, in a unit of the rule's choosing. A baseline lets it shrink and not grow.
     pub size: Option<u64>,
+    /// What a baseline records in place of `size`, where one figure cannot show all that is lost.
+    pub measures: Vec<Measure>,
     /// The one right repair, as edits to the place's source that do not overlap.
     pub fix: Vec<Edit>,
+}
+
+/// One file or folder that a finding affects, and how badly. Its figures count CRLF as LF, to hold in every checkout.
+#[derive(Clone, Debug, Default)]
+pub struct Measure {
+    pub path: PathBuf,
+    pub subject: String,
+    pub size: Option<u64>,
+    /// How much of the file each profile does not receive, in the unit of that profile's limit.
+    pub lost: BTreeMap<String, u64>,
+    /// How far a loss may rise while `size` does not.
+    pub leeway: u64,
+    /// What to report if this measure has grown, where the finding's own words are about another.
+    pub own_finding: Option<Box<Finding>>,
+}
+
+impl Measure {
+    pub fn of(path: &Path, subject: impl Into<String>) -> Self {
+        Self { path: path.to_owned(), subject: subject.into(), ..Self::default() }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -56,6 +79,7 @@ impl Finding {
             subject: String::new(),
             owner: None,
             size: None,
+            measures: Vec::new(),
             fix: Vec::new(),
         }
     }
@@ -90,6 +114,10 @@ impl Finding {
 
     pub fn sized(self, size: impl TryInto<u64>) -> Self {
         Self { size: size.try_into().ok(), ..self }
+    }
+
+    pub fn measured(self, measures: impl IntoIterator<Item = Measure>) -> Self {
+        Self { measures: measures.into_iter().collect(), ..self }
     }
 
     pub fn fixed_by(self, edits: impl IntoIterator<Item = (Range<usize>, String)>) -> Self {

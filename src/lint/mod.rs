@@ -11,7 +11,7 @@ use std::collections::HashSet;
 use std::path::Path;
 use std::sync::OnceLock;
 
-pub use finding::{Edit, Finding, Place};
+pub use finding::{Edit, Finding, Measure, Place};
 pub use leaks::leaks;
 pub use rewrite::{Rewrite, Unseen, ending_id, new_confirmations, version_id};
 pub use suppress::file_suppression;

@@ -1,26 +1,33 @@
-//! The file whose touch brings in the most.
+//! For each folder, the file whose touch brings in the most.
+//!
+//! Only a folder that has instruction files, or that a scope names, counts as one: the others are part of the nearest
+//! such folder above them. So a new folder of source files changes nothing.
 //!
 //! Playing out a touch for every file would cost files times rules. Instead each file gets a cheap upper bound, and
-//! only those whose bound beats the best so far are played out.
+//! only those whose bound beats both the limit and their folder's best so far are played out.
 
 use std::cmp::Reverse;
-use std::collections::{BinaryHeap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
 
 use super::{Delivery, Launch};
 use crate::paths;
 use crate::project::settings::Start;
 use crate::project::{Project, Search};
-use crate::scope::Pattern;
+use crate::scope::{Pattern, fold_case};
 
 pub struct Heaviest<'p> {
+    pub folder: PathBuf,
     pub touched: PathBuf,
     pub weight: u64,
     pub deliveries: Vec<Delivery<'p>>,
 }
 
-/// Files of one class bring in the same.
+/// The most that touching a file can bring in. Files with the same `class` have the same folder and match the same
+/// patterns, so one touch answers for them all.
 #[derive(Clone, Copy, Default)]
 struct Bound {
     weight: u64,
@@ -35,13 +42,15 @@ impl Bound {
     }
 }
 
-pub fn heaviest_touch<'p>(
+/// The heaviest touch of each folder in which one weighs more than `limit`.
+pub fn heaviest_touches<'p>(
     project: &'p Project,
     start: &'p Start,
     search: &Search,
-    is_personal: &dyn Fn(&Path) -> bool,
-    weigh: &dyn Fn(&Delivery) -> u64,
-) -> Option<Heaviest<'p>> {
+    limit: u64,
+    is_personal: &(dyn Fn(&Path) -> bool + Sync),
+    weigh: &(dyn Fn(&Delivery) -> u64 + Sync),
+) -> Vec<Heaviest<'p>> {
     let launch = Launch::new(project, start, false);
     let files: Vec<(usize, usize)> = search.files_under(&start.folder).collect();
     let indices = files.first().map_or(0, |(file, _)| *file)..files.last().map_or(0, |(file, _)| file + 1);
@@ -70,6 +79,9 @@ pub fn heaviest_touch<'p>(
             *patterns.entry((delivery.route.folder, pattern)).or_default() += weight;
         }
     }
+    let folded = |path: &Path| fold_case(&paths::slashed(path)).into_owned();
+    let named: HashSet<String> =
+        patterns.keys().map(|(folder, pattern)| folded(&paths::join(folder, pattern.spelled_out()))).collect();
     for (index, ((folder, pattern), weight)) in patterns.into_iter().enumerate() {
         for hit in search.hits(folder, &start.folder, pattern) {
             if indices.contains(&hit.file) {
@@ -79,30 +91,44 @@ pub fn heaviest_touch<'p>(
     }
 
     let bound_of = |file: usize| bounds[file - indices.start];
-    let mut pending: BinaryHeap<_> = files.iter().map(|&(file, _)| (bound_of(file).weight, Reverse(file))).collect();
-    let mut played = HashSet::new();
-    let mut best: Option<Heaviest> = None;
-    while let Some((_, Reverse(file))) = pending.pop() {
-        let bound = bound_of(file);
-        if best.as_ref().is_some_and(|best| best.weight >= bound.weight) {
-            break;
-        }
-        if played.contains(&bound.class) {
-            continue;
-        }
-        let touched = search.path(file);
-        // What only this machine has must not change the answer.
-        let Some(Ok(outcome)) = (!is_personal(&touched)).then(|| launch.session().touch_approved(&touched)) else {
-            continue;
-        };
-        // An instruction file does not bring itself in, so it cannot speak for its class.
-        if project.file_at(&touched).is_none() && !search.is_link(file) {
-            played.insert(bound.class);
-        }
-        let weight = outcome.deliveries.iter().map(weigh).sum();
-        if best.as_ref().is_none_or(|best| weight > best.weight) {
-            best = Some(Heaviest { touched, weight, deliveries: outcome.deliveries });
+    let mut suspects: BTreeMap<PathBuf, Vec<usize>> = BTreeMap::new();
+    for siblings in files.chunk_by(|a, b| a.1 == b.1) {
+        let mut over = siblings.iter().map(|&(file, _)| file).filter(|&file| bound_of(file).weight > limit).peekable();
+        if over.peek().is_some() {
+            let path = search.path(siblings[0].1);
+            let counted = path.ancestors().find(|up| project.folder_at(up).is_some() || named.contains(&folded(up)));
+            suspects.entry(counted.unwrap_or(&project.root).to_owned()).or_default().extend(over);
         }
     }
-    best
+
+    let heaviest_in = |(folder, mut files): (PathBuf, Vec<usize>)| {
+        files.sort_unstable_by_key(|&file| (Reverse(bound_of(file).weight), file));
+        let mut played = HashSet::new();
+        let mut best: Option<Heaviest> = None;
+        for file in files {
+            let (bound, to_beat) = (bound_of(file), best.as_ref().map_or(limit, |best| best.weight));
+            if bound.weight <= to_beat {
+                break;
+            }
+            if played.contains(&bound.class) {
+                continue;
+            }
+            let touched = search.path(file);
+            // What only this machine has must not change the answer.
+            if is_personal(&touched) {
+                continue;
+            }
+            let Ok(outcome) = launch.session().touch_approved(&touched) else { continue };
+            // An instruction file does not bring itself in, so it cannot speak for its class.
+            if project.file_at(&touched).is_none() && !search.is_link(file) {
+                played.insert(bound.class);
+            }
+            let weight = outcome.deliveries.iter().map(weigh).sum();
+            if weight > to_beat {
+                best = Some(Heaviest { folder: folder.clone(), touched, weight, deliveries: outcome.deliveries });
+            }
+        }
+        best
+    };
+    suspects.into_par_iter().filter_map(heaviest_in).collect()
 }

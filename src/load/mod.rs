@@ -15,7 +15,7 @@ use std::path::Path;
 
 pub use codex::codex_session;
 pub use fit::{Cut, Fate, Status, When, fit, fit_document, preview, received_text};
-pub use heaviest::{Heaviest, heaviest_touch};
+pub use heaviest::{Heaviest, heaviest_touches};
 pub use selection::Selection;
 pub use session::{Launch, Refusal, Session};
 pub use survey::{LaunchFiles, Survey};

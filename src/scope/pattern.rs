@@ -86,6 +86,19 @@ impl Pattern {
         names.collect::<Vec<String>>().join("/")
     }
 
+    /// The case-folded path before the first wildcard: `api/v1` for `api/v1/*.ts`, and `api` for `api`.
+    pub fn spelled_out(&self) -> String {
+        let segments = match self.segments.as_deref().unwrap_or_default() {
+            [Segment::AnyFolders, only @ ..] if only.len() == 1 => only,
+            all => all,
+        };
+        let names = segments.iter().map_while(|segment| match segment {
+            Segment::Name(name) => Some(name.as_str()),
+            _ => None,
+        });
+        names.collect::<Vec<&str>>().join("/")
+    }
+
     /// Case-folded texts of which each is part of some name in every path that matches.
     pub fn required_texts(&self) -> Vec<String> {
         let mut texts = Vec::new();

@@ -4,6 +4,7 @@
 
 mod attributes;
 mod checkout;
+mod deleted;
 mod disk;
 mod git;
 mod git_config;

@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use loadlint::config::Config;
+use loadlint::lint::baseline::Baseline;
 use loadlint::profile::Client;
 use loadlint::rule::Rule;
 
@@ -55,17 +56,20 @@ fn the_rule_reference_is_generated() {
 #[test]
 fn the_configuration_page_is_valid_and_has_every_key() {
     let page = page("docs/configuration.md");
-    let [config, baseline] = code_blocks(&page, "toml")[..] else { panic!("expected a config and a baseline") };
+    let [config] = code_blocks(&page, "toml")[..] else { panic!("expected one config") };
     assert_eq!(Config::parse(Path::new("loadlint.toml"), config).unwrap().profiles.unwrap().len(), 3);
-    assert_eq!(
-        loadlint::lint::baseline::Baseline::parse(Path::new("baseline"), baseline.as_bytes()).unwrap().count(),
-        1
-    );
 
     let error = Config::parse(Path::new("loadlint.toml"), "zzz = 1").unwrap_err();
     for key in error.help().unwrap().strip_prefix("use one of: ").unwrap().split(", ") {
         assert!(config.contains(key) && page.contains(&format!("| `{key}")), "{key}");
     }
+}
+
+#[test]
+fn the_baseline_page_shows_the_format_as_it_is_written() {
+    let page = page("docs/baseline.md");
+    let [example] = code_blocks(&page, "toml")[..] else { panic!("expected one baseline") };
+    assert!(Baseline::parse(Path::new("baseline"), example.as_bytes()).unwrap().to_toml().ends_with(example));
 }
 
 #[test]

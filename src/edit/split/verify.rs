@@ -10,6 +10,7 @@ use crate::config::Level;
 use crate::edit::Change;
 use crate::edit::change::overlay;
 use crate::error::Result;
+use crate::lint::baseline::BASELINE_FILE;
 use crate::lint::{self, Facts, Finding};
 use crate::load::{Delivery, Status, Survey, When, fit};
 use crate::profile::Profile;
@@ -81,10 +82,12 @@ pub fn judge(
     if let Some(fault) = new.iter().find(|finding| !is_expected(subject, finding, promise)) {
         return Err(subject.refusal(&format!("`check` would then report {}", describe(fault)), &fault.help));
     }
+    let has_baseline = matches!(site.tree.kind(&project.root.join(BASELINE_FILE)), Ok(Some(_)));
+    let outlook = if has_baseline { "The baseline will accept" } else { "`check` will report" };
     let mut notes: Vec<String> =
-        new.iter().take(MAX_NOTED_FINDINGS).map(|it| format!("`check` will report {}", describe(it))).collect();
+        new.iter().take(MAX_NOTED_FINDINGS).map(|it| format!("{outlook} {}", describe(it))).collect();
     if new.len() > notes.len() {
-        notes.push(format!("`check` will report {} more.", grouped(new.len() - notes.len())));
+        notes.push(format!("{outlook} {} more.", grouped(new.len() - notes.len())));
     }
     Ok(Verdict { sizes: documents.iter().map(|it| it.chars()).collect(), pieces, changes, notes })
 }

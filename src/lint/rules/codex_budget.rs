@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::wording::as_with_lf;
-use crate::lint::{Facts, Finding};
+use crate::lint::{Facts, Finding, Measure};
 use crate::load::{Channel, Delivery, Fate, codex_session, fit};
 use crate::profile::Profile;
-use crate::project::FileId;
+use crate::project::{File, FileId};
 use crate::rule::{Rule, Severity};
 use crate::text::{Bytes, grouped, listed};
 
@@ -16,6 +16,8 @@ struct Loss {
     fate: Fate,
     room: Bytes,
     budget: Bytes,
+    /// How much would not fit if every file were checked out with LF.
+    lost_with_lf: Bytes,
     /// Of the files above it that were given room: the last, and the largest.
     last_above: Option<FileId>,
     largest_above: Option<FileId>,
@@ -73,12 +75,18 @@ fn losses(facts: &Facts, profile: &Profile) -> BTreeMap<FileId, Loss> {
                 .map(|it| it.file)
         };
         let (last_above, largest_above) = (above().next_back(), above().max_by_key(|&file| project[file].size()));
-        losses.insert(
-            id,
-            Loss { file: id, fate: fit(project, delivery, profile), room, budget, last_above, largest_above },
-        );
+        let earlier =
+            chain.iter().filter(|it| it.route.folder != delivery.route.folder && it.channel != Channel::CodexUser);
+        let taken: Bytes = earlier.map(|it| size_with_lf(&project[it.file])).sum();
+        let lost_with_lf = size_with_lf(file) - (budget - taken);
+        let fate = fit(project, delivery, profile);
+        losses.insert(id, Loss { file: id, fate, room, budget, lost_with_lf, last_above, largest_above });
     }
     losses
+}
+
+fn size_with_lf(file: &File) -> Bytes {
+    Bytes(as_with_lf(file.size().0, file.document().map_or("", |document| document.source.text())) as u64)
 }
 
 fn finding(facts: &Facts, profile: &Profile, culprit: FileId, losses: &[&Loss]) -> Finding {
@@ -115,11 +123,13 @@ fn finding(facts: &Facts, profile: &Profile, culprit: FileId, losses: &[&Loss]) 
     // Whichever of these files grows, more is lost.
     let involved: BTreeSet<FileId> =
         losses.iter().flat_map(|loss| loss.largest_above.into_iter().chain([loss.file])).collect();
-    let size_of =
-        |id: FileId| as_with_lf(project[id].size().0, project[id].document().map_or("", |it| it.source.text()));
-    let size: usize = involved.into_iter().map(size_of).sum();
-    let mut finding =
-        Finding::new(Rule::PrefixOnly, &file.path, message, help).on([profile]).about("codex").sized(size);
+    let size: Bytes = involved.into_iter().map(|id| size_with_lf(&project[id])).sum();
+    let measures = losses.iter().filter(|loss| loss.lost_with_lf > Bytes(0)).map(|loss| Measure {
+        lost: [(profile.name.clone(), loss.lost_with_lf.0)].into(),
+        ..Measure::of(&project[loss.file].path, "codex")
+    });
+    let finding = Finding::new(Rule::PrefixOnly, &file.path, message, help).on([profile]);
+    let mut finding = finding.about("codex").sized(size.0).measured(measures);
     if let Some(cut) = own.and_then(|loss| loss.fate.cut) {
         finding = finding.at(file, cut.offset..cut.offset, "Codex stops here");
     }

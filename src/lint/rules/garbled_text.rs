@@ -32,8 +32,10 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
                     "this file is not valid UTF-8, so the model receives \u{fffd} in place of some of its characters",
                 )
                 .at(file, at..at, "the first such")
+                .sized(document.source.text().matches('\u{fffd}').count())
             }
-            _ => finding("this file is UTF-16, which the client reads as UTF-8: the model receives garbage"),
+            _ => finding("this file is UTF-16, which the client reads as UTF-8: the model receives garbage")
+                .sized(bytes.iter().filter(|byte| !b"\0\r".contains(byte)).count()),
         };
         Some(if is_only_codex && !facts.selection.is_sure_of_codex(facts.tree) {
             finding.severity(Severity::Warning)

@@ -2,7 +2,7 @@ use std::path::Path;
 
 use super::{prohibition, wording};
 use crate::document::{Barrier, CLOSING_PUNCTUATION, import_token};
-use crate::lint::{Facts, Finding};
+use crate::lint::{Facts, Finding, Measure};
 use crate::load::Reason;
 use crate::paths;
 use crate::profile::{Behaviour, limits};
@@ -191,6 +191,8 @@ pub fn check_codex(facts: &Facts) -> Vec<Finding> {
             let help = "put what Codex needs in this file, or tell it in words to read the other";
             let finding =
                 Finding::new(Rule::InertImport, &file.path, message, help).severity(Severity::Warning).about("codex");
+            let finding =
+                finding.measured(missed.iter().map(|(_, target)| Measure::of(&file.path, facts.project.name(*target))));
             Some(finding.at(file, first.mention.span.clone(), "plain text to Codex").on([profile]).sized(missed.len()))
         });
     findings.collect()

@@ -1,12 +1,14 @@
+use std::cmp::Reverse;
+use std::collections::HashSet;
 use std::path::Path;
 
 use super::wording;
 use crate::config::Budget;
-use crate::lint::{Facts, Finding};
-use crate::load::{Channel, Delivery, LaunchFiles, fit, heaviest_touch, received_text};
+use crate::lint::{Facts, Finding, Measure};
+use crate::load::{Channel, Delivery, LaunchFiles, Status, fit, heaviest_touches, received_text};
 use crate::project::{File, FileId};
 use crate::rule::Rule;
-use crate::text::{Chars, grouped};
+use crate::text::{Chars, counted, grouped};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Unit {
@@ -112,15 +114,45 @@ fn for_touch(facts: &Facts, unit: Unit, limit: u64) -> Option<Finding> {
         }
     };
     let (search, is_personal) = (facts.search()?, |path: &Path| facts.tree.is_personal(path));
-    let heaviest = project
-        .starts
-        .iter()
-        .rev()
-        .filter_map(|start| Some((start, heaviest_touch(project, start, search, &is_personal, &weigh)?)));
-    let (start, heaviest) = heaviest.max_by_key(|(_, heaviest)| heaviest.weight)?;
-    let sizes = heaviest.deliveries.iter().map(|delivery| (delivery.file, weigh(delivery))).collect();
-    let opening = format!("touching {} brings in", project.display(&heaviest.touched));
-    total_finding(facts, unit, limit, ("touch", &opening), &start.folder, sizes)
+    let mut touches = Vec::new();
+    for start in &project.starts {
+        let over = heaviest_touches(project, start, search, limit, &is_personal, &weigh);
+        touches.extend(over.into_iter().map(|touch| (start, touch)));
+    }
+    touches.sort_by_key(|(_, touch)| Reverse(touch.weight));
+    let mut folders = HashSet::new();
+    touches.retain(|(_, touch)| folders.insert(touch.folder.clone()));
+
+    // A cut file counts as the cap, since an edit that only shortens it can move the cut down by a line.
+    let steady_weight = |delivery: &Delivery| {
+        let fate = fit(project, delivery, profile);
+        match (profile.cap(), project[delivery.file].document()) {
+            (Some(cap), Some(document)) if unit == Unit::Chars && fate.status == Status::Prefix => {
+                wording::as_with_lf(fate.whole.0, document.text()).min(cap.0) as u64
+            }
+            _ => unit.recorded(weigh(delivery), &received_text(project, delivery, &fate).unwrap_or_default()),
+        }
+    };
+    // One finding speaks for all folders, and a baseline holds each to its own total.
+    let measures = touches.iter().filter_map(|(start, touch)| {
+        let sizes = touch.deliveries.iter().map(|delivery| (delivery.file, weigh(delivery))).collect();
+        let opening = format!("touching {} brings in", project.display(&touch.touched));
+        let finding = total_finding(facts, unit, limit, ("touch", &opening), &start.folder, sizes)?;
+        let measure = Measure::of(&touch.folder, &finding.subject);
+        Some(Measure {
+            size: Some(touch.deliveries.iter().map(steady_weight).sum()),
+            own_finding: Some(Box::new(finding)),
+            ..measure
+        })
+    });
+    let mut measures: Vec<Measure> = measures.collect();
+    let mut worst = *measures.first()?.own_finding.clone()?;
+    if measures.len() > 1 {
+        worst.message += &format!("\nthe budget is also passed in {}", counted(measures.len() - 1, "other folder"));
+    }
+    // A folder that only CRLF takes past the budget has no entry in a baseline that was written with LF.
+    measures.retain(|measure| measure.size > Some(limit));
+    Some(worst.measured(measures))
 }
 
 fn total_finding(

@@ -1,6 +1,7 @@
 use super::{codex_budget, wording};
-use crate::lint::{Facts, Finding};
-use crate::load::{Cut, Fate, Status};
+use crate::document::Document;
+use crate::lint::{Facts, Finding, Measure};
+use crate::load::{Channel, Cut, Fate, Status, fit_document};
 use crate::profile::Profile;
 use crate::project::{File, FileId};
 use crate::rule::Rule;
@@ -8,6 +9,9 @@ use crate::text::{Chars, grouped, percent};
 
 /// A line longer than this is worth a word: the whole of it goes when any of it is past the cap.
 const LONG_LINE: Chars = Chars(2_000);
+
+/// The cut backs up to a line break, so an edit that adds nothing can still move it by a line of ordinary length.
+const LEEWAY: Chars = Chars(1_000);
 
 pub fn check(facts: &Facts) -> Vec<Finding> {
     let mut for_codex = codex_budget::findings(facts);
@@ -17,6 +21,7 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
         if let Some(codex) = for_codex.remove(&id) {
             finding.message = format!("{}\n{}", finding.message, codex.message);
             finding.profiles.extend(codex.profiles);
+            finding.measures.extend(codex.measures);
         }
         findings.push(finding);
     }
@@ -51,9 +56,25 @@ fn for_claude(facts: &Facts, id: FileId, file: &File) -> Option<Finding> {
     };
     let help = wording::split_advice(facts, id, "split it into parts that each load whole", "");
     let finding = Finding::new(Rule::PrefixOnly, &file.path, message, help).at(file, cut.offset..cut.offset, label);
-    Some(
-        finding
-            .on(cuts.iter().map(|(profile, ..)| *profile))
-            .sized(wording::as_with_lf(document.chars().0, document.text())),
-    )
+    let profiles = || cuts.iter().map(|(profile, ..)| *profile);
+    let size = wording::as_with_lf(document.chars().0, document.text());
+    Some(finding.on(profiles()).sized(size).measured([measure(facts, file, document, profiles())]))
+}
+
+/// What each profile loses of the file when it is checked out with LF.
+fn measure<'a>(
+    facts: &Facts,
+    file: &File,
+    document: &Document,
+    profiles: impl Iterator<Item = &'a Profile>,
+) -> Measure {
+    let source = document.source.text();
+    let with_lf = source.contains("\r\n").then(|| Document::parse(source.replace("\r\n", "\n").into_bytes()));
+    let document = with_lf.as_ref().unwrap_or(document);
+    let lost = profiles.filter_map(|profile| {
+        let fate = fit_document(document, Channel::Demand, profile, facts.project.client);
+        fate.cut.map(|_| (profile.name.clone(), (fate.whole - fate.loaded).0 as u64))
+    });
+    let size = Some(document.chars().0 as u64);
+    Measure { size, lost: lost.collect(), leeway: LEEWAY.0 as u64, ..Measure::of(&file.path, "") }
 }

@@ -1,9 +1,10 @@
+use super::wording;
 use crate::lint::{Facts, Finding};
 use crate::load::Reason;
 use crate::paths;
 use crate::project::File;
 use crate::rule::Rule;
-use crate::text::grouped;
+use crate::text::{Chars, grouped};
 
 pub fn check(facts: &Facts) -> Vec<Finding> {
     let is_emptied = |id| facts.survey.absence(id).is_some_and(|omission| matches!(omission.reason, Reason::Empty));
@@ -40,13 +41,17 @@ fn finding(file: &File) -> Option<Finding> {
             "remove the `---` on line 1"
         };
         let first_line = source.line_span(source.line_at(yaml.start));
-        return Some(finding(message, help).at(file, first_line, "removed from here"));
+        return Some(
+            finding(message, help)
+                .at(file, first_line, "removed from here")
+                .sized(wording::as_with_lf(Chars::of(inside).0, inside)),
+        );
     }
     let line_start = source.line_span(source.line_at(yaml.end)).start;
     (!source.text()[line_start..yaml.end].trim().is_empty()).then(|| {
         let message =
             "the frontmatter ends at this `---`, so the keys after it are not read, and reach the model as text";
-        finding(message.into(), "write the value without three dashes in a row").at(
+        finding(message.into(), "write the value without three dashes in a row").sized(0).at(
             file,
             yaml.end..yaml.end + 3,
             "closes the frontmatter",

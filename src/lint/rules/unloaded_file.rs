@@ -2,7 +2,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use crate::document::import_token;
-use crate::lint::{Facts, Finding};
+use crate::lint::{Facts, Finding, Measure};
 use crate::load::{Omission, Origin, Reason};
 use crate::paths;
 use crate::project::codex::OVERRIDE_MD;
@@ -56,6 +56,7 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
                 &format!("\nthe same goes for {}", listed(files[1..].iter().map(|path| project.display(path)), 3));
         }
         let finding = Finding::new(Rule::UnloadedFile, files[0], message, cause.help).severity(cause.severity);
+        let finding = finding.measured(files.iter().map(|path| Measure::of(path, &cause.subject)));
         finding.owned_by(&cause.owner).about(cause.subject).sized(files.len())
     });
     let as_text = links_as_text.iter().map(|(&id, target)| {

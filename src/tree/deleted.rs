@@ -1,0 +1,51 @@
+//! What history holds of files that are gone.
+
+use std::ffi::OsStr;
+use std::path::Path;
+
+use super::{Contents, Git};
+use crate::text::Bytes;
+
+/// Keeps a command line short enough for every platform.
+const PATHS_A_CALL: usize = 128;
+
+impl Git {
+    /// The last committed version of each path. `None` where git has none: a shallow clone, or no repository at all.
+    pub fn last_versions(&self, paths: &[&Path], limit: Bytes) -> Vec<Option<Contents>> {
+        paths.chunks(PATHS_A_CALL).flat_map(|paths| self.last_versions_of_few(paths, limit)).collect()
+    }
+
+    fn last_versions_of_few(&self, paths: &[&Path], limit: Bytes) -> Vec<Option<Contents>> {
+        let mut found: Vec<Option<Contents>> = paths.iter().map(|_| None).collect();
+        let mut missing: Vec<usize> = (0..paths.len()).collect();
+        let mut commits = vec!["HEAD".to_owned()];
+        for round in 0.. {
+            let missing_before = missing.len();
+            for commit in &commits {
+                let names: Vec<String> = (missing.iter())
+                    .map(|&index| format!("{commit}:./{}", crate::paths::display(self.root(), paths[index])))
+                    .map(|name| name.replace(['\n', '\r'], ""))
+                    .collect();
+                let names: Vec<&[u8]> = names.iter().map(String::as_bytes).collect();
+                for (&index, version) in missing.iter().zip(self.objects(&names, limit)) {
+                    found[index] = version.ok();
+                }
+                missing.retain(|&index| found[index].is_none());
+            }
+            if missing.is_empty() || (round > 0 && missing.len() == missing_before) {
+                break;
+            }
+            // The newest commit that changes one of these paths deletes it, so a parent still has it.
+            commits = self.parents_of_last_change(missing.iter().map(|&index| paths[index]));
+        }
+        found
+    }
+
+    fn parents_of_last_change<'a>(&self, paths: impl Iterator<Item = &'a Path>) -> Vec<String> {
+        let options = ["--literal-pathspecs", "rev-list", "--max-count=1", "HEAD", "--"].map(OsStr::new);
+        let arguments: Vec<&OsStr> = options.into_iter().chain(paths.map(Path::as_os_str)).collect();
+        let line = self.run(&arguments).unwrap_or_default();
+        let line = String::from_utf8_lossy(&line);
+        line.split_whitespace().take(1).flat_map(|commit| [format!("{commit}^1"), format!("{commit}^2")]).collect()
+    }
+}
