@@ -307,7 +307,10 @@ fn each_folder_has_its_own_touch_total() {
         ("d/e/x.ts", ""),
     ]);
     assert_eq!(sandbox.findings(&["--no-baseline"]), ["error over-budget a/CLAUDE.md:1"]);
-    // A new folder of source files, and a narrower scope.
+    // A new folder of source files, text moved into a scoped rule, and a narrower scope.
+    sandbox.write("a/CLAUDE.md", lines(45));
+    sandbox.write(".claude/rules/a.md", scoped("a/sub/**", &lines(5)));
+    sandbox.write("a/sub/x.ts", "");
     sandbox.write("b/new/x.ts", "");
     sandbox.write(".claude/rules/d.md", scoped("d/e/*.ts", &lines(15)));
     sandbox.run(&[]).exits(0);

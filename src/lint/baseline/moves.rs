@@ -56,26 +56,30 @@ impl Baseline {
             false
         });
         for key in lacking.into_keys() {
-            if let Some(amount) = budget_of_related_folder(&key, &spare, tree) {
+            if let Some(amount) = self.budget_of_related_folder(&key, &spare) {
                 carried.add(key, amount.clone());
             }
         }
         carried
     }
-}
 
-/// When a scope is narrowed or an instruction file removed, a folder's total passes to a folder below or above it.
-fn budget_of_related_folder<'a>(key: &Key, spare: &'a Entries, tree: &dyn Tree) -> Option<&'a Amount> {
-    if key.table != Table::Measure || key.rule != Rule::OverBudget.name() {
-        return None;
+    /// The touch total that a folder takes over from another.
+    ///
+    /// A new scope sets a folder apart from the one above it, and a narrower or wider scope leaves an entry spare. The
+    /// root does not share an entry that it still uses: the folders below it may well have been within the budget.
+    fn budget_of_related_folder<'a>(&'a self, key: &Key, spare: &'a Entries) -> Option<&'a Amount> {
+        if key.table != Table::Measure || key.rule != Rule::OverBudget.name() {
+            return None;
+        }
+        let mut above = key.path.rmatch_indices('/').map(|(end, _)| &key.path[..end]);
+        let of_folder_above = above.find_map(|path| self.0.get(&Key { path: path.into(), ..key.clone() }));
+        let is_related = |old: &Key| {
+            (old.table, &old.rule, &old.subject) == (key.table, &key.rule, &key.subject)
+                && (old.path == "." || key.path == "." || Path::new(&old.path).starts_with(&key.path))
+        };
+        let related = spare.iter().filter(|(old, _)| is_related(old)).map(|(_, amount)| amount);
+        related.chain(of_folder_above).max_by_key(|amount| amount.size)
     }
-    let folder = paths::join(tree.root(), &key.path);
-    let related = spare.iter().filter(|(old, _)| {
-        let is_related = |old: PathBuf| paths::is_within(&old, &folder) || paths::is_within(&folder, &old);
-        (old.table, &old.rule, &old.subject) == (key.table, &key.rule, &key.subject)
-            && is_related(paths::join(tree.root(), &old.path))
-    });
-    related.map(|(_, amount)| amount).max_by_key(|amount| amount.size)
 }
 
 /// The key among the `lacking` that an entry has after the moves. A subject that is a path can move too.
