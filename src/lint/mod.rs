@@ -13,7 +13,9 @@ use std::sync::OnceLock;
 
 pub use finding::{Edit, Finding, Measure, Place};
 pub use leaks::leaks;
-pub use rewrite::{Rewrite, Unseen, ending_id, new_confirmations, version_id};
+pub use rewrite::{
+    Cause, Rewrite, Unseen, added_text, ending_id, may_lose_ending, new_confirmations, phrases, version_id,
+};
 pub use suppress::file_suppression;
 
 use crate::config::Config;

@@ -1,0 +1,136 @@
+//! Finds text that left an instruction file for a file that is not staged, as after `split` and `git commit -a`.
+//!
+//! The work tree looks right, but the commit has lost the text, whether or not a model had seen it.
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use super::compare::{Change, version};
+use super::{History, is_markdown, read_files, real_file, text_of};
+use crate::document::Document;
+use crate::error::Result;
+use crate::lint::{Cause, Rewrite, phrases};
+use crate::load::{Status, Survey};
+use crate::paths;
+use crate::project::CLAUDE_LOCAL_MD;
+use crate::tree::{Difference, Disk, Kind, Revision, Snapshot};
+
+/// A change to one word removes fewer phrases than this. Such a commit is spared the search of the work tree.
+const LEAST_REMOVED: usize = 5;
+/// With this many, a file has taken the text in, whatever else it gained.
+const MANY_MOVED: usize = 40;
+
+/// A staged file that lost text.
+struct Shrunk<'a> {
+    path: &'a Path,
+    removed: HashSet<u64>,
+    remaining: HashSet<u64>,
+}
+
+/// What a file has in the work tree and not in the index.
+struct Unstaged {
+    path: PathBuf,
+    phrases: HashSet<u64>,
+}
+
+impl History<'_> {
+    /// Adds a loss for each such file. It replaces any other loss of that file, since `git add` comes first.
+    pub(super) fn with_unstaged_moves(
+        &self,
+        parents: &[(String, Vec<Difference>)],
+        mut losses: Vec<Rewrite>,
+    ) -> Result<Vec<Rewrite>> {
+        let Some((head, differences)) = parents.first() else { return Ok(losses) };
+        let mut shrunk = self.shrunk_files(head, differences);
+        if shrunk.is_empty() {
+            return Ok(losses);
+        }
+        let unstaged = self.unstaged_text(&shrunk)?;
+        shrunk.retain(|file| unstaged.iter().any(|home| home.took_from(file)));
+        if shrunk.is_empty() {
+            return Ok(losses);
+        }
+
+        let earlier_tree = Snapshot::of_commit(self.git, head)?;
+        let project = self.earlier_project(&earlier_tree, head)?;
+        let earlier = Survey::new(&project);
+        let change = Change { from: head, to: self.end, differences, merged: &[], renamed: &HashMap::new() };
+        let gains = self.gains(&change, &earlier_tree, self.tree)?;
+        let staged: HashSet<u64> = gains.iter().flat_map(|gain| phrases(&gain.text)).collect();
+        for mut file in shrunk {
+            let Some(id) = project.file_at(file.path) else { continue };
+            let successor = real_file(self.tree, file.path);
+            let after = successor.as_ref().map(|path| version(self.tree, path)).transpose()?.flatten();
+            let after = after.unwrap_or_else(|| Document::parse(Vec::new()));
+            let own_texts = self.imported_by(file.path, &gains).into_iter().chain([after.source.text()]);
+            file.remaining.extend(own_texts.flat_map(phrases));
+            file.removed.retain(|phrase| !staged.contains(phrase) && !file.remaining.contains(phrase));
+            let homes = unstaged.iter().filter(|home| home.took_from(&file));
+            let homes: Vec<PathBuf> = homes.map(|home| home.path.clone()).collect();
+            let mut profiles = self.selection.profiles(&project, self.config);
+            profiles.retain(|profile| earlier.fate(id, profile).status != Status::Never);
+            if homes.is_empty() || profiles.is_empty() {
+                continue;
+            }
+            let Some(before) = version(&earlier_tree, file.path)? else { continue };
+            let loss = Rewrite {
+                path: successor.unwrap_or_else(|| file.path.to_owned()),
+                earlier_path: file.path.to_owned(),
+                changed_path: file.path.to_owned(),
+                commit: head.clone(),
+                is_prose: project[id].is_prose(),
+                before,
+                after,
+                cause: Cause::Unstaged { homes, profiles },
+            };
+            if !loss.is_confirmed(self.config) {
+                losses.retain(|other| other.earlier_path != loss.earlier_path);
+                losses.push(loss);
+            }
+        }
+        Ok(losses)
+    }
+
+    fn shrunk_files<'d>(&self, head: &str, differences: &'d [Difference]) -> Vec<Shrunk<'d>> {
+        let were_files =
+            differences.iter().filter(|file| file.before.as_ref().is_some_and(|it| it.kind() == Kind::File));
+        let paths: Vec<&Path> =
+            were_files.map(|file| file.path.as_path()).filter(|path| self.may_be_instructions(path)).collect();
+        let versions = self.contents(Revision::Commit(head), &paths).into_iter().zip(self.contents(self.end, &paths));
+        let files = paths.into_iter().zip(versions).map(|(path, (before, after))| {
+            let remaining: HashSet<u64> = phrases(&text_of(after)).collect();
+            let removed = phrases(&text_of(before)).filter(|phrase| !remaining.contains(phrase)).collect();
+            Shrunk { path, removed, remaining }
+        });
+        files.filter(|file| file.removed.len() >= LEAST_REMOVED).collect()
+    }
+
+    /// Only Markdown and files of the same kind count: an editor's backup or a patch is no new home for the text.
+    fn unstaged_text(&self, shrunk: &[Shrunk]) -> Result<Vec<Unstaged>> {
+        let extensions: HashSet<_> = shrunk.iter().map(|file| paths::extension(file.path)).collect();
+        let mut files = self.git.unstaged_files()?;
+        files.retain(|path| is_markdown(path) || extensions.contains(&paths::extension(path)));
+        // To move text there is to take it out of the repository on purpose.
+        files.retain(|path| !path.ends_with(CLAUDE_LOCAL_MD));
+        files.sort();
+        let paths: Vec<&Path> = files.iter().map(PathBuf::as_path).collect();
+        let on_disk = read_files(&Disk::new(self.git.clone()), &paths);
+        let versions = self.contents(self.end, &paths).into_iter().zip(on_disk);
+        let texts = paths.into_iter().zip(versions).map(|(path, (staged, on_disk))| {
+            let staged: HashSet<u64> = phrases(&text_of(staged)).collect();
+            let phrases = phrases(&text_of(on_disk)).filter(|phrase| !staged.contains(phrase)).collect();
+            Unstaged { path: path.to_owned(), phrases }
+        });
+        Ok(texts.collect())
+    }
+}
+
+impl Unstaged {
+    fn took_from(&self, file: &Shrunk) -> bool {
+        let moved = self.phrases.intersection(&file.removed).count();
+        let is_much = moved >= MANY_MOVED || (moved >= 2 && moved * 3 >= self.phrases.len());
+        // A backup also holds what the file still has.
+        let is_backup = || self.phrases.intersection(&file.remaining).count() * 4 > moved;
+        self.path != file.path && is_much && !is_backup()
+    }
+}
