@@ -99,7 +99,7 @@ fn text_that_is_still_there_is_not_lost() {
         &[(FILE, head), ("docs/rest.md", tail)],
         &[(FILE, tail)],
         &[(FILE, &rewrapped)],
-        &[(FILE, &prose(55_000))],
+        &[(FILE, &prose(59_000))],
         &[(FILE, &format!("{tail}{head}"))],
     ];
     for (index, change) in changes.into_iter().enumerate() {
@@ -254,4 +254,195 @@ fn dropping_the_import_too_hides_nothing_and_a_new_date_is_no_loss() {
     sandbox.write("a/big.md", prose(30_000));
     sandbox.write("b/CLAUDE.md", dated("2027-02-03"));
     assert_eq!(losses(&sandbox, &["--staged"]), ["error tail-loss a/big.md"]);
+}
+
+fn lost(path: &str) -> [String; 1] {
+    [format!("error tail-loss {path}")]
+}
+
+fn on_a_branch() -> Sandbox {
+    let sandbox = with_cut_file();
+    sandbox.git(&["switch", "--quiet", "--create", "work"]);
+    sandbox
+}
+
+/// Adds the comment that the staged finding asks for.
+fn confirm(sandbox: &Sandbox, path: &str) {
+    sandbox.git(&["add", "--all"]);
+    sandbox.write(path, format!("{}{}\n", sandbox.read(path), line_with(&sandbox.run(&["--staged"]), "<!--")));
+}
+
+#[test]
+fn the_end_decides_and_the_middle_does_not() {
+    let whole = prose(60_000);
+    let at = |section: usize| whole.find(&format!("## Section {section}\n")).unwrap();
+    let short_tail = |last: &str| format!("{}\n{last}\n", "a".repeat(39_995));
+    let cases = [
+        (whole.clone(), prose(55_000), true),
+        (whole.clone(), prose(55_000) + "## Notes\n\nKeep this file short.\n", true),
+        (whole.clone(), whole[..at(39)].to_owned() + &whole[at(54)..], false),
+        (whole.clone(), whole[..at(54)].to_owned(), false),
+        (short_tail("Never force-push."), short_tail(""), true),
+        (short_tail("Never force-push."), short_tail("Do not force-push."), false),
+        (short_tail("Version: 1.0.0"), short_tail("Version: 2.3.4"), false),
+    ];
+    for (index, (before, after, is_lost)) in cases.into_iter().enumerate() {
+        let sandbox = hooked(&[(FILE, &before)]);
+        sandbox.commit_all();
+        sandbox.write(FILE, after);
+        assert_eq!(losses(&sandbox, &["--staged"]) == lost(FILE), is_lost, "case {index}");
+    }
+}
+
+#[test]
+fn a_rename_hides_no_loss_and_keeps_its_confirmation() {
+    for (new, length) in [("svc/CLAUDE.md", 35_000), (".claude/rules/api.md", 600), ("docs/api.md", 5_000)] {
+        let sandbox = on_a_branch();
+        sandbox.git(&["rm", "--quiet", FILE]);
+        sandbox.write(new, prose(length));
+        assert!(sandbox.findings(&["--since", "main"]).iter().any(|finding| finding.contains("tail-loss")));
+        assert_eq!(losses(&sandbox, &["--staged"]), lost(new));
+        confirm(&sandbox, new);
+        assert_eq!(losses(&sandbox, &["--staged"]), QUIET);
+        sandbox.commit_all();
+        sandbox.git(&["mv", new, "moved.md"]);
+        sandbox.commit_all();
+        assert_eq!(losses(&sandbox, &["--since", "main"]), QUIET);
+    }
+}
+
+#[test]
+fn a_new_name_is_known_without_shared_text_but_a_deleted_file_has_none() {
+    let whole = prose(60_000);
+    let section = &whole[whole.find("## Section 9").unwrap()..whole.find("## Section 11").unwrap()];
+    for (new, text, is_lost) in
+        [("api/AGENTS.md", "Be brief.", true), ("web/CLAUDE.md", "Be brief.", false), ("docs/part.md", section, false)]
+    {
+        let sandbox = with_cut_file();
+        sandbox.git(&["rm", "--quiet", FILE]);
+        sandbox.write(new, text);
+        assert_eq!(losses(&sandbox, &["--staged"]) == lost(new), is_lost, "{new}");
+    }
+}
+
+#[test]
+fn links_and_imports_are_followed() {
+    const AGENTS: &str = "api/AGENTS.md";
+    for (length, is_lost) in [(30_000, true), (60_000, false)] {
+        let into_link = with_cut_file();
+        into_link.git(&["rm", "--quiet", FILE]);
+        into_link.write(AGENTS, prose(length));
+        into_link.link(FILE, "AGENTS.md");
+        assert_eq!(losses(&into_link, &["--staged"]) == lost(AGENTS), is_lost);
+
+        let out_of_link = hooked(&[("docs/api.md", &prose(60_000))]);
+        out_of_link.link(FILE, "../docs/api.md");
+        out_of_link.commit_all();
+        out_of_link.git(&["rm", "--quiet", FILE]);
+        out_of_link.write(FILE, prose(length));
+        assert_eq!(losses(&out_of_link, &["--staged"]) == lost(FILE), is_lost);
+
+        let import = hooked(&[(FILE, &prose(60_000)), ("api/copy.md", &prose(length))]);
+        import.commit_all();
+        import.write(FILE, "@copy.md\n");
+        assert_eq!(losses(&import, &["--staged"]) == lost(FILE), is_lost);
+    }
+}
+
+#[test]
+fn a_range_finds_a_loss_in_any_of_its_commits_until_the_text_is_back() {
+    let sandbox = hooked(&[(FILE, &prose(20_000))]);
+    sandbox.commit_all();
+    sandbox.git(&["switch", "--quiet", "--create", "work"]);
+    for length in [60_000, 35_000] {
+        sandbox.write(FILE, prose(length));
+        sandbox.commit_all();
+    }
+    sandbox.git(&["mv", "api", "svc"]);
+    sandbox.commit_all();
+    assert_eq!(losses(&sandbox, &["--since", "main"]), lost("svc/CLAUDE.md"));
+    sandbox.write("svc/CLAUDE.md", prose(60_000));
+    assert_eq!(losses(&sandbox, &["--since", "main"]), QUIET);
+}
+
+#[test]
+fn a_range_follows_a_rename_and_then_a_rewrite() {
+    let sandbox = on_a_branch();
+    sandbox.git(&["mv", "api", "svc"]);
+    sandbox.commit_all();
+    sandbox.write("svc/CLAUDE.md", "Be brief.\n");
+    assert_eq!(losses(&sandbox, &["--since", "main"]), lost("svc/CLAUDE.md"));
+    confirm(&sandbox, "svc/CLAUDE.md");
+    sandbox.commit_all();
+    assert_eq!(losses(&sandbox, &["--since", "main"]), QUIET);
+}
+
+#[test]
+fn a_merge_of_a_rename_answers_only_for_what_it_drops_itself() {
+    let sandbox = on_a_branch();
+    shorten_and_confirm(&sandbox, &prose(50_000), &["--staged"]);
+    sandbox.commit_all();
+    sandbox.git(&["switch", "--quiet", "main"]);
+    sandbox.git(&["mv", "api", "svc"]);
+    sandbox.commit_all();
+    sandbox.git(&["switch", "--quiet", "work"]);
+    sandbox.git(&["merge", "--quiet", "--no-commit", "main"]);
+    assert_eq!(losses(&sandbox, &["--staged"]), QUIET);
+    let merged = sandbox.read("svc/CLAUDE.md");
+    sandbox.write("svc/CLAUDE.md", prose(30_000));
+    assert_eq!(losses(&sandbox, &["--staged"]), lost("svc/CLAUDE.md"));
+    sandbox.write("svc/CLAUDE.md", merged);
+    sandbox.commit_all();
+    assert_eq!(losses(&sandbox, &["--since", "main"]), QUIET);
+}
+
+#[test]
+fn text_in_a_file_that_is_not_staged_fails_the_commit_until_it_is_added() {
+    let whole = prose(4_000);
+    let (kept, moved) = whole.split_at(whole.find("## Section 3").unwrap());
+    for (home, is_intended) in [("docs/new [1].md", false), ("docs/new.md", true), ("docs/old.md", false)] {
+        let sandbox = hooked(&[("CLAUDE.md", &whole), ("docs/old.md", "Old.\n")]);
+        sandbox.commit_all();
+        sandbox.write("CLAUDE.md", kept);
+        sandbox.write(home, moved);
+        if is_intended {
+            sandbox.git(&["add", "--intent-to-add", home]);
+        }
+        sandbox.git(&["add", "CLAUDE.md"]);
+        let run = sandbox.run(&["--staged"]).exits(1).says("error[tail-loss] CLAUDE.md");
+        let mut shell = sandbox.command("sh");
+        Run::of(shell.current_dir(sandbox.root.join("docs")).args(["-c", line_with(&run, "git add")])).exits(0);
+        commit(&sandbox, &[]).exits(0);
+    }
+}
+
+#[test]
+fn a_backup_or_a_personal_file_need_not_be_staged() {
+    let whole = prose(4_000);
+    let (kept, removed) = whole.split_at(whole.find("## Section 3").unwrap());
+    let sandbox = hooked(&[("CLAUDE.md", &whole), ("README.md", &whole.to_uppercase())]);
+    sandbox.commit_all();
+    sandbox.write("CLAUDE.md", kept);
+    sandbox.write("README.md", "Short.");
+    sandbox.write("backup.md", &whole);
+    sandbox.write("CLAUDE.md.orig", removed);
+    sandbox.write("CLAUDE.local.md", removed);
+    sandbox.write("docs/manual.md", whole.to_uppercase());
+    commit(&sandbox, &["--all"]).exits(0);
+}
+
+#[test]
+fn a_missing_earlier_version_is_an_error_if_it_matters() {
+    let sandbox = hooked(&[(FILE, &prose(60_000)), ("README.md", "Old.")]);
+    sandbox.commit_all();
+    for (path, status) in [("README.md", 0), (FILE, 2)] {
+        let id = sandbox.git(&["rev-parse", &format!("HEAD:{path}")]);
+        sandbox.write(FILE, prose(30_000));
+        sandbox.write("docs/all.md", prose(61_000));
+        sandbox.git(&["rm", "--quiet", "--ignore-unmatch", "README.md"]);
+        sandbox.git(&["add", "--all"]);
+        std::fs::remove_file(sandbox.root.join(".git/objects").join(&id[..2]).join(id[2..].trim())).unwrap();
+        sandbox.run(&["--staged"]).exits(status);
+        sandbox.run(&["--since", "HEAD"]).exits(status);
+    }
 }

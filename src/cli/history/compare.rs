@@ -139,7 +139,7 @@ impl History<'_> {
         let least_cap = profiles.iter().filter_map(|profile| profile.cap()).min().unwrap_or_default();
         let paths: Vec<&Path> = files.iter().map(|file| file.path.as_path()).collect();
         let mut edited = Vec::new();
-        for (file, earlier) in files.into_iter().zip(self.contents(Revision::Commit(change.from), &paths)) {
+        for (file, earlier) in files.into_iter().zip(self.available_contents(Revision::Commit(change.from), &paths)) {
             let is_still_a_file = file.after.as_ref().is_some_and(|after| after.kind() == Kind::File);
             let shares_a_limit = self.shares_a_limit(&file.path) || (!is_still_a_file && new_file_shares_a_limit);
             match earlier {
@@ -149,7 +149,7 @@ impl History<'_> {
             }
         }
         let paths: Vec<&Path> = edited.iter().map(|(path, _)| *path).collect();
-        for ((path, before), after) in edited.into_iter().zip(self.contents(change.to, &paths)) {
+        for ((path, before), after) in edited.into_iter().zip(self.available_contents(change.to, &paths)) {
             if may_lose_ending(&before, &text_of(after)) {
                 suspects.push(path);
             }
@@ -233,10 +233,10 @@ impl History<'_> {
             let paths = differences.iter().map(|difference| difference.path.as_path());
             let paths: Vec<&Path> = paths.filter(|path| self.may_be_instructions(path)).collect();
             let text_in = |commit: &str| {
-                let texts = self.contents(Revision::Commit(commit), &paths).into_iter().map(text_of);
-                texts.collect::<Vec<_>>().join("\n")
+                let texts = self.contents(Revision::Commit(commit), &paths)?.into_iter().map(text_of);
+                Result::Ok(texts.collect::<Vec<_>>().join("\n"))
             };
-            removed += &added_text(&text_in(other), &text_in(&base));
+            removed += &added_text(&text_in(other)?, &text_in(&base)?);
         }
         Ok(removed)
     }

@@ -109,13 +109,19 @@ impl History<'_> {
         is_markdown(path) || self.survey.project.file_at(path).is_some()
     }
 
-    /// The content of regular files in a revision. `None` where it cannot be read.
-    fn contents(&self, revision: Revision, paths: &[&Path]) -> Vec<Option<Contents>> {
+    /// The content of regular files in a revision. `None` where it has no such file.
+    fn contents(&self, revision: Revision, paths: &[&Path]) -> Result<Vec<Option<Contents>>> {
         match revision {
-            _ if paths.is_empty() => Vec::new(),
+            _ if paths.is_empty() => Ok(Vec::new()),
             Revision::Commit(commit) => self.git.versions(paths.iter().map(|&path| (commit, path)), MAX_VERSION),
-            _ => read_files(self.tree, paths),
+            _ => Ok(read_files(self.tree, paths)),
         }
+    }
+
+    /// The same, with `None` also where git cannot supply a file. Only a model can tell whether that file matters.
+    fn available_contents(&self, revision: Revision, paths: &[&Path]) -> Vec<Option<Contents>> {
+        let one_by_one = || paths.iter().map(|&path| self.contents(revision, &[path]).ok()?.pop()?).collect();
+        self.contents(revision, paths).unwrap_or_else(|_| one_by_one())
     }
 }
 

@@ -45,7 +45,7 @@ impl History<'_> {
         let mut losses: Vec<Rewrite> = Vec::new();
         for lead in leads {
             let family = family(&lead.path, &moves);
-            let commit = match self.last_confirmation(&steps, &family) {
+            let commit = match self.last_confirmation(&steps, &family)? {
                 Some(confirmed) if confirmed >= lead.step => match steps[confirmed].result {
                     // What that commit lacks was meant to go. What it still had may have been lost later.
                     Revision::Commit(commit) => commit,
@@ -81,7 +81,7 @@ impl History<'_> {
     }
 
     /// The last step that confirms a loss in one of these files. It may name any version before itself.
-    fn last_confirmation(&self, steps: &[Step], family: &HashSet<&Path>) -> Option<usize> {
+    fn last_confirmation(&self, steps: &[Step], family: &HashSet<&Path>) -> Result<Option<usize>> {
         let (mut endings, mut last) = (HashSet::new(), None);
         for (index, step) in steps.iter().enumerate() {
             // A merge that takes a file from one side adds no comment to it.
@@ -95,28 +95,29 @@ impl History<'_> {
             for (parent, differences) in step.parents {
                 let paths = differences.iter().map(|difference| difference.path.as_path());
                 let paths: Vec<&Path> = paths.filter(|path| family.contains(path)).collect();
-                before.extend(self.documents(Revision::Commit(parent), &paths));
+                before.extend(self.documents(Revision::Commit(parent), &paths)?);
                 changed.extend(paths);
             }
             // A new file in the work tree is not among the differences.
             if step.result == Revision::WorkTree {
                 changed.extend(family.iter().filter(|path| !self.tree.is_tracked(path)));
             }
-            let after: Vec<Document> = self.documents(step.result, &Vec::from_iter(changed)).collect();
+            let after = self.documents(step.result, &Vec::from_iter(changed))?;
             endings.extend(before.iter().map(ending_id));
             let is_in_config = |version: &Document| self.config.accept_tail_loss.contains(&version_id(version.bytes()));
             if new_confirmations(&before, &after).any(|id| endings.contains(id)) || before.iter().any(is_in_config) {
                 last = Some(index);
             }
         }
-        last
+        Ok(last)
     }
 
-    fn documents(&self, revision: Revision, paths: &[&Path]) -> impl Iterator<Item = Document> + use<> {
-        self.contents(revision, paths).into_iter().filter_map(|contents| match contents {
+    fn documents(&self, revision: Revision, paths: &[&Path]) -> Result<Vec<Document>> {
+        let documents = self.contents(revision, paths)?.into_iter().filter_map(|contents| match contents {
             Some(Contents::Bytes(bytes)) => Some(Document::parse(bytes)),
             _ => None,
-        })
+        });
+        Ok(documents.collect())
     }
 }
 

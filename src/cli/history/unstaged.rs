@@ -96,7 +96,10 @@ impl History<'_> {
             differences.iter().filter(|file| file.before.as_ref().is_some_and(|it| it.kind() == Kind::File));
         let paths: Vec<&Path> =
             were_files.map(|file| file.path.as_path()).filter(|path| self.may_be_instructions(path)).collect();
-        let versions = self.contents(Revision::Commit(head), &paths).into_iter().zip(self.contents(self.end, &paths));
+        let versions = self
+            .available_contents(Revision::Commit(head), &paths)
+            .into_iter()
+            .zip(self.available_contents(self.end, &paths));
         let files = paths.into_iter().zip(versions).map(|(path, (before, after))| {
             let remaining: HashSet<u64> = phrases(&text_of(after)).collect();
             let removed = phrases(&text_of(before)).filter(|phrase| !remaining.contains(phrase)).collect();
@@ -115,7 +118,7 @@ impl History<'_> {
         files.sort();
         let paths: Vec<&Path> = files.iter().map(PathBuf::as_path).collect();
         let on_disk = read_files(&Disk::new(self.git.clone()), &paths);
-        let versions = self.contents(self.end, &paths).into_iter().zip(on_disk);
+        let versions = self.available_contents(self.end, &paths).into_iter().zip(on_disk);
         let texts = paths.into_iter().zip(versions).map(|(path, (staged, on_disk))| {
             let staged: HashSet<u64> = phrases(&text_of(staged)).collect();
             let phrases = phrases(&text_of(on_disk)).filter(|phrase| !staged.contains(phrase)).collect();
