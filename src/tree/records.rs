@@ -40,7 +40,8 @@ struct Record {
 
 impl Records {
     pub fn of_index(git: &Git) -> Result<Self> {
-        list(git, &["ls-files", "--stage", "-t", "-z"], &whole_project(git))
+        // If a sparse index is also split, git would print folders in place of the files in them.
+        list(git, &["-c", "index.sparse=false", "ls-files", "--stage", "-t", "-z"], &whole_project(git))
             .map(|output| Self::parse(output, STATUS_WIDTH))
     }
 

@@ -139,3 +139,12 @@ fn a_sparse_checkout_is_judged_whole() {
 fn staged_needs_a_repository() {
     Sandbox::without_git(&[("CLAUDE.md", "a")]).run(&["--staged"]).exits(2).says("not in a git repository");
 }
+
+#[test]
+fn an_index_that_is_sparse_and_split_is_judged_whole() {
+    let sandbox = Sandbox::new(&[("a/x", ""), ("b/CLAUDE.md", &prose(50_000))]);
+    sandbox.commit_all();
+    sandbox.git(&["config", "core.splitIndex", "true"]);
+    sandbox.git(&["sparse-checkout", "set", "--sparse-index", "a"]);
+    assert_ne!(sandbox.run(&["--staged"]).code, 0);
+}
