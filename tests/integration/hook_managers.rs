@@ -76,6 +76,13 @@ fn a_range_is_judged_at_its_end_wherever_head_is() {
     sandbox.write("api/CLAUDE.md", prose(30_000));
     sandbox.commit_all();
     assert_eq!(rules(hook(&sandbox, &range("main", "HEAD"), &[])), ["tail-loss"]);
+
+    sandbox.git(&["checkout", "--quiet", "main"]);
+    sandbox.write("CLAUDE.md", BROKEN);
+    sandbox.commit_all();
+    assert_eq!(rules(hook(&sandbox, &range("main", "topic"), &[]).says("in the commit `topic`")), ["tail-loss"]);
+    hook(&sandbox, &range("topic", "topic"), &[]).exits(0);
+    assert_eq!(rules(hook(&sandbox, &range("topic", "topic"), &["--since=main"])), ["tail-loss"]);
 }
 
 #[test]
