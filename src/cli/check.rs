@@ -98,14 +98,19 @@ fn check_staged(args: &Args, environment: &Environment) -> Result<Exit> {
     };
     let since = args.since.as_deref();
     let up_to_index = Some(since.map_or(Range::Staged, |revision| Range::Since { revision, is_staged: true }));
+    let git = || environment.git(&Focus::root(&args.paths, environment));
     match Request::from_variables() {
         Request::Index => check_files(Files::Index, up_to_index),
         Request::TrackedFiles => {
-            let git = environment.git(&Focus::root(&args.paths, environment));
-            let scratch = ScratchIndex::with_unstaged_changes(in_repository(&git, "--staged")?)?;
+            let scratch = ScratchIndex::with_unstaged_changes(in_repository(&git(), "--staged")?)?;
             check_files(scratch.as_ref().map_or(Files::Index, Files::ScratchIndex), up_to_index)
         }
-        Request::Commits { from, to } => {
+        Request::Commits { from, to, is_push } => {
+            let from = match from {
+                // A forced push of a new history has no earlier version, just as a first push has none.
+                Some(from) if is_push && git().common_ancestor(&from, &to)?.is_none() => None,
+                from => from,
+            };
             let range = since.or(from.as_deref()).map(|from| Range::Between { from, to: &to });
             let exit = check_files(Files::Commit(&to), range)?;
             if exit == Exit::Findings {

@@ -12,7 +12,7 @@ pub enum Request {
     /// changes aside, so the tracked files equal the index.
     TrackedFiles,
     /// A push, or `--from-ref` and `--to-ref`. A push of a whole history has no `from`.
-    Commits { from: Option<String>, to: String },
+    Commits { from: Option<String>, to: String, is_push: bool },
 }
 
 impl Request {
@@ -23,8 +23,10 @@ impl Request {
             return Self::Index;
         }
         // For a push of a whole history, pre-commit names only the branch.
-        match variable("PRE_COMMIT_TO_REF").or_else(|| variable("PRE_COMMIT_LOCAL_BRANCH")) {
-            Some(to) => Self::Commits { from: variable("PRE_COMMIT_FROM_REF"), to },
+        let pushed_branch = variable("PRE_COMMIT_LOCAL_BRANCH");
+        let is_push = pushed_branch.is_some();
+        match variable("PRE_COMMIT_TO_REF").or(pushed_branch) {
+            Some(to) => Self::Commits { from: variable("PRE_COMMIT_FROM_REF"), to, is_push },
             None => Self::TrackedFiles,
         }
     }

@@ -97,9 +97,18 @@ fn a_push_of_a_whole_history_is_judged_by_the_pushed_commit() {
 }
 
 #[test]
+fn an_unrelated_history_can_be_pushed_but_is_not_a_range() {
+    let sandbox = committed(&[("CLAUDE.md", "Be brief.\n")]);
+    let unrelated = sandbox.git(&["commit-tree", "-m", "unrelated", "HEAD^{tree}"]);
+    let [from, to] = range("main", unrelated.trim());
+    hook(&sandbox, &[from, to, ("PRE_COMMIT_LOCAL_BRANCH", "refs/heads/new")], &[]).exits(0);
+    hook(&sandbox, &[from, to], &[]).exits(2).says("share no history");
+}
+
+#[test]
 fn a_revision_that_names_no_commit_is_an_error() {
     let sandbox = committed(&[("CLAUDE.md", "Be brief.\n")]);
     for variables in [range("nowhere", "HEAD"), range("HEAD", "nowhere")] {
-        hook(&sandbox, &variables, &[]).exits(2).says("`nowhere`").says("names no commit here");
+        hook(&sandbox, &variables, &[]).exits(2).says("`nowhere`").says("check the name");
     }
 }
