@@ -9,7 +9,7 @@ use super::compare::{Change, version};
 use super::{History, is_markdown, read_files, real_file, text_of};
 use crate::document::Document;
 use crate::error::Result;
-use crate::lint::{Cause, Rewrite, phrases};
+use crate::lint::{Cause, Rewrite, added_text, phrases};
 use crate::load::{Status, Survey};
 use crate::paths;
 use crate::project::CLAUDE_LOCAL_MD;
@@ -20,7 +20,14 @@ const LEAST_REMOVED: usize = 5;
 /// With this many, a file has taken the text in, whatever else it gained.
 const MANY_MOVED: usize = 40;
 
-/// A staged file that lost text.
+/// A file in `HEAD` and in the index.
+struct Edit<'a> {
+    path: &'a Path,
+    before: String,
+    after: String,
+}
+
+/// The phrases that an edit takes out of a file, and those that it leaves.
 struct Shrunk<'a> {
     path: &'a Path,
     removed: HashSet<u64>,
@@ -41,11 +48,12 @@ impl History<'_> {
         mut losses: Vec<Rewrite>,
     ) -> Result<Vec<Rewrite>> {
         let Some((head, differences)) = parents.first() else { return Ok(losses) };
-        let mut shrunk = self.shrunk_files(head, differences);
-        if shrunk.is_empty() {
+        let edits = self.edits_that_remove_text(head, differences);
+        let unstaged = if edits.is_empty() { Vec::new() } else { self.unstaged_text(&edits)? };
+        if unstaged.is_empty() {
             return Ok(losses);
         }
-        let unstaged = self.unstaged_text(&shrunk)?;
+        let mut shrunk: Vec<Shrunk> = edits.iter().map(Shrunk::by).collect();
         shrunk.retain(|file| unstaged.iter().any(|home| home.took_from(file)));
         if shrunk.is_empty() {
             return Ok(losses);
@@ -91,7 +99,7 @@ impl History<'_> {
         Ok(losses)
     }
 
-    fn shrunk_files<'d>(&self, head: &str, differences: &'d [Difference]) -> Vec<Shrunk<'d>> {
+    fn edits_that_remove_text<'d>(&self, head: &str, differences: &'d [Difference]) -> Vec<Edit<'d>> {
         let were_files =
             differences.iter().filter(|file| file.before.as_ref().is_some_and(|it| it.kind() == Kind::File));
         let paths: Vec<&Path> =
@@ -100,21 +108,22 @@ impl History<'_> {
             .available_contents(Revision::Commit(head), &paths)
             .into_iter()
             .zip(self.available_contents(self.end, &paths));
-        let files = paths.into_iter().zip(versions).map(|(path, (before, after))| {
-            let remaining: HashSet<u64> = phrases(&text_of(after)).collect();
-            let removed = phrases(&text_of(before)).filter(|phrase| !remaining.contains(phrase)).collect();
-            Shrunk { path, removed, remaining }
+        let edits = paths.into_iter().zip(versions).map(|(path, (before, after))| Edit {
+            path,
+            before: text_of(before),
+            after: text_of(after),
         });
-        files.filter(|file| file.removed.len() >= LEAST_REMOVED).collect()
+        edits.filter(Edit::removes_text).collect()
     }
 
     /// Only Markdown and files of the same kind count: an editor's backup or a patch is no new home for the text.
-    fn unstaged_text(&self, shrunk: &[Shrunk]) -> Result<Vec<Unstaged>> {
-        let extensions: HashSet<_> = shrunk.iter().map(|file| paths::extension(file.path)).collect();
+    fn unstaged_text(&self, edits: &[Edit]) -> Result<Vec<Unstaged>> {
+        let extensions: HashSet<_> = edits.iter().map(|edit| paths::extension(edit.path)).collect();
         let mut files = self.git.unstaged_files()?;
         files.retain(|path| is_markdown(path) || extensions.contains(&paths::extension(path)));
         // To move text there is to take it out of the repository on purpose.
         files.retain(|path| !path.ends_with(CLAUDE_LOCAL_MD));
+        files.retain(|path| path.is_file());
         files.sort();
         let paths: Vec<&Path> = files.iter().map(PathBuf::as_path).collect();
         let on_disk = read_files(&Disk::new(self.git.clone()), &paths);
@@ -125,6 +134,23 @@ impl History<'_> {
             Unstaged { path: path.to_owned(), phrases }
         });
         Ok(texts.collect())
+    }
+}
+
+impl Edit<'_> {
+    /// Looks only at the changed lines, since every commit to a Markdown file pays for this.
+    fn removes_text(&self) -> bool {
+        let added: HashSet<u64> = phrases(&added_text(&self.before, &self.after)).collect();
+        let removed = added_text(&self.after, &self.before);
+        phrases(&removed).filter(|phrase| !added.contains(phrase)).take(LEAST_REMOVED).count() == LEAST_REMOVED
+    }
+}
+
+impl<'a> Shrunk<'a> {
+    fn by(edit: &Edit<'a>) -> Self {
+        let remaining: HashSet<u64> = phrases(&edit.after).collect();
+        let removed = phrases(&edit.before).filter(|phrase| !remaining.contains(phrase)).collect();
+        Self { path: edit.path, removed, remaining }
     }
 }
 
