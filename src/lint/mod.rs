@@ -14,7 +14,7 @@ use std::sync::OnceLock;
 pub use finding::{Edit, Finding, Measure, Place};
 pub use leaks::leaks;
 pub use rewrite::{
-    Cause, Rewrite, Unseen, added_text, ending_id, may_lose_ending, new_confirmations, phrases, version_id,
+    Addition, Cause, Rewrite, Unseen, added_text, ending_id, may_lose_ending, new_confirmations, phrases, version_id,
 };
 pub use suppress::file_suppression;
 

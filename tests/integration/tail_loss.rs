@@ -126,6 +126,8 @@ fn text_that_another_file_already_had_has_not_moved() {
     sandbox.write(FILE, prose(30_000));
     sandbox.write("copy.md", prose(60_000) + "More.\n");
     assert_eq!(losses(&sandbox, &["--staged"]), ["error tail-loss api/CLAUDE.md"]);
+    sandbox.write("copy.md", prose(60_000).replace("- Rule", "* Rule"));
+    assert_eq!(losses(&sandbox, &["--staged"]), ["error tail-loss api/CLAUDE.md"]);
 }
 
 #[test]

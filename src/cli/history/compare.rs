@@ -10,7 +10,7 @@ use super::heirs::{Gain, Heirs};
 use super::{History, MAX_VERSION, Step, is_markdown, missing_version, real_file, text_of};
 use crate::document::Document;
 use crate::error::{Error, Result};
-use crate::lint::{Cause, Rewrite, Unseen, added_text, may_lose_ending};
+use crate::lint::{Addition, Cause, Rewrite, Unseen, added_text, may_lose_ending};
 use crate::load::{Channel, Status, Survey};
 use crate::profile::limits;
 use crate::project::{AGENTS_MD, Content, FileId, Project};
@@ -94,9 +94,13 @@ impl History<'_> {
             if successor != file.path {
                 verdict.moves.push((file.path.clone(), successor.clone()));
             }
-            let gained = gains.iter().filter(|gain| gain.path != successor).map(|gain| gain.text.as_str());
-            let imported = self.imported_by(&successor, &gains);
-            let elsewhere: Vec<&str> = gained.chain(imported).chain([removed_by_others.as_str()]).collect();
+            let gained = gains
+                .iter()
+                .filter(|gain| gain.path != successor)
+                .map(|gain| Addition { text: &gain.text, replaced: &gain.replaced });
+            let imported = self.imported_by(&successor, &gains).into_iter();
+            let elsewhere: Vec<Addition> =
+                gained.chain(imported.chain([removed_by_others.as_str()]).map(Addition::whole)).collect();
             let Some(cause) = Cause::overwrite(&before, &after, unseen, &elsewhere) else { continue };
             verdict.losses.push(Rewrite {
                 path: successor,
@@ -198,7 +202,9 @@ impl History<'_> {
             let is_new = !is_file(earlier, path);
             if before.is_ok() || is_new {
                 let before = if is_new { String::new() } else { text_of(before.ok()) };
-                gains.push(Gain { path: path.to_owned(), is_new, text: added_text(&before, &text_of(after.ok())) });
+                let after = text_of(after.ok());
+                let (text, replaced) = (added_text(&before, &after), added_text(&after, &before));
+                gains.push(Gain { path: path.to_owned(), is_new, text, replaced });
             } else if before.is_err_and(|cause| cause.kind() != std::io::ErrorKind::OutOfMemory) && is_markdown(path) {
                 return Err(missing_version(path, change.from));
             }

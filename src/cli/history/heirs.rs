@@ -23,6 +23,8 @@ pub(super) struct Gain {
     pub path: PathBuf,
     pub is_new: bool,
     pub text: String,
+    /// The lines that it removes.
+    pub replaced: String,
 }
 
 pub(super) struct Heirs<'a> {

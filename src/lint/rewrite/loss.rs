@@ -31,6 +31,20 @@ pub struct Loss {
     pub ending: usize,
 }
 
+/// Lines that may hold the text now.
+#[derive(Clone, Copy)]
+pub struct Addition<'a> {
+    pub text: &'a str,
+    /// The lines that the same file lost. The words that an edited line already had did not move there.
+    pub replaced: &'a str,
+}
+
+impl<'a> Addition<'a> {
+    pub fn whole(text: &'a str) -> Self {
+        Self { text, replaced: "" }
+    }
+}
+
 /// Which words of an earlier version are still somewhere in the change.
 pub(super) struct Survival<'a> {
     before: &'a str,
@@ -81,14 +95,20 @@ fn pairs<'a>(previous: &mut &'a str, line: &'a str) -> Vec<(&'a str, &'a str)> {
 
 impl<'a> Survival<'a> {
     /// Whole lines are matched first. What is left is matched by pairs of words, so that rewrapping loses nothing.
-    pub fn of(before: &'a str, after: &'a str, elsewhere: &[&'a str]) -> Self {
-        let mut present: Vec<&str> = [after].iter().chain(elsewhere).flat_map(|text| content_lines(text)).collect();
-        let mut pool = Pool::of(present.iter().copied());
-        let earlier: Vec<(&str, bool)> = content_lines(before).map(|line| (line, pool.take(&line))).collect();
-        present.retain(|line| pool.take(line));
+    pub fn of(before: &'a str, after: &'a str, elsewhere: &[Addition<'a>]) -> Self {
+        let additions = [&[Addition::whole(after)], elsewhere].concat();
+        let mut spare_lines = Pool::of(additions.iter().flat_map(|addition| content_lines(addition.text)));
+        let earlier: Vec<(&str, bool)> = content_lines(before).map(|line| (line, spare_lines.take(&line))).collect();
 
-        let mut previous = "";
-        let mut pool = Pool::of(present.iter().flat_map(|line| pairs(&mut previous, line)));
+        let mut spare_pairs = Vec::new();
+        for addition in additions {
+            let (mut previous_old, mut previous_new) = ("", "");
+            let mut old = Pool::of(lines(addition.replaced).flat_map(|line| pairs(&mut previous_old, line)));
+            let new_lines = content_lines(addition.text).filter(|line| spare_lines.take(line));
+            spare_pairs
+                .extend(new_lines.flat_map(|line| pairs(&mut previous_new, line)).filter(|pair| !old.take(pair)));
+        }
+        let mut pool = Pool::of(spare_pairs);
         let (counts, mut previous) = (Pool::of(content_lines(before)), "");
         let lines = earlier.into_iter().map(|(text, is_unchanged)| {
             let pairs = if is_unchanged { Vec::new() } else { pairs(&mut previous, text) };

@@ -5,7 +5,7 @@ mod words;
 
 use std::path::PathBuf;
 
-pub use loss::{Loss, may_lose_ending};
+pub use loss::{Addition, Loss, may_lose_ending};
 use words::Pool;
 pub use words::{added_text, phrases};
 
@@ -50,7 +50,7 @@ pub struct Unseen {
 
 impl Cause {
     /// Whether the unseen end of `before` is neither in `after` nor `elsewhere` in the change.
-    pub fn overwrite(before: &Document, after: &Document, unseen: Vec<Unseen>, elsewhere: &[&str]) -> Option<Self> {
+    pub fn overwrite(before: &Document, after: &Document, unseen: Vec<Unseen>, elsewhere: &[Addition]) -> Option<Self> {
         let survival = loss::Survival::of(before.source.text(), after.source.text(), elsewhere);
         // Each profile has its own tail: a model with a large cap may have dropped little of what a small one never saw.
         let losses: Vec<(Unseen, Loss)> = unseen
