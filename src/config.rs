@@ -11,10 +11,10 @@ use toml::Spanned;
 
 use crate::error::{Error, Result, suggest};
 use crate::paths;
-use crate::profile::{self, BuiltIn, Client, Loader, Profile};
 use crate::rule::{Rule, Severity};
 use crate::text::{Bytes, Chars, Tokens};
 use crate::tree::Tree;
+use crate::version::Version;
 
 pub const CONFIG_FILE: &str = "loadlint.toml";
 const MAX_CONFIG: Bytes = Bytes(1 << 20);
@@ -22,9 +22,9 @@ const MAX_CONFIG: Bytes = Bytes(1 << 20);
 #[derive(Debug, Default)]
 pub struct Config {
     /// The profiles to check, if the project names them.
-    pub profiles: Option<Vec<Profile>>,
-    pub custom_profiles: Vec<Profile>,
-    pub client: Option<Client>,
+    pub profiles: Option<Vec<String>>,
+    pub custom_profiles: Vec<(String, CustomLimit)>,
+    pub client: Option<Version>,
     exclude: Globs,
     /// Each entry is kept apart, so that one that names no folder can be pointed out.
     pub start_folders: Vec<Globs>,
@@ -55,6 +55,12 @@ impl Level {
             Self::Error => Some(Severity::Error),
         }
     }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum CustomLimit {
+    Cap(Chars),
+    Window(Tokens),
 }
 
 #[derive(Debug, Default)]
@@ -91,34 +97,25 @@ impl Globs {
 }
 
 impl Config {
-    /// The config in the tree's root, or the defaults if it has none.
-    pub fn load(tree: &dyn Tree) -> Result<Self> {
+    /// The config in the tree's root, or the defaults if it has none. `built_in` gives the names of the built-in profiles.
+    pub fn load(tree: &dyn Tree, built_in: fn() -> Vec<String>) -> Result<Self> {
         let Some((path, bytes)) = tree.read_in_root(CONFIG_FILE, MAX_CONFIG)? else { return Ok(Self::default()) };
         let text = String::from_utf8(bytes).map_err(|_| Error::file(&path, "not UTF-8: save it as UTF-8"))?;
-        Self::parse(&path, &text)
+        Self::parse(&path, &text, &built_in())
     }
 
-    pub fn parse(path: &Path, text: &str) -> Result<Self> {
-        toml::from_str::<Written>(text).map_err(Fault::from).and_then(Written::validate).map_err(|fault| {
-            let Fault { span, cause, help } = fault;
-            Error::Syntax { path: path.to_owned(), text: text.to_owned(), span, cause, help }
-        })
-    }
-
-    pub fn known_profiles(&self) -> Vec<Profile> {
-        profile::built_in().iter().map(BuiltIn::profile).chain(self.custom_profiles.clone()).collect()
+    pub fn parse(path: &Path, text: &str, built_in: &[String]) -> Result<Self> {
+        toml::from_str::<Written>(text).map_err(Fault::from).and_then(|written| written.validate(built_in)).map_err(
+            |fault| {
+                let Fault { span, cause, help } = fault;
+                Error::Syntax { path: path.to_owned(), text: text.to_owned(), span, cause, help }
+            },
+        )
     }
 
     /// Whether nothing is to be reported about a path.
     pub fn excludes(&self, root: &Path, path: &Path) -> bool {
         !self.exclude.written.is_empty() && self.exclude.cover(&paths::display(root, path))
-    }
-
-    /// The built-in or custom profile with this name, or a suggestion.
-    pub fn profile(&self, name: &str) -> std::result::Result<Profile, String> {
-        let all = self.known_profiles();
-        let found = all.iter().find(|profile| profile.name == name).cloned();
-        found.ok_or_else(|| suggest(name, all.iter().map(|profile| profile.name.as_str())))
     }
 
     /// What the project sets for a rule on one path, if anything. The last override that covers the path wins.
@@ -135,7 +132,7 @@ type Strings = Vec<Spanned<String>>;
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 struct Written {
     profiles: Option<Spanned<Strings>>,
-    client: Option<Client>,
+    client: Option<Version>,
     exclude: Strings,
     start_folders: Strings,
     accept_tail_loss: Vec<String>,
@@ -224,7 +221,7 @@ impl From<toml::de::Error> for Fault {
 }
 
 impl Written {
-    fn validate(self) -> Checked<Config> {
+    fn validate(self, built_in: &[String]) -> Checked<Config> {
         let budget = |written: Spanned<Budget>| checked_budget(written.span(), written.into_inner());
         let file_budget = |written: Spanned<WrittenFileBudget>| {
             let WrittenFileBudget { ref paths, chars, bytes, lines } = *written.get_ref();
@@ -232,7 +229,11 @@ impl Written {
         };
         let mut config = Config {
             profiles: None,
-            custom_profiles: self.custom_profiles.iter().map(custom_profile).collect::<Checked<_>>()?,
+            custom_profiles: self
+                .custom_profiles
+                .iter()
+                .map(|custom| custom_profile(custom, built_in))
+                .collect::<Checked<_>>()?,
             client: self.client,
             exclude: globs(&self.exclude)?,
             start_folders: self.start_folders.chunks(1).map(globs).collect::<Checked<_>>()?,
@@ -258,30 +259,33 @@ impl Written {
                     "name one, or remove the key to check them all",
                 ));
             }
-            let named = |name: &Spanned<String>| {
-                config
-                    .profile(name.get_ref())
-                    .map_err(|help| fault(name.span(), format!("unknown profile `{name}`"), help))
-            };
-            config.profiles = Some(names.get_ref().iter().map(named).collect::<Checked<_>>()?);
+            let known = || built_in.iter().chain(config.custom_profiles.iter().map(|(name, _)| name));
+            if let Some(name) = names.get_ref().iter().find(|name| known().all(|known| known != name.get_ref())) {
+                let help = suggest(name.get_ref(), known().map(String::as_str));
+                return Err(fault(name.span(), format!("unknown profile `{name}`"), help));
+            }
+            config.profiles = Some(names.into_inner().into_iter().map(Spanned::into_inner).collect());
         }
         Ok(config)
     }
 }
 
-fn custom_profile((name, written): (&Spanned<String>, &WrittenProfile)) -> Checked<Profile> {
-    if profile::built_in().iter().any(|built_in| built_in.name == *name.get_ref()) {
+fn custom_profile(
+    (name, written): (&Spanned<String>, &WrittenProfile),
+    built_in: &[String],
+) -> Checked<(String, CustomLimit)> {
+    if built_in.contains(name.get_ref()) {
         return Err(fault(name.span(), format!("`{name}` is a built-in profile"), "give yours another name"));
     }
-    let cap = match (written.cap, written.window) {
-        (Some(cap), None) => Chars(cap.get()),
-        (None, Some(window)) => profile::cap_for_window(Tokens(window.get())),
+    let limit = match (written.cap, written.window) {
+        (Some(cap), None) => CustomLimit::Cap(Chars(cap.get())),
+        (None, Some(window)) => CustomLimit::Window(Tokens(window.get())),
         _ => {
             let help = "give either `cap`, in characters, or `window`, in tokens";
             return Err(fault(name.span(), format!("profile `{name}` needs one limit"), help));
         }
     };
-    Ok(Profile { name: name.get_ref().clone(), loader: Loader::Claude { cap } })
+    Ok((name.get_ref().clone(), limit))
 }
 
 fn checked_budget(span: Range<usize>, budget: Budget) -> Checked<Budget> {

@@ -1,28 +1,34 @@
 //! Says exactly what a coding agent receives from a project's instruction files.
 //!
-//! The library exists for the `loadlint` binary and its tests; it is not a stable interface. Modules are listed from
-//! the top down, and each imports only from those below it. docs/architecture.md has the map.
+//! The library exists for the `loadlint` binary; it is not a stable interface. Modules are listed from the top down, and
+//! each imports only from those below it. docs/architecture.md has the map.
 
 pub mod cli;
+#[cfg(any(test, fuzzing))]
+pub mod fuzzing;
 
-pub mod render;
+mod render;
 
-pub mod edit;
-pub mod guard;
+mod edit;
+mod guard;
 
-pub mod lint;
+mod engine;
 
-pub mod load;
+mod clients;
 
-pub mod config;
-pub mod project;
+mod lint;
 
-pub mod document;
-pub mod profile;
-pub mod scope;
-pub mod tree;
+mod model;
 
-pub mod error;
+mod config;
+
+mod document;
+mod tree;
+
+mod error;
 pub mod paths;
-pub mod rule;
-pub mod text;
+mod rule;
+mod text;
+mod version;
+
+pub use tree::real_path;

@@ -5,16 +5,16 @@ use std::path::{Path, PathBuf};
 use clap::ValueEnum;
 
 use super::focus::Focus;
-use super::history::Range;
 use super::hook_manager::Request;
 use super::model::ModelArgs;
-use super::workspace::{Files, Workspace, in_repository};
-use super::{Environment, Exit, baseline, fix, history, until_exit};
+use super::{Environment, Exit, fix, until_exit};
+use crate::clients::claude;
+use crate::engine::{self, Basis, Question, Range, Workspace, in_repository};
 use crate::error::Result;
-use crate::lint::{self, Facts};
-use crate::load::Survey;
+use crate::model::Survey;
 use crate::paths;
-use crate::render::{self, check::Check};
+use crate::render;
+use crate::render::check::Check;
 use crate::rule::Severity;
 use crate::tree::{Repository, ScratchIndex};
 
@@ -76,7 +76,7 @@ pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
     if args.staged {
         return check_staged(args, environment);
     }
-    let open = || Focus::open(&args.paths, Files::WorkTree { enter_ignored: args.no_ignore }, &args.model, environment);
+    let open = || Focus::open(&args.paths, Basis::WorkTree { enter_ignored: args.no_ignore }, &args.model, environment);
     if args.fix || args.diff {
         let _lock = (!args.diff).then(|| environment.lock(&Focus::root(&args.paths, environment))).transpose()?;
         let (focus, workspace) = open()?;
@@ -92,18 +92,18 @@ pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
 
 /// Checks the index, or what a hook manager asks about in its place.
 fn check_staged(args: &Args, environment: &Environment) -> Result<Exit> {
-    let check_files = |files: Files, range: Option<Range>| {
-        let (focus, workspace) = Focus::open(&args.paths, files, &args.model, environment)?;
+    let check_files = |basis: Basis, range: Option<Range>| {
+        let (focus, workspace) = Focus::open(&args.paths, basis, &args.model, environment)?;
         check(args, &focus, until_exit(workspace), range, environment)
     };
     let since = args.since.as_deref();
     let up_to_index = Some(since.map_or(Range::Staged, |revision| Range::Since { revision, is_staged: true }));
     let git = || environment.git(&Focus::root(&args.paths, environment));
     match Request::from_variables() {
-        Request::Index => check_files(Files::Index, up_to_index),
+        Request::Index => check_files(Basis::Index, up_to_index),
         Request::TrackedFiles => {
             let scratch = ScratchIndex::with_unstaged_changes(in_repository(&git(), "--staged")?)?;
-            check_files(scratch.as_ref().map_or(Files::Index, Files::ScratchIndex), up_to_index)
+            check_files(scratch.as_ref().map_or(Basis::Index, Basis::ScratchIndex), up_to_index)
         }
         Request::Commits { from, to, is_push } => {
             let from = match from {
@@ -112,7 +112,7 @@ fn check_staged(args: &Args, environment: &Environment) -> Result<Exit> {
                 from => from,
             };
             let range = since.or(from.as_deref()).map(|from| Range::Between { from, to: &to });
-            let exit = check_files(Files::Commit(&to), range)?;
+            let exit = check_files(Basis::Commit(&to), range)?;
             if exit == Exit::Findings {
                 environment
                     .note(&format!("these findings are in the commit `{to}`, so a fix counts once it is committed"));
@@ -131,21 +131,10 @@ fn check(
 ) -> Result<Exit> {
     let project = until_exit(workspace.project()?);
     let survey = until_exit(Survey::new(project));
-    let rewrites = history::rewrites(workspace, survey, range)?;
-    let mut facts = Facts::new(&*workspace.tree, survey, &workspace.config, &workspace.selection);
-    facts.rewrites = &rewrites;
-
-    let mut findings = lint::lint(&facts);
-    findings.retain(|finding| focus.covers(survey, project.file_at(&finding.path), &finding.path));
-    let baselined = if args.no_baseline { 0 } else { baseline::apply(workspace, project, &mut findings)? };
-    let findings = lint::condense(findings);
-
-    let checked = project.files().filter(|(id, file)| {
-        survey.is_instruction_file(*id)
-            && focus.covers(survey, Some(*id), &file.path)
-            && !workspace.config.excludes(&project.root, &file.path)
-    });
-    let result = Check::new(project, &facts.profiles, &findings, checked.count(), baselined);
+    let covers = |path: &Path| focus.covers(survey, path);
+    let standing =
+        engine::check(workspace, survey, Question { range, uses_baseline: !args.no_baseline, covers: &covers })?;
+    let (result, findings) = (Check::new(project, &standing), &standing.findings);
     let top = Repository::top_of(&project.root);
     let from_top = |path: &Path| paths::display(&top, path);
     match args.format {
@@ -155,10 +144,10 @@ fn check(
         Format::Sarif => environment.print_exactly(&render::sarif::log(&result, from_top)),
     }?;
 
-    if result.files == 0 && findings.is_empty() && !project.folders.is_empty() {
+    if result.files == 0 && findings.is_empty() && !claude::project(project).folders.is_empty() {
         environment.note("the project has some, but they are outside these paths, excluded, or linked from outside it");
     }
-    let names_commands = findings.iter().any(|finding| finding.help.contains("\n  loadlint "));
+    let names_commands = findings.iter().any(|finding| finding.command.is_some());
     if matches!(args.format, Format::Human) && names_commands && environment.folder != project.root {
         environment
             .note(&format!("paths, in commands too, count from {}", paths::route(&environment.folder, &project.root)));

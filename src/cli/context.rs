@@ -2,14 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use super::model::{ModelArgs, profile_named};
+use super::model::ModelArgs;
 use super::root::root_for;
 use super::{Environment, Exit, Format};
+use crate::clients::claude;
 use crate::config::Config;
+use crate::document::Documents;
+use crate::engine::{self, Selection, Site};
 use crate::error::{Error, Result};
-use crate::load::{Launch, Outcome, Refusal, Selection, codex_session};
-use crate::profile::Profile;
-use crate::project::{Project, Reach, Request};
+use crate::model::{Moment, Profile, Project, Reach, Request, Scenario, StartAt};
 use crate::render::{self, context::Context};
 use crate::tree::{Disk, real_path};
 
@@ -37,44 +38,24 @@ pub struct Args {
 
 pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
     let tree = Disk::new(environment.git(&root_for(None, environment)));
-    let config = Config::load(&tree)?;
+    let config = engine::load_config(&tree)?;
     let named = named_profile(&args.model, &config)?;
     let touched: Vec<PathBuf> = args.touch.iter().map(|path| touched_file(path, environment)).collect::<Result<_>>()?;
     let machine = (!args.project_only).then(|| environment.machine()).transpose()?;
-    let request = Request {
-        client: args.model.client.unwrap_or(Selection::of(&config).client),
-        reach: Reach::Session { start: &environment.folder, touched: &touched },
-        machine: machine.as_ref(),
-        codex: named.as_ref().is_some_and(Profile::is_codex),
-        also: &[],
+    let selection = Selection {
+        version: args.model.client.unwrap_or(Selection::of(&config).version),
+        named: Some(Vec::from_iter(named.clone())),
+        is_overridden: true,
     };
-    let project = Project::build(&tree, &request)?;
-    let start = &project.starts[0];
-    let profile = named.unwrap_or_else(|| {
-        let mut variables = environment.variables();
-        variables.override_with(&start.own.variables);
-        let selected = variables
-            .get("ANTHROPIC_MODEL")
-            .or(start.own.model.as_deref())
-            .or(variables.get("ANTHROPIC_DEFAULT_MODEL"));
-        args.model.choose(args.model.model.as_deref().or(selected), &variables, environment)
-    });
+    let site = Site { tree: &tree, config: &config, selection: &selection, documents: &Documents::default() };
+    let reach = Reach::Session { start: &environment.folder, touched: &touched };
+    let project = site.project_for(&Request { reach, machine: machine.as_ref(), ..site.request() })?;
+    let profile = named.unwrap_or_else(|| profile_in_force(&project, &args.model, environment));
 
-    let mut context = Context::new(&project, &profile);
-    if profile.is_codex() {
-        context.add(
-            None,
-            Ok(&Outcome { deliveries: codex_session(&project, &start.folder, true), omissions: Vec::new() }),
-        )?;
-        touched.iter().try_for_each(|file| context.add(Some(file), Err(Refusal::NoDemand)))?;
-    } else {
-        let launch = Launch::new(&project, start, true);
-        context.add(None, Ok(&launch.outcome))?;
-        let mut session = launch.session();
-        touched
-            .iter()
-            .try_for_each(|file| context.add(Some(file), session.touch(file).as_ref().map_err(|refusal| *refusal)))?;
-    }
+    let moments = touched.iter().map(|file| Moment::Touch(file)).collect();
+    let scenario =
+        Scenario { start: StartAt::Folder(&environment.folder), with_personal: true, moments, is_each_alone: false };
+    let context = Context::play(&project, &scenario, &profile)?;
     match args.format {
         Format::Json => environment.print_exactly(&render::json(&context)),
         Format::Human if args.text => environment.print_exactly(&context.text(environment.is_terminal())),
@@ -83,10 +64,20 @@ pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
     Ok(environment.finish(Exit::Clean, &project.problems))
 }
 
+/// The profile of the model that Claude Code would run here.
+fn profile_in_force(project: &Project, model: &ModelArgs, environment: &Environment) -> Profile {
+    let settings = &claude::project(project).starts[0].own;
+    let mut variables = environment.variables();
+    variables.override_with(&settings.variables);
+    let selected =
+        variables.get("ANTHROPIC_MODEL").or(settings.model.as_deref()).or(variables.get("ANTHROPIC_DEFAULT_MODEL"));
+    model.choose(model.model.as_deref().or(selected), &variables, environment)
+}
+
 fn named_profile(model: &ModelArgs, config: &Config) -> Result<Option<Profile>> {
     match &model.profile[..] {
         [] => Ok(None),
-        [name] if model.model.is_none() && model.window.is_none() => profile_named(config, name).map(Some),
+        [name] if model.model.is_none() && model.window.is_none() => engine::profile_named(config, name).map(Some),
         _ => Err(Error::with_help(
             "one session has one model",
             "give one --profile, or --model; `report` compares several",

@@ -6,11 +6,13 @@ use std::path::{Path, PathBuf};
 
 use anstream::{AutoStream, ColorChoice};
 
+use super::model::ModelArgs;
 use super::{Exit, unless_pipe_closed};
+use crate::clients;
+use crate::engine::{Basis, Workspace};
 use crate::error::{Error, Result};
+use crate::model::{Machine, Variables};
 use crate::paths;
-use crate::profile::Variables;
-use crate::project::Machine;
 use crate::render::diagnostic;
 use crate::render::terminal::{Terminal, without_workflow_commands};
 use crate::tree::{Git, Repository, UserFiles, real_path};
@@ -43,7 +45,9 @@ impl Environment {
     }
 
     pub fn variables(&self) -> Variables {
-        Variables::from_lookup(|name| env::var(name).ok())
+        Variables::from_lookup(clients::clients().flat_map(|client| client.variables).copied(), |name| {
+            env::var(name).ok()
+        })
     }
 
     pub fn machine(&self) -> Result<Machine> {
@@ -63,8 +67,14 @@ impl Environment {
         Git::new(root, UserFiles { home, configs, attributes })
     }
 
+    /// What the user has `named` is looked at even if git ignores it.
+    pub fn workspace(&self, root: &Path, basis: Basis, named: &[PathBuf], model: &ModelArgs) -> Result<Workspace> {
+        self.limit_threads();
+        Workspace::open(self.git(root), basis, named, |config| model.selection(config, self))
+    }
+
     /// Each thread reserves 64 MiB of address space for its heap, and a walk gains little from more than a few.
-    pub fn limit_threads(&self) {
+    fn limit_threads(&self) {
         const MOST_THREADS: usize = 6;
         let is_chosen = env::var_os("RAYON_NUM_THREADS").is_some();
         if !is_chosen && std::thread::available_parallelism().is_ok_and(|cores| cores.get() > MOST_THREADS) {

@@ -3,12 +3,13 @@
 use std::path::Path;
 
 use super::focus::Focus;
-use super::workspace::Workspace;
 use super::{Environment, Exit};
-use crate::edit::{self, Change, Site, fix::Plan};
+use crate::edit::fix::Plan;
+use crate::edit::{self, Change};
+use crate::engine::Workspace;
 use crate::error::Result;
+use crate::model::Project;
 use crate::paths;
-use crate::project::Project;
 use crate::render::{self, diff};
 use crate::tree::Repository;
 
@@ -26,7 +27,7 @@ pub fn preview(workspace: &Workspace, focus: &Focus, environment: &Environment) 
 }
 
 pub fn apply(workspace: &Workspace, focus: &Focus, environment: &Environment) -> Result<()> {
-    let project = workspace.selection.project(&*workspace.tree, &workspace.config)?;
+    let project = workspace.site().project()?;
     let plan = plan(workspace, &project, focus)?;
     edit::write(&plan.changes)?;
     if !plan.repairs.is_empty() || !plan.held.is_empty() {
@@ -37,13 +38,7 @@ pub fn apply(workspace: &Workspace, focus: &Focus, environment: &Environment) ->
 }
 
 fn plan(workspace: &Workspace, project: &Project, focus: &Focus) -> Result<Plan> {
-    edit::fix::plan(site(workspace), project, &|survey, finding| {
-        focus.covers(survey, survey.project.file_at(&finding.path), &finding.path)
-    })
-}
-
-pub(super) fn site(workspace: &Workspace) -> Site<'_> {
-    Site { tree: &*workspace.tree, config: &workspace.config, selection: &workspace.selection }
+    edit::fix::plan(workspace.site(), project, &|survey, finding| focus.covers(survey, &finding.path))
 }
 
 /// `git apply` reads paths from the top of the repository, which may lie above the project's root.

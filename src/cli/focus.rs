@@ -5,11 +5,10 @@ use std::path::{Path, PathBuf};
 use super::Environment;
 use super::model::ModelArgs;
 use super::root::{locate, no_such_path, root_for};
-use super::workspace::{Files, Workspace};
+use crate::engine::{Basis, Workspace};
 use crate::error::{Error, Result};
-use crate::load::Survey;
+use crate::model::Survey;
 use crate::paths;
-use crate::project::FileId;
 use crate::tree::real_path;
 
 pub struct Focus {
@@ -26,7 +25,7 @@ impl Focus {
     /// Also opens the project that the first path lies in.
     pub fn open(
         given: &[PathBuf],
-        files: Files,
+        basis: Basis,
         model: &ModelArgs,
         environment: &Environment,
     ) -> Result<(Self, Workspace)> {
@@ -37,7 +36,7 @@ impl Focus {
                 Some((given, _)) => Err(no_such_path(given)),
                 None => Ok(()),
             };
-        missing(&|path| matches!(files, Files::WorkTree { .. }) && is_absent(path))?;
+        missing(&|path| matches!(basis, Basis::WorkTree { .. }) && is_absent(path))?;
         let root = Self::root(given, environment);
         if let Some(outside) = located.iter().find(|path| !path.starts_with(&root)) {
             return Err(Error::file(
@@ -45,15 +44,16 @@ impl Focus {
                 format!("lies outside {}, the project of the first path: check each project by itself", root.display()),
             ));
         }
-        let workspace = Workspace::open(&root, files, &located, model, environment)?;
+        let workspace = environment.workspace(&root, basis, &located, model)?;
         missing(&|path| is_absent(path) && !matches!(workspace.tree.kind(path), Ok(Some(_))))?;
         let resolved: Vec<PathBuf> = located.iter().filter_map(|path| real_path(path).ok()).collect();
         Ok((Self { paths: [located, resolved].concat() }, workspace))
     }
 
     /// Whether a path is asked about, itself or as the target of a link that is.
-    pub fn covers(&self, survey: &Survey, file: Option<FileId>, path: &Path) -> bool {
+    pub fn covers(&self, survey: &Survey, path: &Path) -> bool {
         let is_covered = |path: &Path| self.paths.iter().any(|focus| paths::is_within(focus, path));
+        let file = survey.project.file_at(path);
         let mut links =
             file.iter().flat_map(|&id| survey.arrivals(id)).filter(|delivery| delivery.route.importers.is_empty());
         self.paths.is_empty() || is_covered(path) || links.any(|delivery| is_covered(&delivery.route.entry.path))

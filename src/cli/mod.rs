@@ -7,7 +7,6 @@ mod environment;
 mod fix;
 mod focus;
 mod guard;
-mod history;
 mod hook_manager;
 mod model;
 mod reference;
@@ -15,7 +14,6 @@ mod report;
 mod root;
 mod show;
 mod split;
-mod workspace;
 mod writing;
 
 use std::ffi::OsString;

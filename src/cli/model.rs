@@ -3,16 +3,18 @@
 use std::collections::HashSet;
 
 use super::Environment;
+use crate::clients::claude;
 use crate::config::Config;
-use crate::error::{Error, Result};
-use crate::load::Selection;
-use crate::profile::{self, Client, Profile, Variables};
+use crate::engine::{Selection, profile_named};
+use crate::error::Result;
+use crate::model::{Profile, Variables};
 use crate::text::Tokens;
+use crate::version::Version;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "What is modelled")]
 pub struct ModelArgs {
-    /// A profile: 200k, 1m, 1m-4.6, codex, or one from loadlint.toml. Repeatable
+    /// A profile that `loadlint profiles` lists, such as 200k or 1m. Repeatable
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     pub profile: Vec<String>,
 
@@ -26,7 +28,7 @@ pub struct ModelArgs {
 
     /// A version of Claude Code [default: the newest verified]
     #[arg(long, value_name = "VERSION")]
-    pub client: Option<Client>,
+    pub client: Option<Version>,
 }
 
 impl ModelArgs {
@@ -42,19 +44,15 @@ impl ModelArgs {
         let own = Selection::of(config);
         Ok(Selection {
             is_overridden: !profiles.is_empty() || self.client.is_some(),
-            client: self.client.unwrap_or(own.client),
+            version: self.client.unwrap_or(own.version),
             named: if profiles.is_empty() { own.named } else { Some(profiles) },
         })
     }
 
     /// `variables` are those of the client that is modelled.
     pub fn choose(&self, model: Option<&str>, variables: &Variables, environment: &Environment) -> Profile {
-        let choice = profile::choose(model, self.window.map(|tokens| Tokens(tokens as usize)), variables);
+        let choice = claude::choose(model, self.window.map(|tokens| Tokens(tokens as usize)), variables);
         choice.assumption.inspect(|assumption| environment.note(assumption));
         choice.profile
     }
-}
-
-pub fn profile_named(config: &Config, name: &str) -> Result<Profile> {
-    config.profile(name).map_err(|help| Error::with_help(format!("unknown profile `{name}`"), help))
 }

@@ -6,9 +6,11 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use super::model::ModelArgs;
 use super::root::root_for;
 use super::{Cli, Environment, Exit, Format, FormatOrMarkdown};
-use crate::config::Config;
+use crate::engine;
 use crate::error::Result;
-use crate::render::{self, profiles::Profiles, reference::Explanation};
+use crate::render;
+use crate::render::profiles::Profiles;
+use crate::render::reference::Explanation;
 use crate::rule::Rule;
 use crate::tree::Disk;
 
@@ -45,11 +47,11 @@ pub fn explain(args: &ExplainArgs, environment: &Environment) -> Result<Exit> {
 }
 
 pub fn profiles(args: &ProfilesArgs, environment: &Environment) -> Result<Exit> {
-    let config = Config::load(&Disk::new(environment.git(&root_for(None, environment))))?;
+    let config = engine::load_config(&Disk::new(environment.git(&root_for(None, environment))))?;
     let selection = args.model.selection(&config, environment)?;
     let is_asked = !args.model.profile.is_empty() || args.model.model.is_some() || args.model.window.is_some();
-    let listed = selection.named.filter(|_| is_asked).unwrap_or_else(|| config.known_profiles());
-    let profiles = Profiles::new(&listed, selection.client);
+    let listed = selection.named.filter(|_| is_asked).unwrap_or_else(|| engine::known_profiles(&config));
+    let profiles = Profiles::new(&listed, selection.version);
     match args.format {
         Format::Human => environment.print(&profiles.human(environment.terminal)),
         Format::Json => environment.print_exactly(&render::json(&profiles)),

@@ -4,11 +4,12 @@ use std::path::{Path, PathBuf};
 
 use super::focus::Focus;
 use super::model::ModelArgs;
-use super::workspace::{Files, in_repository};
 use super::{Environment, Exit, FormatOrMarkdown, until_exit};
+use crate::engine::{Basis, Site, in_repository};
 use crate::error::Result;
-use crate::load::Survey;
-use crate::render::{self, report::Report};
+use crate::model::Survey;
+use crate::render;
+use crate::render::report::Report;
 use crate::tree::Snapshot;
 
 #[derive(clap::Args)]
@@ -38,20 +39,19 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
-    let files = if args.staged { Files::Index } else { Files::WorkTree { enter_ignored: args.no_ignore } };
-    let (focus, workspace) = Focus::open(&args.paths, files, &args.model, environment)?;
+    let basis = if args.staged { Basis::Index } else { Basis::WorkTree { enter_ignored: args.no_ignore } };
+    let (focus, workspace) = Focus::open(&args.paths, basis, &args.model, environment)?;
     let workspace = until_exit(workspace);
     let project = workspace.project()?;
-    let profiles = workspace.selection.profiles(&project, &workspace.config);
     let report_on = |survey: &Survey| {
-        Report::new(survey, &profiles, &|file, path: &Path| {
-            focus.covers(survey, file, path) && !workspace.config.excludes(&project.root, path)
+        Report::new(survey, &project.profiles, &|path: &Path| {
+            focus.covers(survey, path) && !workspace.config.excludes(&project.root, path)
         })
     };
     let mut report = report_on(&Survey::new(&project));
     if let Some(revision) = &args.since {
         let base = in_repository(&workspace.git, "--since")?.merge_base(revision)?;
-        let earlier = workspace.selection.project(&Snapshot::of_commit(&workspace.git, &base)?, &workspace.config)?;
+        let earlier = Site { tree: &Snapshot::of_commit(&workspace.git, &base)?, ..workspace.site() }.project()?;
         report.compare(report_on(&Survey::new(&earlier)), base);
     }
     match args.format {

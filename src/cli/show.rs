@@ -4,13 +4,15 @@ use std::path::{Path, PathBuf};
 
 use super::model::ModelArgs;
 use super::root::{locate, marked_root, no_such_path, root_for};
-use super::workspace::{Files, Workspace};
 use super::{Environment, Exit, Format, until_exit};
+use crate::clients;
+use crate::clients::claude::{self, MEMORY_MD};
+use crate::engine::Basis;
 use crate::error::{Error, Result};
-use crate::load::Survey;
+use crate::model::{Request, Survey};
 use crate::paths;
-use crate::project::{MEMORY_MD, Project, Request};
-use crate::render::{self, show::Show};
+use crate::render;
+use crate::render::show::Show;
 use crate::tree::real_path;
 
 #[derive(clap::Args)]
@@ -38,7 +40,7 @@ pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
     let named = locate(&args.file, environment);
     let real = real_path(&named).ok();
     let machine = (!args.project_only).then(|| environment.machine().ok()).flatten();
-    let is_users = machine.as_ref().is_some_and(|machine| machine.holds(&named, &environment.folder));
+    let is_users = machine.as_ref().is_some_and(|machine| clients::is_users_file(machine, &named, &environment.folder));
     let asks_for_memory = real.is_none() && args.file == Path::new(MEMORY_MD) && machine.is_some();
     if real.is_none() && !asks_for_memory {
         return Err(no_such_path(&args.file));
@@ -50,25 +52,21 @@ pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
     let is_outside =
         is_users || real.as_ref().is_none_or(|real| !real.starts_with(&root)) || named.ends_with(MEMORY_MD);
 
-    let workspace = Workspace::open(
+    let workspace = environment.workspace(
         &root,
-        Files::WorkTree { enter_ignored: args.no_ignore },
+        Basis::WorkTree { enter_ignored: args.no_ignore },
         std::slice::from_ref(&named),
         &args.model,
-        environment,
     )?;
     let workspace = until_exit(workspace);
     let also = Vec::from_iter(real);
-    let request = Request {
-        machine: machine.as_ref().filter(|_| is_outside),
-        ..workspace.selection.request(&workspace.config, &also)
-    };
-    let project = Project::build(&*workspace.tree, &request)?;
+    let (site, machine) = (workspace.site(), if is_outside { machine.as_ref() } else { None });
+    let project = site.project_for(&Request { machine, also: &also, ..site.request() })?;
     let id = match also.first() {
         Some(real) => project.file_at(real).ok_or_else(|| {
             Error::file(&named, if real.is_file() { "lies outside the project" } else { "not a regular file" })
         }),
-        None => project.memory.as_ref().and_then(|memory| memory.file()).ok_or_else(|| {
+        None => claude::project(&project).memory.as_ref().and_then(|memory| memory.file()).ok_or_else(|| {
             Error::refused(format!(
                 "{MEMORY_MD}: no such file here, and this project's auto memory is absent or switched off"
             ))
@@ -81,8 +79,7 @@ pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
     {
         return Ok(Exit::Failed);
     }
-    let profiles = workspace.selection.profiles(&project, &workspace.config);
-    let show = Show::new(&Survey::new(&project), id, &profiles);
+    let show = Show::new(&Survey::new(&project), id, &project.profiles);
     match args.format {
         Format::Human => environment.print(&show.human(environment.terminal)),
         Format::Json => environment.print_exactly(&render::json(&show)),

@@ -2,15 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
-use super::fix::{patch, site};
+use super::fix::patch;
 use super::model::ModelArgs;
 use super::root::{locate, marked_root, no_such_path, root_for};
-use super::workspace::{Files, Workspace};
 use super::{Environment, Exit, Format, baseline};
 use crate::edit::{self, split};
+use crate::engine::Basis;
 use crate::error::{Error, Result};
 use crate::lint::baseline::BASELINE_FILE;
-use crate::render::{self, diff, split::Split};
+use crate::render::split::Split;
+use crate::render::{self, diff};
 use crate::tree::real_path;
 
 #[derive(clap::Args)]
@@ -60,14 +61,14 @@ pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
         return Err(Error::file(&written, "a link leads from here to outside the project, where nothing is written"));
     }
     let _lock = args.write.then(|| environment.lock(&root)).transpose()?;
-    let workspace = Workspace::open(&root, Files::WorkTree { enter_ignored: false }, &[], &args.model, environment)?;
+    let workspace = environment.workspace(&root, Basis::WorkTree { enter_ignored: false }, &[], &args.model)?;
     let project = workspace.project()?;
     // A file that could not be read may import this one.
     if environment.finish(Exit::Clean, workspace.problems(&project)) == Exit::Failed {
         return Err(Error::refused("a split cannot be verified while part of the project is unreadable"));
     }
     let request = split::Request { section: args.section.as_deref(), paths: &args.paths, name: args.name.as_deref() };
-    let mut plan = split::plan(site(&workspace), &real, request)?;
+    let mut plan = split::plan(workspace.site(), &real, request)?;
     if let Some(change) = baseline::change_for_split(&workspace, &project, &plan)? {
         // The original stays the last file to be written.
         plan.changes.insert(plan.changes.len() - 1, change);

@@ -1,10 +1,13 @@
-//! A document's headings.
+//! A document's headings and comments.
 
 use std::ops::Range;
 
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 
-use super::dialect::flattened;
+use super::flattened;
+
+pub const COMMENT_OPEN: &str = "<!--";
+const COMMENT_CLOSE: &str = "-->";
 
 #[derive(Clone, Debug)]
 pub struct Heading {
@@ -13,23 +16,49 @@ pub struct Heading {
     pub span: Range<usize>,
 }
 
-pub(super) fn headings(source: &str, mut start: usize) -> Vec<Heading> {
-    if source[start..].starts_with('\u{feff}') {
-        start += '\u{feff}'.len_utf8();
-    }
-    let mut headings = Vec::new();
-    let mut open: Option<Heading> = None;
-    for (event, span) in Parser::new(&flattened(&source[start..])).into_offset_iter() {
-        match (event, &mut open) {
-            (Event::Start(Tag::Heading { level, .. }), _) => {
-                let span = start + span.start..start + span.end;
-                open = Some(Heading { level: level as u8, title: String::new(), span });
+#[derive(Debug, Default)]
+pub(super) struct Outline {
+    pub headings: Vec<Heading>,
+    pub comments: Vec<Range<usize>>,
+}
+
+impl Outline {
+    pub fn of(source: &str) -> Self {
+        let start = after_frontmatter(source);
+        let (mut outline, mut open) = (Self::default(), None::<Heading>);
+        for (event, span) in Parser::new(&flattened(&source[start..])).into_offset_iter() {
+            let span = start + span.start..start + span.end;
+            match (event, &mut open) {
+                (Event::Start(Tag::Heading { level, .. }), _) => {
+                    open = Some(Heading { level: level as u8, title: String::new(), span });
+                }
+                (Event::Text(text) | Event::Code(text), Some(heading)) => heading.title.push_str(&text),
+                (Event::SoftBreak | Event::HardBreak, Some(heading)) => heading.title.push(' '),
+                (Event::End(TagEnd::Heading(_)), _) => outline.headings.extend(open.take()),
+                (Event::Start(Tag::HtmlBlock) | Event::InlineHtml(_), _) => {
+                    outline.comments.extend(comments_in(source, span));
+                }
+                _ => {}
             }
-            (Event::Text(text) | Event::Code(text), Some(heading)) => heading.title.push_str(&text),
-            (Event::SoftBreak | Event::HardBreak, Some(heading)) => heading.title.push(' '),
-            (Event::End(TagEnd::Heading(_)), _) => headings.extend(open.take()),
-            _ => {}
         }
+        outline
     }
-    headings
+}
+
+/// Past a byte order mark, and past the lines from a `---` on line 1 to the next line that starts with one.
+fn after_frontmatter(source: &str) -> usize {
+    let text = source.trim_start_matches('\u{feff}');
+    let opens = text.lines().next().is_some_and(|line| line.trim_end() == "---");
+    let rest = if opens { text.split_once("\n---").map_or(text, |(_, rest)| rest) } else { text };
+    source.len() - rest.len()
+}
+
+/// The comments that open and close within a stretch of HTML.
+pub fn comments_in(source: &str, mut span: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+    std::iter::from_fn(move || {
+        let open = span.start + source[span.clone()].find(COMMENT_OPEN)?;
+        let inside = open + COMMENT_OPEN.len();
+        span.start = inside + source[inside..span.end].find(COMMENT_CLOSE)? + COMMENT_CLOSE.len();
+        Some(open..span.start)
+    })
 }

@@ -14,15 +14,3 @@ pub use atomic::{is_linked, remove};
 pub use change::{Change, write};
 pub use lock::Lock;
 pub use recovery::Recovered;
-
-use crate::config::Config;
-use crate::load::Selection;
-use crate::tree::Tree;
-
-/// The project that a rewrite is planned for.
-#[derive(Clone, Copy)]
-pub struct Site<'a> {
-    pub tree: &'a dyn Tree,
-    pub config: &'a Config,
-    pub selection: &'a Selection,
-}

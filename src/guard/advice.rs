@@ -6,9 +6,10 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use super::lines::Lines;
-use crate::load::read::{Page, TokenRange, pages};
-use crate::profile::{Behaviour, Client, limits};
+use crate::clients::claude::read::{Page, TokenRange, pages};
+use crate::clients::claude::{Behaviour, limits};
 use crate::text::{Bytes, Source, Tokens};
+use crate::version::Version;
 
 /// More calls than this, and one Read of everything is the shorter way.
 const MOST_PAGES: usize = 8;
@@ -41,7 +42,7 @@ impl Tool {
 /// What decides which Read calls will work.
 pub(super) struct Reader {
     pub tool: Tool,
-    pub client: Client,
+    pub version: Version,
     pub window: Option<Tokens>,
     /// Whether the client may have loaded only a start of the file.
     pub may_be_cut: bool,
@@ -82,9 +83,9 @@ impl Reader {
         }
         let paged = |run: Range<usize>| pages(source, run.start..=run.end - 1);
         let mut wanted: Vec<Page> = missing.runs().flat_map(paged).collect();
-        let has_allow_large = self.client.has(Behaviour::AllowLarge);
+        let has_allow_large = Behaviour::AllowLarge.is_in(self.version);
         let needs_one_read =
-            self.tool == Tool::Write && self.may_be_cut && self.client.has(Behaviour::WriteNeedsFullRead);
+            self.tool == Tool::Write && self.may_be_cut && Behaviour::WriteNeedsFullRead.is_in(self.version);
         let mut reads = Vec::new();
         if needs_one_read || wanted.len() > MOST_PAGES {
             wanted = paged(1..source.line_count() + 1);
@@ -101,7 +102,7 @@ impl Reader {
             reads.extend(wanted.iter().map(page_input));
         }
         // These clients answer a repeat of their last Read with a stub, even after a compaction. Any other Read resets that.
-        if !self.client.has(Behaviour::RepeatedReadCosts) {
+        if !Behaviour::RepeatedReadCosts.is_in(self.version) {
             let limit = if reads[0]["limit"] == 1 { 2 } else { 1 };
             reads.insert(0, json!({ "offset": source.line_count(), "limit": limit }));
         }

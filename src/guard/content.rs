@@ -9,7 +9,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::lines::Lines;
-use crate::profile::limits;
+use crate::clients::claude::limits;
 use crate::text::{Bytes, Source, js_trim};
 use crate::tree::{Contents, read_file, real_path};
 

@@ -32,10 +32,9 @@ pub(super) struct Context {
 
 pub(super) enum Action {
     Started(Survivors),
-    /// `trigger` is the file whose touch brought it in. A launch file has none.
     Loaded {
         path: PathBuf,
-        trigger: Option<PathBuf>,
+        trigger: Trigger,
     },
     Read {
         path: PathBuf,
@@ -54,6 +53,15 @@ pub(super) enum Action {
         change: Change,
     },
     Unrelated,
+}
+
+/// What brought an instruction file in.
+#[derive(PartialEq)]
+pub enum Trigger {
+    Launch,
+    Touch(PathBuf),
+    /// A touch of some file in its folder.
+    UnnamedTouch,
 }
 
 /// The entries that still hold once a context has started.
@@ -160,8 +168,11 @@ impl Fields<'_> {
             }
             _ => false,
         };
-        let trigger =
-            self.path("/trigger_file_path").ok().or_else(|| (!is_at_launch).then(|| path.with_file_name("_")));
+        let trigger = match self.path("/trigger_file_path") {
+            Ok(touched) => Trigger::Touch(touched),
+            Err(_) if is_at_launch => Trigger::Launch,
+            Err(_) => Trigger::UnnamedTouch,
+        };
         Ok(Action::Loaded { path, trigger })
     }
 

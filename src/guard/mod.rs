@@ -33,20 +33,23 @@ use self::record::{Entry, Sight};
 use self::revision::Revision;
 use self::shell::Overwrite;
 use self::transcript::Transcript;
+use crate::clients::claude;
 use crate::config::Config;
+use crate::document::Documents;
+use crate::engine::{Selection, Site, load_config};
 use crate::error::{Error, Result};
+use crate::model::{Machine, Profile, Project, Reach, Request};
 use crate::paths;
-use crate::profile::{self, Client, Profile};
-use crate::project::{Machine, Project, Reach, Request};
 use crate::text::Chars;
 use crate::tree::{Disk, Git, real_path};
+use crate::version::Version;
 
 /// One run of the hook.
 pub struct Guard<'a> {
     pub event: &'a Event,
     pub store: &'a Store,
     pub machine: &'a Machine,
-    pub client: Client,
+    pub version: Version,
     /// The folder that the session started in, a real path.
     pub start: &'a Path,
     /// The root of the project that holds a folder, if anything marks one.
@@ -106,7 +109,7 @@ impl Guard<'_> {
                 problems.note(self.config());
                 self.start_context(*survivors)
             }
-            Action::Loaded { path, trigger } => self.record_load(path, trigger.as_deref()),
+            Action::Loaded { path, trigger } => self.record_load(path, trigger),
             Action::Read { path, first_line, text } => self.record_read(path, *first_line, text),
             Action::Unrelated => Ok(()),
         };
@@ -158,12 +161,12 @@ impl Guard<'_> {
     /// Older clients do not name the model in their events. Where the transcript does not either, the least cap holds.
     fn profile_for(&self, size: Chars) -> Profile {
         let Event { model, window, transcript, .. } = self.event;
-        let choose = |model: Option<&str>| profile::choose(model, *window, &self.machine.variables).profile;
+        let choose = |model: Option<&str>| claude::choose(model, *window, &self.machine.variables).profile;
         if model.is_some() || window.is_some() {
             return choose(model.as_deref());
         }
-        let least = profile::tightest();
-        let transcript = transcript.as_deref().filter(|_| Some(size) > least.cap());
+        let least = claude::tightest();
+        let transcript = transcript.as_deref().filter(|_| Some(size) > least.cap);
         let model = transcript.and_then(|path| Transcript::read_for(path, |it| it.model.is_some()).model);
         model.map_or(least, |model| choose(Some(&model)))
     }
@@ -173,16 +176,18 @@ impl Guard<'_> {
     }
 
     fn config(&self) -> Result<Config> {
-        Config::load(&Disk::new((self.git)(self.root())))
+        load_config(&Disk::new((self.git)(self.root())))
     }
 
     /// What this session can meet by touching these files, which takes no walk.
     fn session_project(&self, touched: &[PathBuf]) -> Result<Project> {
-        let reach = Reach::Session { start: self.start, touched };
-        Project::build(&Disk::new((self.git)(self.root())), &self.request(reach))
+        self.project(&Disk::new((self.git)(self.root())), Reach::Session { start: self.start, touched })
     }
 
-    fn request<'r>(&'r self, reach: Reach<'r>) -> Request<'r> {
-        Request { client: self.client, reach, machine: Some(self.machine), codex: false, also: &[] }
+    /// As Claude Code alone sees it on this machine. The client reads no config of ours, so none counts.
+    fn project(&self, tree: &Disk, reach: Reach) -> Result<Project> {
+        let selection = Selection { version: self.version, named: Some(Vec::new()), is_overridden: true };
+        let site = Site { tree, config: &Config::default(), selection: &selection, documents: &Documents::default() };
+        site.project_for(&Request { reach, machine: Some(self.machine), ..site.request() })
     }
 }

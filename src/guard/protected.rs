@@ -4,10 +4,11 @@ use std::path::Path;
 
 use super::content::is_markdown;
 use super::{Guard, Problems};
+use crate::clients;
+use crate::clients::claude::{CLAUDE_FOLDER, RULES_FOLDER};
 use crate::config::Config;
+use crate::model::{FileId, Project, Reach};
 use crate::paths;
-use crate::project::codex::OVERRIDE_MD;
-use crate::project::{AGENTS_MD, CLAUDE_FOLDER, CLAUDE_LOCAL_MD, CLAUDE_MD, FileId, Project, RULES_FOLDER, Reach};
 use crate::tree::{Disk, Entering};
 
 impl Guard<'_> {
@@ -34,7 +35,7 @@ impl Guard<'_> {
         look(self.session_project(&[real.to_owned()])).or_else(|| {
             own.into_iter().chain(other).find_map(|root| {
                 let (tree, _) = Disk::walked((self.git)(root), Entering::Toward(&[]));
-                look(Project::build(&tree, &self.request(Reach::Everything { start_folders: &[] })))
+                look(self.project(&tree, Reach::Everything { start_folders: &[], is_for_edit: false }))
             })
         })
     }
@@ -42,8 +43,7 @@ impl Guard<'_> {
 
 /// Whether the name alone marks a file as instructions, even where it never loads.
 fn has_instruction_name(path: &Path) -> bool {
-    const NAMES: [&str; 4] = [CLAUDE_MD, CLAUDE_LOCAL_MD, AGENTS_MD, OVERRIDE_MD];
     let rules = Path::new(CLAUDE_FOLDER).join(RULES_FOLDER);
-    NAMES.iter().any(|name| path.ends_with(name))
+    clients::has_instruction_name(path)
         || (is_markdown(path) && path.ancestors().any(|folder| folder.ends_with(&rules)))
 }

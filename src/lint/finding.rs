@@ -1,14 +1,16 @@
 //! What a rule reports.
 
 use std::collections::BTreeMap;
+use std::fmt;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::profile::Profile;
-use crate::project::File;
+use crate::document::Heading;
+use crate::model::{Client, File, Profile};
+use crate::paths::shell_word;
 use crate::rule::{Rule, Severity};
-use crate::text::Source;
+use crate::text::{Source, clipped, listed};
 
 #[derive(Clone, Debug)]
 pub struct Finding {
@@ -18,10 +20,14 @@ pub struct Finding {
     pub place: Option<Place>,
     pub profiles: Vec<String>,
     pub message: String,
-    /// The one thing to do next. A line that starts with two spaces is a command.
+    /// The one thing to do next. A line that starts with two spaces is for copying, and is never wrapped.
     pub help: String,
+    /// The command of ours that does it.
+    pub command: Option<Command>,
+    /// Whether a baseline accepted less of it.
+    pub has_grown: bool,
     /// Tells the findings of one rule on one file apart. It holds no line number, so it outlives edits.
-    pub subject: String,
+    pub subject: Subject,
     /// What a baseline files it under, when the file that it points at can change while the cause stays.
     pub owner: Option<PathBuf>,
     /// How bad it is, in a unit of the rule's choosing. A baseline lets it shrink and not grow.
@@ -30,6 +36,50 @@ pub struct Finding {
     pub measures: Vec<Measure>,
     /// The one right repair, as edits to the place's source that do not overlap.
     pub fix: Vec<Edit>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Subject {
+    WholeFile,
+    /// What one client does with the file.
+    Client(&'static Client),
+    /// An import's target, a pattern, a key or the like.
+    Named(String),
+}
+
+impl Subject {
+    /// As a baseline stores it.
+    pub fn as_str(&self) -> &str {
+        match self {
+            Self::WholeFile => "",
+            Self::Client(client) => client.name,
+            Self::Named(name) => name,
+        }
+    }
+}
+
+impl<T: Into<String>> From<T> for Subject {
+    fn from(name: T) -> Self {
+        Self::Named(name.into())
+    }
+}
+
+/// Each holds a path from the project's root.
+#[derive(Clone, Debug)]
+pub enum Command {
+    Split(String),
+    MoveSection(String),
+    Show(String),
+}
+
+impl fmt::Display for Command {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Split(path) => write!(f, "loadlint split {}", shell_word(path)),
+            Self::MoveSection(path) => write!(f, "loadlint split {} --section HEADING --paths GLOB", shell_word(path)),
+            Self::Show(path) => write!(f, "loadlint show {}", shell_word(path)),
+        }
+    }
 }
 
 /// One file or folder that a finding affects, and how badly. Its figures count CRLF as LF, to hold in every checkout.
@@ -76,7 +126,9 @@ impl Finding {
             profiles: Vec::new(),
             message: message.into(),
             help: help.into(),
-            subject: String::new(),
+            command: None,
+            has_grown: false,
+            subject: Subject::WholeFile,
             owner: None,
             size: None,
             measures: Vec::new(),
@@ -104,8 +156,19 @@ impl Finding {
         Self { severity, ..self }
     }
 
-    pub fn about(self, subject: impl Into<String>) -> Self {
+    pub fn about(self, subject: impl Into<Subject>) -> Self {
         Self { subject: subject.into(), ..self }
+    }
+
+    pub fn suggesting(self, command: Option<Command>) -> Self {
+        Self { command, ..self }
+    }
+
+    /// The help, with the commands that go with it.
+    pub fn full_help(&self) -> String {
+        let command = self.command.as_ref().map(|command| format!(":\n  {command}")).unwrap_or_default();
+        let loosen = if self.has_grown { "\nor accept the growth:\n  loadlint baseline --loosen" } else { "" };
+        format!("{}{command}{loosen}", self.help)
     }
 
     pub fn owned_by(self, owner: &Path) -> Self {
@@ -136,4 +199,8 @@ impl Finding {
     pub fn column(&self) -> usize {
         self.place.as_ref().map_or(1, |place| place.source.column_at(place.span.start))
     }
+}
+
+pub fn quoted_headings<'a>(headings: impl IntoIterator<Item = &'a Heading>, most: usize) -> String {
+    listed(headings.into_iter().map(|heading| format!("\"{}\"", clipped(&heading.title))), most)
 }

@@ -1,28 +1,26 @@
-//! The rules, and the one place where the config and comments decide which of their findings stand. No I/O of its own.
+//! Findings, the rules that hold for any client, and the one place where the config and comments decide which of their findings stand. No I/O of its own.
 
 pub mod baseline;
 mod finding;
-mod leaks;
+mod payload;
 mod rewrite;
 mod rules;
 mod suppress;
+mod units;
 
 use std::collections::HashSet;
-use std::path::Path;
-use std::sync::OnceLock;
 
-pub use finding::{Edit, Finding, Measure, Place};
-pub use leaks::leaks;
+pub use finding::{Command, Edit, Finding, Measure, Place, Subject, quoted_headings};
+pub use payload::{is_among_payloads, is_payload};
 pub use rewrite::{
     Addition, Cause, Rewrite, Unseen, added_text, ending_id, may_lose_ending, new_confirmations, phrases, version_id,
 };
 pub use suppress::file_suppression;
+pub use units::{Unit, as_with_lf};
 
 use crate::config::Config;
-use crate::load::{Selection, Survey};
-use crate::profile::Profile;
-use crate::project::{File, FileId, Import, Project, Search};
-use crate::rule::Rule;
+use crate::model::{Project, Survey};
+use crate::rule::{Rule, Severity};
 use crate::text::grouped;
 use crate::tree::Tree;
 
@@ -34,61 +32,25 @@ pub struct Facts<'a> {
     pub survey: &'a Survey<'a>,
     pub project: &'a Project,
     pub config: &'a Config,
-    pub selection: &'a Selection,
-    pub profiles: Vec<Profile>,
+    /// For its listing and what git ignores.
+    pub tree: &'a dyn Tree,
     /// The files that the change under review rewrote.
     pub rewrites: &'a [Rewrite],
-    /// For its listing and what git ignores.
-    tree: &'a dyn Tree,
-    search: OnceLock<Option<Search<'a>>>,
+    /// Whether other profiles or another version are checked than the project's own.
+    pub is_overridden: bool,
 }
 
-impl<'a> Facts<'a> {
-    pub fn new(tree: &'a dyn Tree, survey: &'a Survey<'a>, config: &'a Config, selection: &'a Selection) -> Self {
-        let project = survey.project;
-        let profiles = selection.profiles(project, config);
-        Self { survey, project, config, selection, profiles, rewrites: &[], tree, search: OnceLock::new() }
+impl Facts<'_> {
+    /// Whether the project may not use the client of a profile at all.
+    fn is_doubtful(&self, profile_name: &str) -> bool {
+        let mut profiles = self.project.profiles.iter();
+        profiles.any(|profile| profile.name == profile_name && self.project.doubtful.contains(&profile.client))
     }
-
-    fn claude_profiles(&self) -> impl Iterator<Item = &Profile> {
-        self.profiles.iter().filter(|profile| !profile.is_codex())
-    }
-
-    fn codex_profile(&self) -> Option<&Profile> {
-        self.profiles.iter().find(|profile| profile.is_codex())
-    }
-
-    /// The files of which Claude Code is given some text.
-    fn loaded_files(&self) -> impl Iterator<Item = (FileId, &'a File)> {
-        self.project.files().filter(|(id, _)| self.survey.reaches_claude(*id))
-    }
-
-    /// The `@` tokens in the ordinary text of loaded Markdown.
-    fn prose_imports(&self) -> impl Iterator<Item = (FileId, &'a File, &'a Import)> {
-        let files = self.loaded_files().filter(|(_, file)| !file.imports.is_empty() && file.is_prose());
-        files.flat_map(|(id, file)| file.imports.iter().filter(|it| it.mention.is_prose).map(move |it| (id, file, it)))
-    }
-
-    /// Whether a file is a template, fixture, example or asset that is meant for another project.
-    fn is_payload(&self, path: &Path) -> bool {
-        is_payload(self.tree, self.survey, path)
-    }
-
-    fn search(&self) -> Option<&Search<'a>> {
-        let scopes = self.project.files().filter_map(|(_, file)| file.scope.as_ref());
-        self.search.get_or_init(|| Some(Search::new(&self.project.root, self.tree.listing()?, scopes))).as_ref()
-    }
-}
-
-/// Whether an instruction file is meant for another project: see [`Project::is_payload`].
-pub fn is_payload(tree: &dyn Tree, survey: &Survey, path: &Path) -> bool {
-    let arrivals = survey.project.file_at(path).into_iter().flat_map(|id| survey.arrivals(id));
-    survey.project.is_payload(tree.listing(), path, arrivals.map(|delivery| delivery.route.entry.path.as_path()))
 }
 
 /// Ends the help with the offer of `--fix`, or for a payload withdraws the repair and says why.
 fn settle_repair(facts: &Facts, finding: &mut Finding) {
-    if facts.is_payload(&finding.path) {
+    if is_payload(facts.tree, facts.survey, &finding.path) {
         finding.fix.clear();
         // A leak or a deleted tail is as bad in the other project as here.
         if !matches!(finding.rule, Rule::SecretImport | Rule::TailLoss) {
@@ -99,10 +61,14 @@ fn settle_repair(facts: &Facts, finding: &mut Finding) {
     }
 }
 
-/// Every finding that stands, the gravest first.
-pub fn lint(facts: &Facts) -> Vec<Finding> {
-    let mut findings = suppress::apply(facts, rules::run(facts));
-    rules::drop_findings_in_secrets(facts, &mut findings);
+/// Every finding that stands, the gravest first. `findings` are those of the clients' own rules.
+pub fn lint(facts: &Facts, mut findings: Vec<Finding>) -> Vec<Finding> {
+    findings.extend(rules::run(facts));
+    for finding in findings.iter_mut().filter(|it| it.profiles.iter().all(|profile| facts.is_doubtful(profile))) {
+        finding.severity = finding.severity.min(Severity::Warning);
+    }
+    let mut findings = suppress::apply(facts, findings);
+    findings.retain(|finding| !is_in_a_secret(facts.project, finding));
     findings.retain(|finding| !facts.config.excludes(&facts.project.root, &finding.path));
     findings.retain_mut(|finding| {
         let path = facts.project.display(&finding.path);
@@ -118,9 +84,16 @@ pub fn lint(facts: &Facts) -> Vec<Finding> {
     findings
 }
 
+/// What a rule says about the text of a secret could quote that text, and its one cause is the import of the file.
+fn is_in_a_secret(project: &Project, finding: &Finding) -> bool {
+    // A link with a secret's name may lead to an ordinary instruction file, which keeps its findings.
+    let is_markdown = finding.path.extension().is_some_and(|extension| extension == "md");
+    !is_markdown && project.file_at(&finding.path).is_some_and(|id| project.is_secret(id))
+}
+
 /// Keeps the first of findings that say the same, and counts those past the limit for a file and rule.
 pub fn condense(mut findings: Vec<Finding>) -> Vec<Finding> {
-    let mut said: HashSet<(Rule, std::path::PathBuf, String)> = HashSet::new();
+    let mut said: HashSet<(Rule, std::path::PathBuf, Subject)> = HashSet::new();
     findings.retain(|finding| said.insert((finding.rule, finding.path.clone(), finding.subject.clone())));
     let runs = findings.chunk_by(|a, b| (a.rule, a.severity, &a.path) == (b.rule, b.severity, &b.path));
     let shortened = runs.flat_map(|run| {

@@ -8,7 +8,7 @@ use super::{Facts, Finding};
 use crate::config::Level;
 use crate::document::Document;
 use crate::error::suggest;
-use crate::project::File;
+use crate::model::File;
 use crate::rule::Rule;
 use crate::text::clipped;
 
@@ -31,7 +31,9 @@ pub(super) fn directives<'a>(
     document: &'a Document,
     directive: &'a str,
 ) -> impl Iterator<Item = (Range<usize>, Vec<&'a str>)> {
-    document.comments.iter().filter_map(move |span| {
+    // Finding the comments takes a parse, which most files are thus spared.
+    let comments = if document.source.text().contains(directive) { document.comments() } else { &[] };
+    comments.iter().filter_map(move |span| {
         let inside = &document.source.text()[span.start + "<!--".len()..span.end - "-->".len()];
         let mut words =
             inside.split(|c: char| c.is_whitespace() || c == ',' || c == ':').filter(|word| !word.is_empty());
@@ -94,7 +96,7 @@ fn unused_finding(facts: &Facts, file: &File, suppression: &Suppression) -> Opti
             "remove this comment; each finding gives one that confirms that loss alone".into(),
         ),
         // With other profiles or another client than the project's own, the comment may still have its use.
-        Some(_) if facts.selection.is_overridden => return None,
+        Some(_) if facts.is_overridden => return None,
         Some(rule) if facts.config.level(rule, &facts.project.display(&file.path)) == Some(Level::Off) => return None,
         Some(rule) => (
             format!("there is no `{rule}` finding here to suppress"),
@@ -102,5 +104,5 @@ fn unused_finding(facts: &Facts, file: &File, suppression: &Suppression) -> Opti
         ),
     };
     let finding = Finding::new(Rule::UnusedSuppression, &file.path, message, help);
-    Some(finding.at(file, suppression.comment.clone(), "suppresses nothing").about(name).on(&facts.profiles))
+    Some(finding.at(file, suppression.comment.clone(), "suppresses nothing").about(name).on(&facts.project.profiles))
 }

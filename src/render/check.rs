@@ -4,9 +4,9 @@ use serde::Serialize;
 
 use super::diagnostic;
 use super::terminal::{GREEN, RED, Terminal, YELLOW};
+use crate::engine::Standing;
 use crate::lint::Finding;
-use crate::profile::Profile;
-use crate::project::Project;
+use crate::model::Project;
 use crate::rule::{Rule, Severity};
 use crate::text::{counted, grouped, listed};
 
@@ -33,20 +33,15 @@ pub struct Item<'a> {
     pub column: usize,
     pub profiles: &'a [String],
     pub message: &'a str,
-    pub help: &'a str,
+    pub help: String,
     pub fixable: bool,
     #[serde(skip)]
     pub finding: &'a Finding,
 }
 
 impl<'a> Check<'a> {
-    pub fn new(
-        project: &Project,
-        profiles: &'a [Profile],
-        findings: &'a [Finding],
-        files: usize,
-        baselined: usize,
-    ) -> Self {
+    pub fn new(project: &'a Project, standing: &'a Standing) -> Self {
+        let &Standing { ref findings, files, baselined } = standing;
         let items = findings.iter().map(|finding| Item {
             rule: finding.rule,
             severity: finding.severity,
@@ -55,12 +50,12 @@ impl<'a> Check<'a> {
             column: finding.column(),
             profiles: &finding.profiles,
             message: &finding.message,
-            help: &finding.help,
+            help: finding.full_help(),
             fixable: !finding.fix.is_empty(),
             finding,
         });
-        let profiles = profiles.iter().map(|profile| profile.name.as_str()).collect();
-        Self { findings: items.collect(), files, profiles, client: project.client.to_string(), baselined }
+        let profiles = project.profiles.iter().map(|profile| profile.name.as_str()).collect();
+        Self { findings: items.collect(), files, profiles, client: project.version.to_string(), baselined }
     }
 
     pub fn human(&self, terminal: Terminal) -> String {

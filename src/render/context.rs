@@ -1,19 +1,18 @@
 //! What one session receives, in order.
 
 use std::borrow::Cow;
-use std::path::Path;
 
 use serde::Serialize;
 
 use super::report::Cell;
 use super::report_table::{loss, status};
-use super::route::{why_loaded, why_not};
 use super::terminal::{BOLD, DIM, RED, Terminal, bar, inert};
+use crate::clients::claude;
 use crate::error::{Error, Result};
-use crate::load::{Channel, Delivery, Omission, Outcome, Reason, Refusal, fit, received_text};
+use crate::model::{
+    Delivery, Limit, Loader, Moment, Omission, Origin, Outcome, Profile, Project, Reason, Scenario, Target,
+};
 use crate::paths;
-use crate::profile::Profile;
-use crate::project::{Project, Target};
 use crate::text::{Chars, Source, clipped, counted, grouped};
 
 const MOST_LISTED: usize = 50;
@@ -21,7 +20,7 @@ const MOST_LISTED: usize = 50;
 #[derive(Serialize)]
 pub struct Context<'a> {
     profile: &'a str,
-    /// Claude Code's version. Absent for Codex.
+    /// Claude Code's version. Absent for another client.
     client: Option<String>,
     /// Absolute. The other paths count from here.
     root: String,
@@ -34,6 +33,8 @@ pub struct Context<'a> {
     project: &'a Project,
     #[serde(skip)]
     model: &'a Profile,
+    #[serde(skip)]
+    loader: &'a dyn Loader,
 }
 
 #[derive(Serialize)]
@@ -65,33 +66,29 @@ struct Absent {
 }
 
 impl<'a> Context<'a> {
-    pub fn new(project: &'a Project, profile: &'a Profile) -> Self {
-        Self {
+    pub fn play(project: &'a Project, scenario: &Scenario<'a>, profile: &'a Profile) -> Result<Self> {
+        let loader = project.loader_of(profile.client);
+        let mut context = Self {
             profile: &profile.name,
-            client: (!profile.is_codex()).then(|| project.client.to_string()),
+            client: (*profile.client == claude::CLIENT).then(|| project.version.to_string()),
             root: paths::slashed(&project.root),
-            start: project.display(&project.starts[0].folder),
+            start: project.display(scenario.start.folder()),
             files: Vec::new(),
             not_loaded: Vec::new(),
             touches: Vec::new(),
             project,
             model: profile,
-        }
+            loader,
+        };
+        let mut outcomes = Vec::new();
+        loader.play(project, scenario, &[profile], &mut |moment, outcome| outcomes.push((moment, outcome)));
+        outcomes.into_iter().try_for_each(|(moment, outcome)| context.add(moment, outcome))?;
+        Ok(context)
     }
 
-    /// Adds what the launch brought, or with `touched`, what reading that file did.
-    pub fn add(&mut self, touched: Option<&Path>, outcome: std::result::Result<&Outcome<'a>, Refusal>) -> Result<()> {
-        let touched = touched.map(|path| self.project.display(path));
-        let refusal = outcome.err().map(|refusal| match refusal {
-            Refusal::OutsideStart => "it lies outside the start folder".into(),
-            Refusal::Denied(ban) => format!("`{}` denies the Read", ban.written),
-            Refusal::Unanswered(ban) => {
-                format!("`{}` makes the client ask first, and unless someone says yes, the Read fails", ban.written)
-            }
-            Refusal::NoDemand => "Codex loads nothing after launch".into(),
-        });
-        self.touches.extend(touched.clone().map(|path| (path, refusal)));
-        let Ok(outcome) = outcome else { return Ok(()) };
+    fn add(&mut self, moment: Moment, outcome: Outcome<'a>) -> Result<()> {
+        let touched = if let Moment::Touch(path) = moment { Some(self.project.display(path)) } else { None };
+        self.touches.extend(touched.clone().map(|path| (path, outcome.refusal)));
         for delivery in &outcome.deliveries {
             self.add_delivery(delivery, touched.clone())?;
         }
@@ -99,17 +96,17 @@ impl<'a> Context<'a> {
             self.not_loaded.iter().map(|absent| absent.path.clone()).collect();
         let absent = outcome.omissions.iter().filter(|omission| is_worth_naming(omission)).map(|omission| Absent {
             path: self.project.display(&omission.reference.path),
-            reason: why_not(self.project, omission),
+            reason: self.loader.why_not(self.project, omission),
         });
         self.not_loaded.extend(absent.filter(|absent| !known.contains(&absent.path)));
         Ok(())
     }
 
     fn add_delivery(&mut self, delivery: &Delivery<'a>, touched: Option<String>) -> Result<()> {
-        let (project, fate) = (self.project, fit(self.project, delivery, self.model));
+        let (project, fate) = (self.project, delivery.fate(self.model));
         let (file, path) = (&project[delivery.file], project.name(delivery.file));
         if fate.loaded == Chars(0) && (fate.cut.is_some() || !fate.loses_text()) {
-            let reason = if delivery.channel.is_codex() {
+            let reason = if matches!(delivery.limit, Limit::Shared { .. }) {
                 "the files above it use up the budget"
             } else {
                 "the files before it use up the preview"
@@ -117,14 +114,16 @@ impl<'a> Context<'a> {
             self.not_loaded.push(Absent { path, reason: reason.into() });
             return Ok(());
         }
-        let text = received_text(project, delivery, &fate)
+        let text = self
+            .loader
+            .text(file, delivery, &fate)
             .ok_or_else(|| Error::file(&file.path, "over 4 MiB, so its start is not shown"))?;
-        let lost = file.document().zip(fate.cut).filter(|_| delivery.channel == Channel::Memory);
+        let lost = file.document().zip(fate.cut).filter(|_| delivery.route.origin == Origin::Memory);
         self.files.push(Entry {
             path,
             cell: fate.into(),
             touched,
-            reason: why_loaded(project, delivery),
+            reason: self.loader.why_loaded(project, delivery),
             imported_by: delivery.route.importers.iter().map(|&id| project.name(id)).collect(),
             pattern: delivery.route.pattern,
             lost_entries: lost.map(|(document, cut)| lost_lines(&document.source, cut.line)).unwrap_or_default(),
@@ -134,10 +133,8 @@ impl<'a> Context<'a> {
     }
 
     pub fn human(&self, terminal: Terminal) -> String {
-        let client = self
-            .client
-            .as_ref()
-            .map_or("Codex".into(), |version| format!("Claude Code {version}, profile {}", self.profile));
+        let version = self.client.as_ref().map(|version| format!(" {version}, profile {}", self.profile));
+        let client = format!("{}{}", self.model.client.title, version.unwrap_or_default());
         let start = if self.start == "." { "the root" } else { &self.start };
         let mut text = terminal.paragraph(&format!("{client}, started in {start}"), 0);
         let steps = self.touches.iter().map(|(path, refusal)| (Some(path), refusal.as_ref()));
@@ -180,9 +177,9 @@ impl<'a> Context<'a> {
 fn is_worth_naming(omission: &Omission) -> bool {
     let is_markdown = || omission.reference.path.extension().is_some_and(|extension| extension == "md");
     match (omission.reason, &omission.reference.target) {
-        (Reason::Cycle, _) => false,
+        (Reason::Cycle | Reason::Unmatchable, _) => false,
         (_, Target::File(_) | Target::Refused) => true,
-        _ => omission.import.is_none() || is_markdown(),
+        _ => omission.mention.is_none() || is_markdown(),
     }
 }
 

@@ -36,7 +36,7 @@ pub fn finding(terminal: Terminal, finding: &Finding, path: &str) -> String {
         heading: Some(heading),
         severity: finding.severity,
         message: finding.message.clone(),
-        help: Some(finding.help.clone()),
+        help: Some(finding.full_help()),
         excerpt,
     };
     drawing.draw(terminal)

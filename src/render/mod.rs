@@ -12,7 +12,6 @@ pub mod profiles;
 pub mod reference;
 pub mod report;
 pub mod report_table;
-mod route;
 pub mod sarif;
 pub mod show;
 pub mod split;

@@ -3,8 +3,10 @@
 use serde::Serialize;
 
 use super::terminal::{BOLD, Terminal, inert};
-use crate::profile::{self, Behaviour, Client, Profile, limits};
+use crate::clients::claude::{Behaviour, limits};
+use crate::model::Profile;
 use crate::text::{Bytes, Chars, Tokens};
+use crate::version::Version;
 
 #[derive(Serialize)]
 pub struct Profiles<'a> {
@@ -16,7 +18,7 @@ pub struct Profiles<'a> {
 #[derive(Serialize)]
 struct Entry<'a> {
     name: &'a str,
-    /// In characters. Absent for Codex, and for a client that has no cap.
+    /// In characters. Absent for a client that has no cap.
     cap: Option<Chars>,
     launch_total: Option<Chars>,
     budget_bytes: Option<Bytes>,
@@ -40,15 +42,15 @@ struct Shared {
 }
 
 impl<'a> Profiles<'a> {
-    pub fn new(profiles: &'a [Profile], client: Client) -> Self {
+    pub fn new(profiles: &'a [Profile], version: Version) -> Self {
         let limits = limits();
         let entries = profiles.iter().map(|profile| {
-            let built_in = profile::built_in().iter().find(|built_in| built_in.name == profile.name);
+            let built_in = (profile.client.profiles)().iter().find(|built_in| built_in.name == profile.name);
             Entry {
                 name: &profile.name,
-                cap: profile.cap().filter(|_| client.has(Behaviour::OnDemandCap)),
-                launch_total: profile.cap().map(|cap| limits.launch_total(cap)),
-                budget_bytes: profile.is_codex().then_some(limits.codex_bytes),
+                cap: profile.cap.filter(|_| Behaviour::OnDemandCap.is_in(version)),
+                launch_total: profile.cap.map(|cap| limits.launch_total(cap)),
+                budget_bytes: built_in.and_then(|it| it.budget_bytes),
                 models: built_in.map(|it| it.models.as_str()),
                 source: built_in.map(|it| it.source.as_str()),
                 date: built_in.map(|it| it.date.as_str()),
@@ -66,7 +68,7 @@ impl<'a> Profiles<'a> {
             memory_lines: limits.memory_lines,
             memory_chars: limits.memory_chars,
         };
-        Self { client: client.to_string(), profiles: entries.collect(), limits }
+        Self { client: version.to_string(), profiles: entries.collect(), limits }
     }
 
     pub fn human(&self, terminal: Terminal) -> String {

@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::terminal::{BOLD, Terminal, padding};
+use crate::clients::rule_text;
 use crate::rule::{Rule, Severity};
 
 #[derive(Serialize)]
@@ -15,13 +16,17 @@ struct Entry {
     rule: Rule,
     severity: Severity,
     summary: &'static str,
-    text: &'static str,
+    text: String,
 }
 
 impl Explanation {
     pub fn new(rules: &[Rule]) -> Self {
-        let entry =
-            |&rule: &Rule| Entry { rule, severity: rule.default_severity(), summary: rule.summary(), text: rule.doc() };
+        let entry = |&rule: &Rule| Entry {
+            rule,
+            severity: rule.default_severity(),
+            summary: rule.summary(),
+            text: rule_text(rule),
+        };
         Self { rules: rules.iter().map(entry).collect() }
     }
 

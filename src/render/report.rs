@@ -1,14 +1,13 @@
 //! Every file against every profile.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
 use serde::{Serialize, Serializer};
 
-use crate::load::read::{Reading, reading};
-use crate::load::{Fate, Origin, Status, Survey, When, codex_session, fit};
-use crate::profile::{Profile, limits};
-use crate::project::{File, FileId, Target};
+use crate::clients::claude::ClaudeText;
+use crate::clients::claude::read::{Reading, reading};
+use crate::model::{Client, Fate, File, FileId, LaunchTotal, Profile, Status, Survey, Target, When};
 use crate::text::{Bytes, Chars};
 
 #[derive(Serialize)]
@@ -105,58 +104,30 @@ impl ReadClass {
     }
 }
 
-#[derive(Clone, Copy, Default, PartialEq, Serialize)]
-pub struct LaunchTotal {
-    pub files: usize,
-    pub chars: Chars,
-    /// The total past which Claude Code warns.
-    pub limit: Option<Chars>,
-    /// What personal files add on this machine.
-    pub personal_chars: Chars,
-}
-
 impl<'a> Report<'a> {
-    /// `is_wanted` is asked about a file's id, if it has one, and its path.
-    pub fn new(survey: &Survey, profiles: &'a [Profile], is_wanted: &dyn Fn(Option<FileId>, &Path) -> bool) -> Self {
+    pub fn new(survey: &Survey, profiles: &'a [Profile], is_wanted: &dyn Fn(&Path) -> bool) -> Self {
         let project = survey.project;
-        let known =
-            project.files().filter(|(id, file)| survey.is_instruction_file(*id) && is_wanted(Some(*id), &file.path));
+        let known = project.files().filter(|(id, file)| survey.is_instruction_file(*id) && is_wanted(&file.path));
         let mut files: Vec<Row> = known.map(|(id, _)| Row::of(survey, id, profiles)).collect();
 
-        let mut named = HashSet::new();
-        for omission in survey.omissions.iter().filter(|it| it.import.is_none_or(|import| import.mention.is_prose)) {
-            let Target::Outside(outside) = &omission.reference.target else { continue };
-            let importer = omission.route.importers.last().copied();
-            // `@/components/ui` is an alias in the project's code, not a file outside it.
-            let is_file = omission
-                .import
-                .is_none_or(|it| it.intent.is_none() && outside.extension().is_some_and(|it| it == "md"));
-            let holder = importer.map_or(&omission.reference.path, |id| &project[id].path);
-            if (is_file
-                || outside.starts_with("~")
-                || !outside.ends_with(omission.reference.path.file_name().unwrap_or_default()))
-                && is_wanted(importer, holder)
-                && named.insert(outside)
-            {
-                let is_for_codex = omission.route.origin == Origin::Agents && importer.is_none();
-                let status =
-                    |it: &Profile| if it.is_codex() && !is_for_codex { Status::Never } else { Status::External };
-                let profiles = ByProfile::new(profiles, |profile| Fate::unloaded(status(profile)).into());
-                let path = project.display(outside);
-                files.push(Row {
-                    path,
-                    chars: None,
-                    bytes: None,
-                    text_chars: None,
-                    read: None,
-                    profiles,
-                    change: None,
-                });
+        let mut externals: BTreeMap<&Path, Vec<&Client>> = BTreeMap::new();
+        for client in &survey.clients {
+            for omission in client.omissions.iter().filter(|omission| omission.is_meant) {
+                let holder = omission.route.importers.last().map_or(&omission.reference.path, |&id| &project[id].path);
+                if let Target::Outside(outside) = &omission.reference.target
+                    && is_wanted(holder)
+                {
+                    externals.entry(outside).or_default().push(client.client());
+                }
             }
         }
+        files.extend(externals.iter().map(|(path, clients)| Row::external(project.display(path), clients, profiles)));
         files.sort_by_cached_key(|row| (std::cmp::Reverse(row.lost()), row.when(), row.path.clone()));
-        let launch = ByProfile::new(profiles, |profile| launch_total(survey, profile));
-        Self { files, launch, client: project.client.to_string(), since: None }
+        let launch = ByProfile::new(profiles, |profile| {
+            let survey = survey.of(profile.client);
+            survey.launches.first().map(|launch| survey.launch_total(launch, profile)).unwrap_or_default()
+        });
+        Self { files, launch, client: project.version.to_string(), since: None }
     }
 
     /// Notes how each size differs from that in `earlier`, the report on `commit`.
@@ -189,6 +160,14 @@ impl<'a> Row<'a> {
         }
     }
 
+    /// A file outside the project, which these clients would try.
+    fn external(path: String, clients: &[&Client], profiles: &'a [Profile]) -> Self {
+        let status =
+            |profile: &Profile| if clients.contains(&profile.client) { Status::External } else { Status::Never };
+        let profiles = ByProfile::new(profiles, |profile| Fate::unloaded(status(profile)).into());
+        Self { path, chars: None, bytes: None, text_chars: None, read: None, profiles, change: None }
+    }
+
     /// The most that any profile misses. A skipped file counts by its bytes.
     pub fn lost(&self) -> u64 {
         let losing = self.profiles.0.iter().map(|(_, cell)| cell.fate).filter(Fate::loses_text);
@@ -203,25 +182,5 @@ impl<'a> Row<'a> {
     /// When it loads on the first profile that loads it at all.
     pub fn when(&self) -> When {
         self.profiles.0.iter().map(|(_, cell)| cell.when).find(|when| *when != When::Never).unwrap_or(When::Never)
-    }
-}
-
-fn launch_total(survey: &Survey, profile: &Profile) -> LaunchTotal {
-    let project = survey.project;
-    let Some(cap) = profile.cap() else {
-        let fates =
-            codex_session(project, &project.root, false).into_iter().map(|delivery| fit(project, &delivery, profile));
-        let loaded: Vec<Chars> = fates.filter(|fate| fate.when == When::Launch).map(|fate| fate.loaded).collect();
-        return LaunchTotal { files: loaded.len(), chars: loaded.into_iter().sum(), ..LaunchTotal::default() };
-    };
-    let total =
-        |files: &[FileId]| files.iter().filter_map(|&id| project[id].document()).map(|document| document.chars()).sum();
-    let launch = &survey.launches[0];
-    let limit = Some(limits().launch_total(cap));
-    LaunchTotal {
-        files: launch.shared.len(),
-        chars: total(&launch.shared),
-        limit,
-        personal_chars: total(&launch.personal),
     }
 }

@@ -5,7 +5,8 @@ use anstyle::Style;
 use super::check::NO_FILES;
 use super::report::{Cell, Change, ReadClass, Report, Row};
 use super::terminal::{BOLD, DIM, PLAIN, RED, Terminal, bar, inert, padding, width};
-use crate::load::{Status, When};
+use crate::clients::clients;
+use crate::model::{Status, When};
 use crate::text::{Chars, counted, grouped, listed, percent};
 
 pub fn table(terminal: Terminal, report: &Report) -> String {
@@ -146,9 +147,8 @@ fn signed(number: i64) -> String {
 /// The launch totals, and what the table's marks mean.
 pub(super) fn foot(report: &Report) -> Vec<String> {
     let mut lines = Vec::new();
-    let totals = report.launch.0.iter().enumerate();
-    let (codex, claude): (Vec<_>, Vec<_>) = totals.partition(|(_, (profile, _))| profile.is_codex());
-    for (client, totals) in [("Claude Code", claude), ("Codex", codex)] {
+    for client in clients() {
+        let totals: Vec<_> = report.launch.0.iter().enumerate().filter(|(_, (it, _))| it.client == client).collect();
         let Some(&(index, (_, total))) = totals.first() else { continue };
         let earlier = report.since.as_ref().map(|since| total.chars.0 as i64 - since.launch.0[index].1.chars.0 as i64);
         let change =
@@ -159,13 +159,22 @@ pub(super) fn foot(report: &Report) -> Vec<String> {
             String::new()
         };
         lines.push(format!(
-            "{client} loads {}{change} in {} at launch{personal}.",
+            "{} loads {}{change} in {} at launch{personal}.",
+            client.title,
             counted(total.chars.0, "character"),
             counted(total.files, "file")
         ));
         let limits =
             totals.iter().filter_map(|(_, (profile, total))| Some(format!("{} on {}", total.limit?, profile.name)));
         lines.extend(total.limit.map(|_| format!("It warns past {}.", listed(limits, usize::MAX))));
+        let passing = totals.iter().filter(|(_, (_, total))| total.limit.is_some_and(|limit| total.chars > limit));
+        lines.extend(passing.filter_map(|(_, (profile, total))| {
+            let counted = total.counted_chars.filter(|&counted| counted != total.chars)?;
+            Some(format!(
+                "On {} it counts {counted} of them: outer white space counts, and a file that it warns about by itself does not.",
+                profile.name
+            ))
+        }));
     }
     if let Some(since) = &report.since {
         lines.push(format!("CHANGE is in characters, since commit {}.", &since.commit[..since.commit.len().min(12)]));

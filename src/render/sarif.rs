@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use super::check::Check;
 use super::terminal::inert;
+use crate::clients::rule_text;
 use crate::lint::version_id;
 use crate::rule::Rule;
 
@@ -19,7 +20,7 @@ pub fn log(check: &Check, locate: impl Fn(&Path) -> String) -> String {
     let results = check.findings.iter().take(MAX_RESULTS).map(|item| {
         let path = locate(&item.finding.path);
         // No line number goes into the fingerprint, so an alert outlives edits above it.
-        let identity = version_id([item.rule.name(), &path, &item.finding.subject].join("\0").as_bytes());
+        let identity = version_id([item.rule.name(), &path, item.finding.subject.as_str()].join("\0").as_bytes());
         let repeat = *repeats.entry(identity.clone()).and_modify(|count| *count += 1).or_insert(1);
         let end_column = item.finding.place.as_ref().map_or(1, |place| {
             place.source.column_at(place.span.end.min(place.source.line_span(item.line).end).max(place.span.start))
@@ -45,7 +46,7 @@ pub fn log(check: &Check, locate: impl Fn(&Path) -> String) -> String {
                 "name": env!("CARGO_PKG_NAME"),
                 "version": env!("CARGO_PKG_VERSION"),
                 "semanticVersion": env!("CARGO_PKG_VERSION"),
-                "rules": Rule::ALL.iter().map(|rule| descriptor(*rule)).collect::<Vec<_>>(),
+                "rules": Rule::ALL.iter().map(|&rule| descriptor(rule)).collect::<Vec<_>>(),
             }},
             "columnKind": "utf16CodeUnits",
             "results": results.collect::<Vec<_>>(),
@@ -59,7 +60,7 @@ fn descriptor(rule: Rule) -> Value {
         "name": rule.name().split('-').map(|word| word[..1].to_uppercase() + &word[1..]).collect::<String>(),
         "shortDescription": {"text": rule.summary()},
         "fullDescription": {"text": rule.summary()},
-        "help": {"text": rule.doc(), "markdown": rule.doc()},
+        "help": {"text": rule_text(rule), "markdown": rule_text(rule)},
         "defaultConfiguration": {"level": rule.default_severity()},
     })
 }

@@ -6,13 +6,12 @@ use unicode_segmentation::UnicodeSegmentation;
 use super::context::{LostLine, lost_entries, lost_lines, some_lines};
 use super::report::{ByProfile, Cell, ReadClass};
 use super::report_table::{loss, status};
-use super::route::{why_loaded, why_not};
 use super::terminal::{BOLD, GREEN, RED, Terminal, bar, inert, padding, width};
-use crate::load::read::{self, Page, TokenRange};
-use crate::load::{Channel, Fate, Status, Survey, When};
-use crate::profile::{Behaviour, Client, Profile, limits};
-use crate::project::{File, FileId};
+use crate::clients::claude::read::{self, Page, TokenRange};
+use crate::clients::claude::{self, Behaviour, ClaudeText, limits};
+use crate::model::{Fate, File, FileId, Origin, Profile, Status, Survey, When};
 use crate::text::{Bytes, Chars, clipped, counted, grouped, listed};
+use crate::version::Version;
 
 #[derive(Serialize)]
 pub struct Show<'a> {
@@ -35,7 +34,7 @@ pub struct Show<'a> {
     /// Absent when every Claude Code profile sees the whole file.
     write: Option<WriteRisk>,
     #[serde(skip)]
-    version: Client,
+    version: Version,
 }
 
 #[derive(Serialize)]
@@ -60,13 +59,17 @@ impl<'a> Show<'a> {
     pub fn new(survey: &Survey, id: FileId, profiles: &'a [Profile]) -> Self {
         let (project, file) = (survey.project, &survey.project[id]);
         let source = file.document().map(|document| &document.source);
-        let is_memory = survey.arrivals(id).iter().any(|delivery| delivery.channel == Channel::Memory);
+        let is_memory = survey.arrivals(id).any(|delivery| delivery.route.origin == Origin::Memory);
         let profiles = ByProfile::new(profiles, |profile| Loss::of(file, survey.fate(id, profile), is_memory));
-        let claude = profiles.0.iter().filter(|(profile, _)| !profile.is_codex()).map(|(_, loss)| loss.cell.status);
+        let claude = profiles
+            .0
+            .iter()
+            .filter(|(profile, _)| *profile.client == claude::CLIENT)
+            .map(|(_, loss)| loss.cell.status);
         let write = claude
             .into_iter()
             .find(|status| *status != Status::Whole)
-            .map(|status| write_risk(project.client, status, is_memory));
+            .map(|status| write_risk(project.version, status, is_memory));
         Self {
             path: project.name(id),
             chars: source.map(|source| Chars::of(source.text())),
@@ -80,9 +83,9 @@ impl<'a> Show<'a> {
             reads: source.map(|source| read::pages(source, 1..=source.line_count())).unwrap_or_default(),
             tokens: source.map(|source| TokenRange::of(source.text())),
             cat_is_preview: read::cat_is_previewed(file.size()),
-            client: project.client.to_string(),
+            client: project.version.to_string(),
             write,
-            version: project.client,
+            version: project.version,
         }
     }
 
@@ -150,7 +153,7 @@ impl<'a> Show<'a> {
                 format!("Read cannot page it: one line is, by estimate, over {} tokens.", limits.read_tokens)
             }
         }];
-        let again = if self.version.has(Behaviour::RepeatedReadCosts) {
+        let again = if Behaviour::RepeatedReadCosts.is_in(self.version) {
             "each time it is read"
         } else {
             "the first time it is read"
@@ -212,35 +215,36 @@ fn read_calls(terminal: Terminal, pages: &[Page]) -> String {
 
 fn reasons(survey: &Survey, id: FileId) -> Vec<String> {
     const MOST_ROUTES: usize = 8;
-    let project = survey.project;
-    let arrivals = survey.arrivals(id).iter().take(MOST_ROUTES).map(|delivery| {
-        let moment = match (delivery.channel.is_codex(), delivery.channel.when()) {
-            (true, _) => "Codex",
-            (false, When::Launch) => "At launch",
-            (false, _) => "On demand",
+    let (project, mut reasons) = (survey.project, Vec::new());
+    for survey in &survey.clients {
+        let (loader, is_claude) = (survey.loader, *survey.client() == claude::CLIENT);
+        reasons.extend(survey.arrivals(id).iter().take(MOST_ROUTES).map(|delivery| {
+            let moment = match delivery.when {
+                _ if !is_claude => survey.client().title,
+                When::Launch => "At launch",
+                _ => "On demand",
+            };
+            format!("{moment}: {}.", loader.why_loaded(project, delivery))
+        }));
+        let why_not = match survey.absence(id) {
+            _ if survey.reaches(id) => continue,
+            Some(omission) => loader.why_not(project, omission),
+            None if is_claude => "it is not a file that the client looks for, and nothing that loads imports it".into(),
+            None => continue,
         };
-        format!("{moment}: {}.", why_loaded(project, delivery))
-    });
-    let mut reasons: Vec<String> = arrivals.collect();
-    reasons.dedup();
-    if !survey.reaches_claude(id) {
-        let why = match (survey.absence(id), &project[id].scope) {
-            (Some(omission), _) => why_not(project, omission),
-            (None, Some(scope)) if !scope.can_match() => "no file can match its `paths`".into(),
-            (None, _) => "it is not a file that the client looks for, and nothing that loads imports it".into(),
-        };
-        reasons.push(format!("Claude Code never loads it: {why}."));
+        reasons.push(format!("{} never loads it: {why_not}.", survey.client().title));
     }
+    reasons.dedup();
     reasons
 }
 
-fn write_risk(client: Client, status: Status, is_memory: bool) -> WriteRisk {
+fn write_risk(version: Version, status: Status, is_memory: bool) -> WriteRisk {
     const GUARD: &str = "`loadlint guard install` refuses such a Write.";
     let (could_drop_unseen, explanation) = match status {
         Status::Prefix if is_memory => {
             (true, format!("Not measured for auto memory: assume that a Write could drop the unseen part. {GUARD}"))
         }
-        Status::Prefix if client.has(Behaviour::WriteNeedsFullRead) => (
+        Status::Prefix if Behaviour::WriteNeedsFullRead.is_in(version) => (
             false,
             format!(
                 "Refused after the prefix, until one full Read. After a compaction, though, a Write can still drop the unseen part. {GUARD}"
@@ -253,7 +257,7 @@ fn write_risk(client: Client, status: Status, is_memory: bool) -> WriteRisk {
                 Behaviour::WriteNeedsFullRead.since()
             ),
         ),
-        _ if client.has(Behaviour::OverwritesUnread) => (
+        _ if Behaviour::OverwritesUnread.is_in(version) => (
             true,
             format!(
                 "A Write could drop the unseen part: newer models may overwrite a file that they never read. {GUARD}"

@@ -137,22 +137,9 @@ impl Git {
         Err(Error::with_help(problem, help))
     }
 
-    /// The commits after `base` that change `path`, oldest first.
-    pub fn commits_changing(&self, base: &str, path: &Path) -> Result<Vec<String>> {
-        let range = format!("{base}..HEAD");
-        let arguments = ["--literal-pathspecs", "rev-list", "--reverse", "--topo-order", &range, "--"].map(OsStr::new);
-        let output = self.run(&[&arguments[..], &[path.as_os_str()]].concat())?;
-        Ok(String::from_utf8_lossy(&output).lines().map(str::to_owned).collect())
-    }
-
     /// The paths whose entry in the index differs from that in `commit`.
     pub fn staged_changes(&self, commit: &str) -> Result<Vec<PathBuf>> {
         self.paths(&["diff-index", "--cached", "--name-only", "--relative", "-z", commit, "--"])
-    }
-
-    /// The tracked paths that may differ between `commit` and the work tree.
-    pub fn work_tree_changes(&self, commit: &str) -> Result<Vec<PathBuf>> {
-        self.paths(&["diff-index", "--name-only", "--relative", "-z", commit, "--"])
     }
 
     /// The first of these that git would ignore on this machine, the user's global ignore file included.

@@ -2,6 +2,7 @@
 
 use std::ffi::{OsStr, OsString};
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
+use std::sync::Arc;
 
 use super::Kind;
 use super::ignores::Rules;
@@ -11,8 +12,8 @@ use crate::paths;
 pub struct Node {
     pub name: OsString,
     pub kind: Kind,
-    /// `None` unless this is a folder that the walk entered.
-    pub(super) inside: Option<Box<Inside>>,
+    /// `None` unless this is a folder that the walk entered. A copy of a listing shares every folder that it does not change.
+    pub(super) inside: Option<Arc<Inside>>,
 }
 
 #[derive(Clone, Default)]
@@ -30,7 +31,7 @@ impl Node {
     }
 
     pub(super) fn folder(name: OsString, children: Vec<Node>) -> Self {
-        Self { name, kind: Kind::Folder, inside: Some(Box::new(Inside { children, ..Inside::default() })) }
+        Self { name, kind: Kind::Folder, inside: Some(Arc::new(Inside { children, ..Inside::default() })) }
     }
 
     pub fn is_entered(&self) -> bool {
@@ -76,6 +77,7 @@ impl Listing {
         Self { root, top }
     }
 
+    #[cfg(any(test, fuzzing))]
     pub fn empty(root: PathBuf) -> Self {
         Self::new(root, Node::folder(OsString::new(), Vec::new()))
     }
@@ -110,7 +112,7 @@ impl Listing {
         let mut names = inside.iter().peekable();
         let mut node = &mut self.top;
         while let Some(name) = names.next() {
-            let Some(Inside { children, .. }) = node.inside.as_deref_mut() else { return };
+            let Some(Inside { children, .. }) = node.inside.as_mut().map(Arc::make_mut) else { return };
             let index = position(children, name.as_encoded_bytes()).unwrap_or_else(|index| {
                 let is_last = names.peek().is_none();
                 children.insert(

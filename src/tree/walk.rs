@@ -14,6 +14,7 @@ use super::listing::{self, Inside, Listing, Node};
 use super::{Kind, Tree, read_file};
 use crate::error::Error;
 use crate::paths;
+use std::sync::Arc;
 
 pub(super) const MAX_FOLDER_DEPTH: usize = 256;
 
@@ -47,7 +48,7 @@ impl Entering<'_> {
 pub(super) fn walk(disk: &Disk, entering: Entering) -> (Listing, Vec<Error>) {
     let walk = Walk { disk, problems: Mutex::default() };
     let root = disk.root();
-    let inside = walk.enter(root, &disk.outer_rules(true), false, entering, 0).or_else(|| Some(Box::default()));
+    let inside = walk.enter(root, &disk.outer_rules(true), false, entering, 0).or_else(|| Some(Arc::default()));
     let mut problems = walk.problems.into_inner().unwrap_or_else(PoisonError::into_inner);
     problems.sort_by_cached_key(Error::to_string);
     (Listing::new(root.to_owned(), Node { inside, ..Node::new(Default::default(), Kind::Folder) }), problems)
@@ -67,7 +68,7 @@ impl Walk<'_> {
         mut is_ignored: bool,
         entering: Entering,
         depth: usize,
-    ) -> Option<Box<Inside>> {
+    ) -> Option<Arc<Inside>> {
         let mut nodes = self.list(folder, depth)?;
         if let Ok(index) = listing::position(&nodes, b".git") {
             nodes.remove(index);
@@ -96,7 +97,7 @@ impl Walk<'_> {
         } else {
             subfolders.into_iter().for_each(enter);
         }
-        Some(Box::new(Inside { children: nodes, rules, is_ignored }))
+        Some(Arc::new(Inside { children: nodes, rules, is_ignored }))
     }
 
     fn list(&self, folder: &Path, depth: usize) -> Option<Vec<Node>> {

@@ -122,7 +122,7 @@ fn sarif_has_what_code_scanning_requires_even_with_no_findings() {
     let driver = &log["runs"][0]["tool"]["driver"];
     assert_eq!(driver["name"], "loadlint");
     let rules = driver["rules"].as_array().unwrap();
-    assert_eq!(rules.len(), loadlint::rule::Rule::ALL.len());
+    assert_eq!(rules.len(), Sandbox::without_git(&[]).json(&["explain"])["rules"].as_array().unwrap().len());
     for rule in rules {
         for description in ["shortDescription", "fullDescription"] {
             assert!((1..=1024).contains(&text(&rule[description]["text"]).len()), "{rule}");

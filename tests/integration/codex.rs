@@ -66,14 +66,12 @@ fn imports_are_one_warning_unless_codex_has_the_file_anyway() {
 
 #[cfg(unix)]
 #[test]
-fn a_file_that_both_clients_cut_is_one_finding() {
+fn a_file_that_both_clients_cut_has_a_finding_for_each() {
     let sandbox = Sandbox::new(&[("a/AGENTS.md", &prose(50_000))]);
     sandbox.link("a/CLAUDE.md", "AGENTS.md");
     let check = sandbox.json(&["check"]);
-    assert_eq!(
-        (check["findings"].as_array().unwrap().len(), &check["findings"][0]["profiles"]),
-        (1, &json!(["200k", "codex"]))
-    );
+    let profiles: Vec<_> = check["findings"].as_array().unwrap().iter().map(|it| &it["profiles"]).collect();
+    assert_eq!(profiles, [&json!(["200k"]), &json!(["codex"])]);
 }
 
 #[test]

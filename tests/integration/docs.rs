@@ -3,11 +3,6 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use loadlint::config::Config;
-use loadlint::lint::baseline::Baseline;
-use loadlint::profile::Client;
-use loadlint::rule::Rule;
-
 use crate::sandbox::Sandbox;
 
 fn in_checkout(path: &str) -> PathBuf {
@@ -47,8 +42,8 @@ fn the_readme_shows_real_output() {
 fn the_rule_reference_is_generated() {
     let generated = Sandbox::without_git(&[]).run(&["explain", "--format", "markdown"]).stdout;
     assert!(page("docs/rules.md") == generated, "run: cargo run -- explain --format markdown > docs/rules.md");
-    for rule in Rule::ALL {
-        let headings: Vec<&str> = rule.doc().lines().filter(|line| line.starts_with("### ")).collect();
+    for rule in generated.split("\n## ").skip(1) {
+        let headings: Vec<&str> = rule.lines().filter(|line| line.starts_with("### ")).collect();
         assert_eq!(headings, ["### Why", "### Example", "### What to do"], "{rule}");
     }
 }
@@ -57,24 +52,18 @@ fn the_rule_reference_is_generated() {
 fn the_configuration_page_is_valid_and_has_every_key() {
     let page = page("docs/configuration.md");
     let [config] = code_blocks(&page, "toml")[..] else { panic!("expected one config") };
-    assert_eq!(Config::parse(Path::new("loadlint.toml"), config).unwrap().profiles.unwrap().len(), 3);
+    assert_eq!(Sandbox::without_git(&[("loadlint.toml", config)]).run(&["profiles"]).stderr, "");
 
-    let error = Config::parse(Path::new("loadlint.toml"), "zzz = 1").unwrap_err();
-    for key in error.help().unwrap().strip_prefix("use one of: ").unwrap().split(", ") {
+    let error = Sandbox::without_git(&[("loadlint.toml", "zzz = 1")]).run(&["profiles"]).stderr;
+    for key in error.split_once("use one of: ").unwrap().1.split(',').map(str::trim) {
         assert!(config.contains(key) && page.contains(&format!("| `{key}")), "{key}");
     }
 }
 
 #[test]
-fn the_baseline_page_shows_the_format_as_it_is_written() {
-    let page = page("docs/baseline.md");
-    let [example] = code_blocks(&page, "toml")[..] else { panic!("expected one baseline") };
-    assert!(Baseline::parse(Path::new("baseline"), example.as_bytes()).unwrap().to_toml().ends_with(example));
-}
-
-#[test]
 fn the_docs_name_the_verified_client_and_link_to_pages_that_exist() {
-    assert!(page("docs/loading.md").contains(&Client::verified().to_string()));
+    let profiles = Sandbox::without_git(&[]).json(&["profiles"]);
+    assert!(page("docs/loading.md").contains(profiles["client"].as_str().unwrap()));
     let link = regex::Regex::new(r"\]\(([\w/.-]+\.md)").unwrap();
     for path in files_under("docs").into_iter().chain([in_checkout("README.md")]) {
         for found in link.captures_iter(&fs::read_to_string(&path).unwrap()) {
@@ -89,12 +78,34 @@ fn every_import_points_down_the_architecture_table() {
     let rows = page.lines().skip_while(|line| !line.starts_with("| `cli`")).take_while(|line| line.starts_with('|'));
     let rows: Vec<&str> = rows.map(|row| row.split('|').nth(1).unwrap()).collect();
     let row_of = |module: &str| rows.iter().position(|row| row.contains(&format!("`{module}`")));
-    let import = regex::Regex::new(r"crate::(\w+)").unwrap();
+    // A group such as `crate::{a, b}` would hide its members from this search, so it counts as a module of no row.
+    let import = regex::Regex::new(r"crate::(\w+|\{)").unwrap();
     for path in files_under("src").iter().filter(|path| path.extension().is_some_and(|extension| extension == "rs")) {
-        let first = path.strip_prefix(in_checkout("src")).unwrap().iter().next().unwrap();
-        let module = first.to_str().unwrap().trim_end_matches(".rs");
-        for found in import.captures_iter(&fs::read_to_string(path).unwrap()).filter(|found| &found[1] != module) {
-            assert!(row_of(&found[1]).unwrap() > row_of(module).unwrap(), "{} imports {}", path.display(), &found[1]);
+        let inside = path.strip_prefix(in_checkout("src")).unwrap();
+        let module = inside.iter().next().unwrap().to_str().unwrap().trim_end_matches(".rs");
+        let source = fs::read_to_string(path).unwrap();
+        for found in import.captures_iter(&source).filter(|found| &found[1] != module) {
+            let is_below = row_of(&found[1]).is_some_and(|row| Some(row) > row_of(module));
+            assert!(is_below, "{} imports crate::{}", path.display(), &found[1]);
         }
+        // Enough `super`s lead to the crate's root too.
+        let depth = inside.iter().count() - usize::from(inside.ends_with("mod.rs"));
+        let code = source.split("#[cfg(").next().unwrap();
+        assert!(!code.contains(&"super::".repeat(depth)), "{} reaches the root through super", path.display());
+    }
+}
+
+#[test]
+fn at_most_two_files_name_a_client_outside_its_folder() {
+    let folders = fs::read_dir(in_checkout("src/clients")).unwrap().map(|entry| entry.unwrap().path());
+    let others: Vec<PathBuf> = folders.filter(|path| path.is_dir() && !path.ends_with("claude")).collect();
+    assert!(!others.is_empty());
+    for folder in others {
+        let name = folder.file_name().unwrap().to_str().unwrap();
+        let mut naming = files_under("src");
+        naming.retain(|path| {
+            !path.starts_with(&folder) && fs::read_to_string(path).unwrap().to_lowercase().contains(name)
+        });
+        assert!(naming.len() <= 2, "{name} is named in {naming:?}");
     }
 }

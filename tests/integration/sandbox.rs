@@ -35,7 +35,7 @@ impl Sandbox {
 
     pub fn without_git(files: &[(&str, &str)]) -> Self {
         let scratch = tempfile::tempdir().unwrap();
-        let base = loadlint::tree::real_path(scratch.path()).unwrap();
+        let base = loadlint::real_path(scratch.path()).unwrap();
         let sandbox = Self { root: base.join("repo"), home: base.join("home"), base, _scratch: scratch };
         fs::create_dir(&sandbox.root).unwrap();
         fs::create_dir(&sandbox.home).unwrap();

@@ -9,12 +9,13 @@ use std::path::{Path, PathBuf};
 use self::setup::SettingsArgs;
 use super::root::marked_root;
 use super::{Environment, Exit};
+use crate::clients::claude;
 use crate::error::{Error, Result};
 use crate::guard::{Answer, Event, Guard, Problems, Store};
-use crate::profile::Client;
 use crate::render::terminal::inert;
 use crate::text::Bytes;
 use crate::tree::real_path;
+use crate::version::Version;
 
 /// An event holds a file's content up to three times over.
 const MAX_EVENT: Bytes = Bytes(256 << 20);
@@ -79,7 +80,7 @@ fn answer(environment: &Environment, problems: &mut Problems) -> Result<Option<A
         event: &event,
         store: &Store::in_cache(&cache_folder(&machine.home)),
         machine: &machine,
-        client: running_client().unwrap_or_else(Client::verified),
+        version: running_client().unwrap_or_else(claude::verified_version),
         start: &real_path(&start).unwrap_or(start),
         marked_root,
         git: &|root| environment.git(root),
@@ -97,7 +98,7 @@ fn read_input() -> Result<Vec<u8>> {
 }
 
 /// The client gives its hooks `AI_AGENT=claude-code_2-1-358_harness`.
-fn running_client() -> Option<Client> {
+fn running_client() -> Option<Version> {
     env::var("AI_AGENT").ok()?.strip_prefix("claude-code_")?.split('_').next()?.replace('-', ".").parse().ok()
 }
 

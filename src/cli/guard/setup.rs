@@ -8,13 +8,13 @@ use std::path::{Path, PathBuf};
 use super::cache_folder;
 use crate::cli::root::{locate, root_for};
 use crate::cli::{Environment, Exit};
+use crate::clients::claude::settings::{HookSwitches, LOCAL_FILE, SHARED_FILE};
+use crate::clients::claude::{self, CLAUDE_FOLDER};
 use crate::edit::{self, Change};
 use crate::error::{Error, Result};
 use crate::guard::{Store, Vacancies, install};
+use crate::model::{Reach, Request};
 use crate::paths;
-use crate::profile::Client;
-use crate::project::settings::{HookSwitches, LOCAL_FILE, SHARED_FILE};
-use crate::project::{CLAUDE_FOLDER, Reach, Request};
 use crate::render::terminal::inert;
 use crate::text::Bytes;
 use crate::tree::{Contents, Disk, read_file, real_path};
@@ -36,7 +36,7 @@ impl SettingsArgs {
     /// As it is named, so it may be a link.
     fn folder(&self, environment: &Environment) -> Result<PathBuf> {
         Ok(match self.user {
-            true => environment.machine()?.config_folder(&environment.folder),
+            true => claude::config_folder(&environment.machine()?, &environment.folder),
             false => root_for(None, environment).join(CLAUDE_FOLDER),
         })
     }
@@ -134,7 +134,7 @@ fn remove_guard(path: &Path, folder: &Path, environment: &Environment) -> Result
 fn check_hooks_run(args: &SettingsArgs, path: &Path, environment: &Environment) -> Result<()> {
     let (root, machine) = (root_for(None, environment), environment.machine()?);
     let reach = Reach::Session { start: &root, touched: &[] };
-    let request = Request { client: Client::verified(), reach, machine: Some(&machine), codex: false, also: &[] };
+    let request = Request { version: claude::verified_version(), reach, machine: Some(&machine), also: &[] };
     let switches = HookSwitches::read(&Disk::new(environment.git(&root)), &request);
     let real = real_path(path).unwrap_or_else(|_| path.to_owned());
     if let Some(fault) = switches.fault_of(&real) {

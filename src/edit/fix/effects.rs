@@ -1,13 +1,12 @@
 //! What some repairs do to the text that loads: the losses that forbid them, and the gains to tell of.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::{Key, Repair};
-use crate::lint::leaks;
-use crate::load::{Delivery, Fate, Omission, Reason, Route, Status, Survey, When};
-use crate::profile::{Profile, limits};
-use crate::project::{File, FileId, Project};
+use crate::clients::claude::{self, Surveyed, leaks, limits};
+use crate::lint::Subject;
+use crate::model::{Comparison, Delivery, FileId, Profile, Reason, Receipt, Route, Survey, When, compare};
 use crate::rule::Rule;
 use crate::text::{counted, grouped};
 
@@ -19,172 +18,191 @@ pub(super) struct Loss {
     pub suspects: Vec<Key>,
 }
 
-pub(super) fn losses(before: &Survey, after: &Survey, profiles: &[Profile]) -> Vec<Loss> {
-    let mut losses = too_deep(before, after);
-    let secrets: HashSet<FileId> = leaks(before).iter().filter_map(|leak| leak.secret.file()).collect();
-    let comes_by_a_leak = |it: &Delivery| it.route.importers.iter().chain([&it.file]).any(|id| secrets.contains(id));
-    let explained: HashSet<FileId> =
-        after.omissions.iter().filter(|it| is_too_deep(it)).filter_map(|it| it.reference.file()).collect();
-    losses
-        .extend(after.project.files().filter_map(|(id, _)| profiles.iter().find_map(|it| cut(before, after, id, it))));
-    losses.extend(after.project.files().filter_map(|(id, _)| flood(before, after, id, profiles)));
-    let vanished = before.project.files().filter(|(id, file)| {
-        let now = after.project.file_at(&file.path);
-        !before.claude_arrivals(*id).all(comes_by_a_leak)
-            && !now.is_some_and(|now| after.reaches_claude(now) || (explained.contains(&now) && !losses.is_empty()))
-            && !before.claude_arrivals(*id).any(|delivery| is_now_excluded(before, after, delivery))
-    });
-    let vanished: Vec<Loss> = vanished
-        .map(|(id, file)| Loss {
-            reason: format!("{} would never load", before.project.name(id)),
-            split: None,
-            suspects: vec![Key { path: file.path.clone(), subject: None }],
-        })
-        .collect();
-    losses.extend(vanished);
-    losses.extend(new_leaks(before, after));
-    losses
+/// A project without some repairs, and with them.
+#[derive(Clone, Copy)]
+pub(super) struct Effects<'a> {
+    pub before: &'a Survey<'a>,
+    pub after: &'a Survey<'a>,
 }
 
-/// A file that loads for the first time may import a secret, in a place that this run cannot repair.
-fn new_leaks(before: &Survey, after: &Survey) -> Vec<Loss> {
-    let known: HashSet<(&Path, &Path)> =
-        leaks(before).iter().map(|leak| (leak.importer.path.as_path(), leak.secret.path.as_path())).collect();
-    let project = after.project;
-    let new = leaks(after).into_iter().filter(|leak| !known.contains(&(&leak.importer.path, &leak.secret.path)));
-    let losses = new.map(|leak| Loss {
-        reason: format!(
-            "{} would load, and it imports {}, which holds credentials",
-            project.name(leak.importer_id),
-            project.display(&leak.secret.path)
-        ),
-        split: None,
-        suspects: new_steps(before, project, &leak.route, leak.importer_id),
-    });
-    losses.collect()
-}
-
-/// The loss of a file that would be cut where it was not, or by more lines than it was.
-fn cut(before: &Survey, after: &Survey, id: FileId, profile: &Profile) -> Option<Loss> {
-    let (project, file) = (after.project, &after.project[id]);
-    let (delivery, fate) = match after.worst(id, profile) {
-        Some((delivery, fate)) => (Some(delivery), fate),
-        None => (None, after.fate(id, profile)),
-    };
-    let earlier =
-        before.project.file_at(&file.path).map(|id| lost_lines(&before.project[id], &before.fate(id, profile)));
-    if lost_lines(file, &fate) <= earlier.unwrap_or(0) {
-        return None;
+impl<'a> Effects<'a> {
+    fn compare(self, profile: &Profile) -> BTreeMap<&'a Path, Comparison<'a>> {
+        let side = |survey: &'a Survey<'a>| (&survey.project.files, survey.of(profile.client).deliveries());
+        compare(profile, side(self.before), side(self.after))
     }
-    let name = project.name(id);
-    let reason = match fate.cut {
-        Some(cut) => format!(
-            "{name} would be cut: {} would receive {} of its {} characters, and lose line {} onward",
+
+    /// For Claude Code with the least cap, which is all that matters to when a file loads.
+    fn compare_claude(self) -> (&'a Profile, BTreeMap<&'a Path, Comparison<'a>>) {
+        let profiles = self.after.project.played_profiles(&claude::CLIENT);
+        let profile = profiles.into_iter().min_by_key(|profile| profile.cap).expect("a client is played on a profile");
+        (profile, self.compare(profile))
+    }
+
+    pub fn losses(self) -> Vec<Loss> {
+        let (profile, files) = self.compare_claude();
+        let (mut losses, explained) = self.out_of_reach(&files);
+        for profile in &self.after.project.profiles {
+            losses.extend(self.compare(profile).values().filter_map(|file| self.cut(file, profile)));
+        }
+        losses.extend(files.values().filter_map(|file| self.flood(file, profile)));
+        let secrets: HashSet<FileId> =
+            leaks(Surveyed::of(self.before)).iter().filter_map(|it| it.secret.file()).collect();
+        let comes_by_a_leak =
+            |it: &Delivery| it.route.importers.iter().chain([&it.file]).any(|id| secrets.contains(id));
+        for gone in files.values().filter(|file| file.after.is_none()).filter_map(|file| file.before) {
+            let arrivals = self.before.of(&claude::CLIENT).arrivals(gone.file.id);
+            let is_meant = arrivals.iter().all(comes_by_a_leak) || arrivals.iter().any(|it| self.is_now_excluded(it));
+            if !is_meant && !explained.contains(gone.file.path.as_path()) {
+                let reason = format!("{} would never load", self.before.project.name(gone.file.id));
+                losses.push(Loss { reason, split: None, suspects: vec![Key::of_frontmatter(&gone.file.path)] });
+            }
+        }
+        losses.extend(self.new_leaks());
+        losses
+    }
+
+    /// The files that would be too large or too many imports away, and the paths that those losses explain.
+    fn out_of_reach(self, files: &BTreeMap<&Path, Comparison>) -> (Vec<Loss>, HashSet<&'a Path>) {
+        let (Surveyed { project, survey }, mut losses, mut explained) =
+            (Surveyed::of(self.after), Vec::new(), HashSet::new());
+        for omission in &survey.omissions {
+            let Some(file) = omission.reference.file().map(|id| &project[id]) else { continue };
+            let name = || project.name(file.id);
+            let loss = match (omission.reason, omission.route.importers.last()) {
+                // The first visit fixes a file's depth, so a new import early on can push later ones out of reach.
+                (Reason::TooDeep, Some(&importer)) => {
+                    explained.insert(file.path.as_path());
+                    let Comparison { before, after } = files.get(file.path.as_path()).copied().unwrap_or_default();
+                    let hops = limits().import_hops;
+                    (when(before) < when(after)).then(|| Loss {
+                        reason: format!(
+                            "{} would be more than {hops} imports away, and no longer load as it does now",
+                            name()
+                        ),
+                        split: None,
+                        suspects: self.new_steps(&omission.route, importer),
+                    })
+                }
+                (Reason::TooLarge, _) => {
+                    let was_known =
+                        self.before.project.file_at(&file.path).is_some_and(|id| self.before.is_instruction_file(id));
+                    (!was_known).then(|| Loss {
+                        reason: format!("{} is too large to load: it has {} bytes", name(), file.size()),
+                        split: file.is_prose().then(|| file.path.clone()),
+                        suspects: self.new_steps(&omission.route, file.id),
+                    })
+                }
+                _ => None,
+            };
+            losses.extend(loss);
+        }
+        // With no loss to stand for them, the files that are out of reach must be named themselves.
+        if losses.is_empty() {
+            explained.clear();
+        }
+        (losses, explained)
+    }
+
+    /// The loss of a file that would be cut where it was not, or by more lines than it was.
+    fn cut(self, file: &Comparison, profile: &Profile) -> Option<Loss> {
+        let after = file.after?;
+        let Receipt { file: cut_file, fate, worst, .. } = after;
+        if after.lost_lines() <= file.before.map_or(0, |before| before.lost_lines()) {
+            return None;
+        }
+        let reason = format!(
+            "{} would be cut: {} would receive {} of its {} characters, and lose line {} onward",
+            self.after.project.name(cut_file.id),
             profile.name,
             fate.loaded,
             fate.whole,
-            grouped(cut.line)
-        ),
-        None => format!("{name} is too large to load: it has {} bytes", file.size()),
-    };
-    let route = delivery.map(|it| &it.route).or(after.absence(id).map(|it| &it.route));
-    let mut suspects = route.map(|route| new_steps(before, project, route, id)).unwrap_or_default();
-    if route.is_some_and(|route| route.origin.is_rule()) {
-        suspects.insert(0, Key { path: file.path.clone(), subject: None });
+            grouped(fate.cut?.line)
+        );
+        let mut suspects = self.new_steps(&worst.route, cut_file.id);
+        if worst.route.origin.is_rule() {
+            suspects.insert(0, Key::of_frontmatter(&cut_file.path));
+        }
+        let can_split = cut_file.is_prose() && *profile.client == claude::CLIENT;
+        Some(Loss { reason, split: can_split.then(|| cut_file.path.clone()), suspects })
     }
-    Some(Loss { reason, split: (file.is_prose() && !profile.is_codex()).then(|| file.path.clone()), suspects })
-}
 
-/// A large data file that would load whole for the first time. The Markdown that imports it may only mention it.
-fn flood(before: &Survey, after: &Survey, id: FileId, profiles: &[Profile]) -> Option<Loss> {
-    let (project, file) = (after.project, &after.project[id]);
-    let is_new = !before.project.file_at(&file.path).is_some_and(|id| before.reaches_claude(id));
-    let delivery =
-        after.claude_arrivals(id).find(|it| it.channel.when() == When::Launch && is_new && !file.is_prose())?;
-    let (size, cap) = (file.document()?.chars(), profiles.iter().filter_map(Profile::cap).min()?);
-    (size > cap).then(|| Loss {
-        reason: format!("{} would take {size} characters of every session", project.name(id)),
-        split: None,
-        suspects: new_steps(before, project, &delivery.route, id),
-    })
-}
-
-/// Counted from the end, so that a line more or less in the frontmatter makes no difference.
-fn lost_lines(file: &File, fate: &Fate) -> usize {
-    match fate.cut.zip(file.document()) {
-        Some((cut, document)) => (document.source.line_count() + 1).saturating_sub(cut.line).max(1),
-        None if fate.status == Status::Skipped => usize::MAX,
-        None => 0,
+    /// A large data file that would load whole for the first time. The Markdown that imports it may only mention it.
+    fn flood(self, file: &Comparison, profile: &Profile) -> Option<Loss> {
+        let (after, size) = (file.after?, file.after?.fate.whole);
+        if file.before.is_some() || after.when() != When::Launch || after.file.is_prose() || size <= profile.cap? {
+            return None;
+        }
+        let reason =
+            format!("{} would take {size} characters of every session", self.after.project.name(after.file.id));
+        Some(Loss { reason, split: None, suspects: self.new_steps(&after.first.route, after.file.id) })
     }
-}
 
-fn is_too_deep(omission: &Omission) -> bool {
-    matches!(omission.reason, Reason::TooDeep)
-}
-
-/// The first visit fixes a file's depth, so a new import early on can push what that file imports out of reach.
-fn too_deep(before: &Survey, after: &Survey) -> Vec<Loss> {
-    let project = after.project;
-    let losses = after.omissions.iter().filter(|it| is_too_deep(it)).filter_map(|omission| {
-        let (id, importer) = (omission.reference.file()?, *omission.route.importers.last()?);
-        let was = earliest(before, before.project.file_at(&project[id].path)?);
-        (was < earliest(after, id)).then(|| Loss {
+    /// A file that loads for the first time may import a secret, in a place that this run cannot repair.
+    fn new_leaks(self) -> Vec<Loss> {
+        let known: HashSet<(&Path, &Path)> =
+            leaks(Surveyed::of(self.before)).iter().map(|leak| (&*leak.importer.path, &*leak.secret.path)).collect();
+        let project = self.after.project;
+        let all = leaks(Surveyed::of(self.after)).into_iter();
+        let losses = all.filter(|leak| !known.contains(&(&leak.importer.path, &leak.secret.path))).map(|leak| Loss {
             reason: format!(
-                "{} would be more than {} imports away, and no longer load as it does now",
-                project.name(id),
-                limits().import_hops
+                "{} would load, and it imports {}, which holds credentials",
+                project.name(leak.importer.id),
+                project.display(&leak.secret.path)
             ),
             split: None,
-            suspects: new_steps(before, project, &omission.route, importer),
-        })
-    });
-    losses.collect()
-}
-
-fn earliest(survey: &Survey, id: FileId) -> When {
-    survey.claude_arrivals(id).map(|delivery| delivery.channel.when()).min().unwrap_or(When::Never)
-}
-
-/// The imports on the way to a file that did not work before, the nearest first.
-fn new_steps(before: &Survey, project: &Project, route: &Route, last: FileId) -> Vec<Key> {
-    let chain: Vec<FileId> = route.importers.iter().copied().chain([last]).collect();
-    let worked = |importer: &Path, target: &Path| {
-        let mut imported =
-            before.project.file_at(importer).into_iter().flat_map(|id| before.project[id].imported_files());
-        imported.any(|id| before.project[id].path == target)
-    };
-    let steps = chain.windows(2).rev().filter(|step| !worked(&project[step[0]].path, &project[step[1]].path));
-    steps.map(|step| Key { path: project[step[0]].path.clone(), subject: Some(project.name(step[1])) }).collect()
-}
-
-/// Whether a mended exclude now keeps out a file or one that brought it in, which is what it was written for.
-fn is_now_excluded(before: &Survey, after: &Survey, delivery: &Delivery) -> bool {
-    let on_the_way = delivery.route.importers.iter().chain([&delivery.file]).map(|&id| &before.project[id].path);
-    let mut paths = on_the_way.chain([&delivery.route.entry.path]);
-    paths.any(|path| after.project.starts.iter().any(|start| start.own.excluding(path).is_some()))
-}
-
-/// A sentence for each file that loads at other times than it did.
-pub(super) fn describe(before: &Survey, after: &Survey, repairs: &[Repair]) -> Vec<String> {
-    let widened: HashSet<&Path> = repairs.iter().filter(|it| it.rule == Rule::DeadScope).map(Repair::path).collect();
-    let (mut more, mut less) = (Vec::new(), Vec::new());
-    for (id, file) in after.project.files() {
-        let was = before.project.file_at(&file.path).map_or(When::Never, |id| earliest(before, id));
-        let (now, name) = (earliest(after, id), after.project.name(id));
-        let sized = format!("{name} ({})", counted(file.document().map_or(0, |it| it.chars().0), "character"));
-        match (was, now) {
-            (When::Never | When::Demand, When::Launch) => more.push(format!("More text loads: {sized}, at launch.")),
-            (When::Never, When::Demand) => more.push(format!("More text loads: {sized}, on demand.")),
-            (When::Demand, When::Demand) if widened.contains(file.path.as_path()) => {
-                more.push(format!("More text loads: {sized}, for the files of the mended pattern."));
-            }
-            (When::Launch, When::Demand) => less.push(format!("{sized} loads on demand, and no longer at launch.")),
-            _ => {}
-        }
+            suspects: self.new_steps(&leak.route, leak.importer.id),
+        });
+        losses.collect()
     }
-    let gone = before.project.files().filter(|(id, file)| {
-        before.reaches_claude(*id) && !after.project.file_at(&file.path).is_some_and(|id| after.reaches_claude(id))
-    });
-    less.extend(gone.map(|(id, _)| format!("{} no longer loads.", before.project.name(id))));
-    more.into_iter().chain(less).collect()
+
+    /// The imports on the way to a file that did not work before, the nearest first.
+    fn new_steps(self, route: &Route, last: FileId) -> Vec<Key> {
+        let (before, after) = (claude::project(self.before.project), self.after.project);
+        let chain: Vec<FileId> = route.importers.iter().copied().chain([last]).collect();
+        let worked = |importer: &Path, target: &Path| {
+            let mut imported = before.file_at(importer).into_iter().flat_map(|id| before[id].imported_files());
+            imported.any(|id| before[id].path == target)
+        };
+        let steps = chain.windows(2).rev().filter(|step| !worked(&after[step[0]].path, &after[step[1]].path));
+        steps
+            .map(|step| Key { path: after[step[0]].path.clone(), subject: Some(Subject::from(after.name(step[1]))) })
+            .collect()
+    }
+
+    /// Whether a mended exclude now keeps out a file or one that brought it in, which is what it was written for.
+    fn is_now_excluded(self, delivery: &Delivery) -> bool {
+        let on_the_way =
+            delivery.route.importers.iter().chain([&delivery.file]).map(|&id| &self.before.project[id].path);
+        let (mut paths, starts) =
+            (on_the_way.chain([&delivery.route.entry.path]), &claude::project(self.after.project).starts);
+        paths.any(|path| starts.iter().any(|start| start.own.excluding(path).is_some()))
+    }
+
+    /// A sentence for each file that loads at other times than it did.
+    pub fn describe(self, repairs: &[Repair]) -> Vec<String> {
+        let widened: HashSet<&Path> =
+            repairs.iter().filter(|it| it.rule == Rule::DeadScope).map(Repair::path).collect();
+        let (mut more, mut less) = (Vec::new(), Vec::new());
+        for (path, Comparison { before, after }) in self.compare_claude().1 {
+            let name = self.after.project.display(path);
+            let sized = format!("{name} ({})", counted(after.map_or(0, |after| after.fate.whole.0), "character"));
+            match (when(before), when(after)) {
+                (When::Never | When::Demand, When::Launch) => {
+                    more.push(format!("More text loads: {sized}, at launch."))
+                }
+                (When::Never, When::Demand) => more.push(format!("More text loads: {sized}, on demand.")),
+                (When::Demand, When::Demand) if widened.contains(path) => {
+                    more.push(format!("More text loads: {sized}, for the files of the mended pattern."));
+                }
+                (When::Launch, When::Demand) => less.push(format!("{sized} loads on demand, and no longer at launch.")),
+                (_, When::Never) => less.push(format!("{name} no longer loads.")),
+                _ => {}
+            }
+        }
+        more.into_iter().chain(less).collect()
+    }
+}
+
+fn when(receipt: Option<Receipt>) -> When {
+    receipt.map_or(When::Never, |receipt| receipt.when())
 }

@@ -5,13 +5,13 @@ mod effects;
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use self::effects::Loss;
+use self::effects::{Effects, Loss};
+use super::Change;
 use super::change::{edited, overlay};
-use super::{Change, Site};
+use crate::engine::Site;
 use crate::error::{Error, Result};
-use crate::lint::{self, Edit, Facts, Finding};
-use crate::load::Survey;
-use crate::project::Project;
+use crate::lint::{Edit, Finding, Subject};
+use crate::model::{Project, Survey};
 use crate::rule::Rule;
 use crate::text::Bytes;
 use crate::tree::{Resolved, Tree, resolve};
@@ -50,7 +50,13 @@ pub struct Held {
 struct Key {
     path: PathBuf,
     /// `None` for all the repairs of one frontmatter: half of them can leave a rule that never loads.
-    subject: Option<String>,
+    subject: Option<Subject>,
+}
+
+impl Key {
+    fn of_frontmatter(path: &Path) -> Self {
+        Self { path: path.to_owned(), subject: None }
+    }
 }
 
 impl Repair {
@@ -82,7 +88,8 @@ pub fn plan(site: Site, project: &Project, covers: Covers) -> Result<Plan> {
         latest = trial.project.or(latest);
         if is_done {
             let last = latest.as_ref().map(Survey::new);
-            plan.effects = last.map(|last| effects::describe(&first, &last, &plan.repairs)).unwrap_or_default();
+            plan.effects =
+                last.map(|last| Effects { before: &first, after: &last }.describe(&plan.repairs)).unwrap_or_default();
             plan.changes = written.into_values().filter(|it| it.before.as_ref() != Some(&it.after)).collect();
             plan.repairs.sort_by(|a, b| (a.path(), a.line).cmp(&(b.path(), b.line)));
             return Ok(plan);
@@ -112,7 +119,7 @@ struct Trial {
 
 impl Fixer<'_> {
     fn project(&self, written: &Written) -> Result<Project> {
-        self.site.selection.project(&overlay(self.site.tree, written.values()), self.site.config)
+        Site { tree: &overlay(self.site.tree, written.values()), ..self.site }.project()
     }
 
     /// Tries every repair at once, and again without those that lose text, so the cost does not grow with their number.
@@ -172,8 +179,7 @@ impl Fixer<'_> {
             let project = self.project(&trial.written)?;
             let survey = Survey::new(&project);
             if !self.round(&mut trial, &survey, is_allowed)? {
-                trial.losses =
-                    effects::losses(before, &survey, &self.site.selection.profiles(&project, self.site.config));
+                trial.losses = Effects { before, after: &survey }.losses();
                 return Ok(Trial { project: Some(project), ..trial });
             }
         }
@@ -183,8 +189,7 @@ impl Fixer<'_> {
     /// Makes the repairs that do not touch each other, and says whether there were any.
     fn round(&self, trial: &mut Trial, survey: &Survey, is_allowed: &dyn Fn(&Key) -> bool) -> Result<bool> {
         // A repair adds no file, so the tree on disk answers all that the rules ask of one.
-        let Site { tree, config, selection } = self.site;
-        let mut findings = lint::lint(&Facts::new(tree, survey, config, selection));
+        let (tree, mut findings) = (self.site.tree, self.site.findings(survey, &[]));
         findings.retain(|finding| !finding.fix.is_empty() && (self.covers)(survey, finding));
         findings.sort_by(|a, b| (&a.path, a.offset()).cmp(&(&b.path, b.offset())));
 

@@ -6,8 +6,8 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::clients::claude::CLAUDE_FOLDER;
 use crate::paths;
-use crate::project::CLAUDE_FOLDER;
 use crate::tree::Tree;
 
 /// How much of the text before a name is looked at.

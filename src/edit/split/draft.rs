@@ -8,6 +8,7 @@ use super::definitions::Definitions;
 use super::pack::Stretch;
 use super::pointers::{Kind, Pointers, as_destination};
 use super::seams::{Seam, Seams, markdown_start};
+use crate::clients::claude::ClaudeText;
 use crate::document::Document;
 use crate::edit::change::line_end;
 use crate::paths;
@@ -71,7 +72,7 @@ impl<'d> Original<'d> {
 
     /// Its frontmatter as another file would start with it.
     pub fn frontmatter(&self) -> String {
-        self.document.frontmatter.as_ref().map_or_else(String::new, |frontmatter| {
+        self.document.frontmatter().map_or_else(String::new, |frontmatter| {
             format!("{}---{1}{1}", self.text()[..frontmatter.yaml.end].trim_start_matches('\u{feff}'), self.line_end())
         })
     }

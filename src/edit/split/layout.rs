@@ -9,13 +9,15 @@ use super::names::Naming;
 use super::need::Need;
 use super::pack::Room;
 use super::subject::Subject;
-use crate::document::{CLOSING_PUNCTUATION, Mention, import_token};
+use crate::clients::claude::{
+    AGENTS_MD, CLAUDE_FOLDER, CLAUDE_MD, CLOSING_PUNCTUATION, ClaudeFile, Mention, RULES_FOLDER, import_token,
+};
 use crate::edit::Change;
 use crate::edit::change::{edited, line_end};
 use crate::error::Result;
 use crate::lint::Edit;
+use crate::model::Reference;
 use crate::paths;
-use crate::project::{AGENTS_MD, CLAUDE_FOLDER, CLAUDE_MD, File, RULES_FOLDER, Reference};
 use crate::text::Source;
 use crate::tree::{Kind, Resolved, resolve};
 
@@ -121,7 +123,7 @@ pub fn real_folder(subject: &Subject, folder: &Path) -> Result<PathBuf> {
 }
 
 /// The other files that import the subject, each with its first import of it.
-fn importers<'a>(subject: &'a Subject) -> impl Iterator<Item = (&'a File, &'a Mention)> {
+fn importers<'a>(subject: &'a Subject) -> impl Iterator<Item = (&'a ClaudeFile, &'a Mention)> {
     subject.project.files().filter(|(id, _)| *id != subject.id).filter_map(|(_, file)| {
         let imports =
             file.imports.iter().filter(|it| it.reference.as_ref().and_then(|it| it.file()) == Some(subject.id));

@@ -11,9 +11,11 @@ mod links;
 mod moves;
 mod names;
 mod need;
+mod others;
 mod pack;
 mod pieces;
 mod pointers;
+mod promise;
 mod referrers;
 mod scoping;
 mod seams;
@@ -31,9 +33,11 @@ pub use self::pieces::ignored_part;
 pub use self::referrers::{Place, Referrers};
 use self::subject::{Opened, Subject};
 use self::verify::Verdict;
-use super::{Change, Site};
+use super::Change;
+use crate::clients::claude::ClaudeText;
+use crate::engine::Site;
 use crate::error::Result;
-use crate::load::Survey;
+use crate::model::Survey;
 use crate::text::Chars;
 
 /// What the user asked for.

@@ -35,7 +35,7 @@ impl Moves {
         let index = |offset: usize| old.partition_point(|anchor| anchor.offset < offset);
         for (part, piece) in verdict.pieces.iter().enumerate() {
             let Some(change) = verdict.changes.iter().find(|change| change.path == piece.path) else { continue };
-            let new = links_of(&Document::parse(change.after.clone().into_bytes())).anchors;
+            let new = links_of(&Document::new(change.after.clone().into_bytes())).anchors;
             let mut by_name: HashMap<&str, Vec<&str>> = HashMap::new();
             for anchor in new.in_order() {
                 by_name.entry(&anchor.name).or_default().push(&anchor.suffix);

@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
+use super::others::{OtherReader, harm, no_use_to, other_readers};
 use super::sessions::Sessions;
 use super::subject::Subject;
+use crate::clients::claude::{Behaviour, ClaudeText, limits};
 use crate::error::Result;
-use crate::load::{Channel, Origin};
-use crate::profile::{Behaviour, limits};
+use crate::model::{Limit, Origin, Status, When};
 use crate::text::Chars;
 
 /// What the ways in which a file loads ask of its parts.
@@ -19,50 +20,48 @@ pub struct Need {
     pub room: Chars,
     /// The folders whose CLAUDE.md or AGENTS.md it is, in some session.
     pub heads: BTreeSet<PathBuf>,
-    /// How much of the file Codex receives today.
-    pub codex_keeps: Option<usize>,
-    pub is_codex_checked: bool,
-    is_cut_for_codex: bool,
+    pub others: Vec<OtherReader>,
     loads_at_launch: bool,
     loads: bool,
 }
 
 impl Need {
-    pub fn of(subject: &Subject, sessions: &Sessions) -> Result<Self> {
-        let (project, id, cap) = (subject.project, subject.id, subject.cap()?);
-        let mut arrivals: Vec<_> = subject.survey.claude_arrivals(id).cloned().collect();
-        let loads_at_launch = arrivals.iter().any(|it| it.channel == Channel::Launch);
-        for start in &sessions.starts {
-            arrivals.extend(sessions.play(project, start, false).into_values().flatten().filter(|it| it.file == id));
+    pub fn of<'a>(subject: &Subject<'a>, sessions: &Sessions<'a>) -> Result<Self> {
+        let (project, id, cap) = (&subject.opened.project, subject.id, subject.cap()?);
+        let mut arrivals = subject.survey.arrivals(id).to_vec();
+        let loads_at_launch = arrivals.iter().any(|it| it.when == When::Launch);
+        for &start in &sessions.starts {
+            let occasions = sessions.play(project, start, false, subject.tightest()?).into_values();
+            arrivals.extend(occasions.flat_map(|occasion| occasion.deliveries).filter(|it| it.file == id));
         }
-        let comes_by = |is_it: fn(&Channel) -> bool| arrivals.iter().any(|it| is_it(&it.channel));
-        let ends = subject.codex_ends();
+        let comes_under = |limit: Limit| arrivals.iter().any(|it| it.limit == limit);
+        let others = other_readers(subject);
         // What does not load yet may be about to, on demand, once a pattern or an import is repaired.
-        let is_awaited = (arrivals.is_empty() && ends.is_empty()) || (!loads_at_launch && subject.is_awaited());
-        let is_capped =
-            (is_awaited || comes_by(|it| *it == Channel::Demand)) && project.client.has(Behaviour::OnDemandCap);
-        let is_agents = comes_by(|it| matches!(it, Channel::Agents | Channel::Preview { .. }));
+        let is_awaited = (arrivals.is_empty() && others.is_empty()) || (!loads_at_launch && subject.is_awaited());
+        let is_capped = (is_awaited || comes_under(Limit::Cap)) && Behaviour::OnDemandCap.is_in(project.version);
+        let is_agents = comes_under(Limit::Preview);
 
         let (chars, rule_room) = (subject.document.chars(), limits().comfortable(cap));
         let agents_room = limits().comfortable(limits().agents_file_chars);
         let loses = subject.is_skipped()
-            || comes_by(|it| matches!(it, Channel::Preview { .. }))
+            || arrivals.iter().any(|it| it.usual.status == Status::Preview)
             || (is_capped && chars > rule_room)
             || (is_agents && chars > agents_room);
         let is_due = loses || (loads_at_launch && Chars::of(subject.document.untrimmed_text()) > cap);
 
-        let is_codex_checked = subject.is_codex_checked();
-        let is_cut_for_codex = subject.is_cut_for_codex();
-        if is_codex_checked && is_cut_for_codex && !loses {
-            return Err(subject.no_use_to_codex(match loads_at_launch {
-                true => "Claude Code loads all of it at launch, where a split saves no context, and ",
-                false => "only Codex cuts it, and ",
-            }));
-        }
-        if is_codex_checked && is_cut_for_codex && subject.site.selection.is_sure_of_codex(subject.site.tree) {
-            let cause =
-                "Codex cuts it too, and a split does nothing for Codex, which follows no imports and reads no rules";
-            return Err(subject.refusal(cause, &subject.for_claude_alone()));
+        for other in others.iter().filter(|other| other.is_checked && other.is_cut) {
+            let title = other.client.title;
+            if !loses && loads_at_launch {
+                let preamble = "Claude Code loads all of it at launch, where a split saves no context, and ";
+                return Err(no_use_to(other.client, subject, preamble));
+            } else if !loses {
+                return Err(no_use_to(other.client, subject, &format!("only {title} cuts it, and ")));
+            } else if other.is_certain {
+                let cause = format!(
+                    "{title} cuts it too, and a split does nothing for {title}, which would read none of the new parts"
+                );
+                return Err(harm(subject, &cause));
+            }
         }
         let heads = arrivals.iter().filter(|it| it.route.importers.is_empty() && it.route.origin != Origin::Rule);
         Ok(Self {
@@ -74,12 +73,16 @@ impl Need {
                 (false, _) => rule_room,
             },
             heads: heads.map(|it| it.route.folder.to_owned()).collect(),
-            codex_keeps: ends.into_iter().max().filter(|&end| end > 0),
-            is_codex_checked,
-            is_cut_for_codex,
+            others,
             loads_at_launch,
             loads: !arrivals.is_empty(),
         })
+    }
+
+    /// How much of the file must stay in it for the other clients: all of them, or only those that are checked.
+    pub fn kept_for_others(&self, only_checked: bool) -> Option<usize> {
+        let others = self.others.iter().filter(|other| other.is_checked || !only_checked);
+        others.map(|other| other.reaches).max().filter(|&end| end > 0)
     }
 
     pub fn notes(&self, subject: &Subject) -> Vec<String> {
@@ -93,8 +96,11 @@ impl Need {
         if !self.loads {
             notes.push("Claude Code does not load this file as things stand. `loadlint show` says why.".into());
         }
-        if self.is_due && self.is_cut_for_codex {
-            notes.push("This does nothing for Codex, which reads none of the new parts. For Codex, shorten the text or raise `project_doc_max_bytes`.".into());
+        for OtherReader { client, .. } in self.others.iter().filter(|other| self.is_due && other.is_cut) {
+            let (title, advice) = (client.title, client.advice_when_cut);
+            notes.push(format!(
+                "This does nothing for {title}, which reads none of the new parts. For {title}, {advice}."
+            ));
         }
         notes
     }

@@ -5,12 +5,13 @@ use std::path::Path;
 use super::draft::{Original, Piece};
 use super::layout::Layout;
 use super::names::Namer;
+use super::others::{harm, other_readers};
 use super::pack::{Misfit, Stretch};
 use super::seams::Region;
 use super::subject::Subject;
 use crate::error::{Error, Result};
 use crate::paths;
-use crate::text::{Chars, grouped};
+use crate::text::{Chars, grouped, listed};
 
 /// The original, reduced to the first of the stretches, and a new file for each of the others.
 pub fn pieces(subject: &Subject, original: &Original, layout: &Layout, stretches: &[Stretch]) -> Result<Vec<Piece>> {
@@ -75,9 +76,11 @@ pub fn ignored_part(root: &Path, file: &Path, part: &Path) -> Error {
 
 pub fn misfit_refusal(subject: &Subject, original: &Original, misfit: Misfit, room: Chars) -> Error {
     let Misfit::Solid(span) = misfit else {
-        return subject.refusal(
-            "Codex reads this file too, and would lose text that it receives today: it follows no imports and reads no rules",
-            &subject.for_claude_alone(),
+        let others = other_readers(subject);
+        let titles = listed(others.iter().filter(|other| other.is_checked).map(|other| other.client.title), usize::MAX);
+        return harm(
+            subject,
+            &format!("{titles} would lose text that it receives today, since it would read none of the new parts"),
         );
     };
     let solid = original.seams.solid.iter().filter(|(block, _)| block.start < span.end && span.start < block.end);

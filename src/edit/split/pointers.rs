@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use super::links::Links;
 use super::seams::markdown_start;
-use crate::document::{Document, import_token};
+use crate::clients::claude::import_token;
+use crate::document::Document;
 use crate::paths;
 use crate::tree::Tree;
 

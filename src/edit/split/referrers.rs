@@ -13,13 +13,13 @@ use super::code_references::Sought;
 use super::moves::Moves;
 use super::subject::Subject;
 use super::verify::Verdict;
+use crate::clients::claude::{ClaudeText, Folder};
 use crate::config::CONFIG_FILE;
 use crate::document::Document;
 use crate::edit::Change;
 use crate::edit::change::{edited, overlay};
 use crate::lint::baseline::BASELINE_FILE;
 use crate::paths;
-use crate::project::Folder;
 use crate::text::{Bytes, Chars, listed};
 use crate::tree::{Contents, Kind, Resolved, Tree, resolve};
 
@@ -64,7 +64,9 @@ enum Found {
 pub fn follow(subject: &Subject, verdict: &mut Verdict, notes: &mut Vec<String>) -> Referrers {
     let (tree, path) = (subject.site.tree, subject.file.path.as_path());
     let (files, links) = files_and_links(tree);
-    let twins: Vec<&PathBuf> = files.par_iter().filter(|file| *file != path && is_identical(subject, file)).collect();
+    let document = subject.document;
+    let twins: Vec<&PathBuf> =
+        files.par_iter().filter(|file| *file != path && is_identical(tree, document, file)).collect();
     let (hard_links, copies): (Vec<&PathBuf>, Vec<_>) = twins.iter().partition(|twin| is_same_file(twin, path));
     let copies = copies.into_iter().filter(|copy| subject.is_payload(copy));
     let mut referrers = Referrers { copies: copies.cloned().collect(), ..Referrers::default() };
@@ -183,14 +185,10 @@ fn files_and_links(tree: &dyn Tree) -> (Vec<PathBuf>, Vec<PathBuf>) {
     (files, links)
 }
 
-fn is_identical(subject: &Subject, file: &Path) -> bool {
-    let size = subject.document.size();
+fn is_identical(tree: &dyn Tree, document: &Document, file: &Path) -> bool {
+    let size = document.size();
     fs::symlink_metadata(file).is_ok_and(|metadata| metadata.len() == size.0)
-        && subject
-            .site
-            .tree
-            .read_whole(file, size)
-            .is_ok_and(|bytes| bytes.as_deref() == Some(subject.document.bytes()))
+        && tree.read_whole(file, size).is_ok_and(|bytes| bytes.as_deref() == Some(document.bytes()))
 }
 
 fn is_same_file(one: &Path, other: &Path) -> bool {
@@ -213,7 +211,7 @@ fn alias(subject: &Subject, verdict: &Verdict, link: &Path) -> Option<PathBuf> {
 fn relink_planned(tree: &dyn Tree, moves: &Moves, verdict: &mut Verdict, referrers: &mut Referrers) {
     let planned = overlay(tree, &verdict.changes);
     for change in &mut verdict.changes {
-        let edits = moves.edits(&planned, &change.path, &Document::parse(change.after.clone().into_bytes()));
+        let edits = moves.edits(&planned, &change.path, &Document::new(change.after.clone().into_bytes()));
         if edits.is_empty() {
             continue;
         }
@@ -226,7 +224,7 @@ fn relink_planned(tree: &dyn Tree, moves: &Moves, verdict: &mut Verdict, referre
 }
 
 fn delivered(content: &str) -> Chars {
-    Document::parse(content.into()).chars()
+    Document::new(content.into()).chars()
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -283,7 +281,7 @@ impl Search<'_> {
         if !memchr::memchr2_iter(b'#', b'?', &bytes).any(ends_name) {
             return Vec::new();
         }
-        let (tree, document) = (self.subject.site.tree, Document::parse(bytes));
+        let (tree, document) = (self.subject.site.tree, Document::new(bytes));
         let edits = self.moves.edits(tree, file, &document);
         if edits.is_empty() {
             return Vec::new();

@@ -1,34 +1,33 @@
 //! Giving `paths` to one section or to a whole rule, which is the only kind of split that saves context.
 
 use std::ops::Range;
-use std::path::Path;
 
 use super::cut::cut;
 use super::draft::{Original, Piece};
 use super::layout::{Arrangement, Layout, as_rule, real_folder, rules_folder};
 use super::names::Naming;
+use super::others::{harm, other_readers};
 use super::pack::{Room, Stretch};
 use super::pieces::{misfit_refusal, new_pieces, pieces};
+use super::promise::Promise;
 use super::seams::Region;
 use super::sessions::Sessions;
 use super::subject::Subject;
-use super::verify::{self, Promise};
-use super::{Division, Request, section};
+use super::{Division, Request, section, verify};
+use crate::clients::claude::{ClaudeText, Scope, limits};
 use crate::error::Result;
 use crate::paths;
-use crate::profile::limits;
-use crate::scope::Scope;
 use crate::text::{clipped, listed};
 
 pub fn scope(subject: &Subject, original: &Original, request: Request, notes: &mut Vec<String>) -> Result<Division> {
     let room = limits().comfortable(subject.cap()?);
     subject.ensure_rewritable()?;
-    let scope = Scope::new(request.paths).filter(|scope| !scope.takes_everything()).ok_or_else(|| {
+    Scope::new(request.paths).filter(|scope| !scope.takes_everything()).ok_or_else(|| {
         subject.refusal("--paths takes in every file, which saves no context", "name the files that need the text")
     })?;
     // Patterns count from the folder that holds the rule, so that is the outermost one from which the file loads.
     let rule = as_rule(subject).next();
-    let arrives_from = subject.survey.claude_arrivals(subject.id).map(|delivery| delivery.route.folder);
+    let arrives_from = subject.survey.arrivals(subject.id).iter().map(|delivery| delivery.route.folder);
     let base = arrives_from.chain(rule.map(|(folder, _)| folder)).min().ok_or_else(|| {
         subject.refusal("Claude Code never loads it, so it takes no context", "`loadlint show` says why")
     })?;
@@ -57,9 +56,8 @@ pub fn scope(subject: &Subject, original: &Original, request: Request, notes: &m
         None if rule.is_some() => (Arrangement::InPlace, scope_in_place(subject, original, layout, &paths_key, notes)?),
         None => return Err(not_a_rule(subject, "`paths` count only in a rule, and this file is not one")),
     };
-    let sessions = Sessions::around(subject.site, subject.project, subject.id, Some(&scope))?;
-    let is_in_scope = |file: &Path| paths::relative(base, file).is_some_and(|file| scope.matching(&file).is_some());
-    let promise = Promise::Scoped { is_in_scope: &is_in_scope, in_place: arrangement == Arrangement::InPlace };
+    let sessions = Sessions::around(subject.project, subject.id);
+    let promise = Promise::Scoped { base, patterns: request.paths, in_place: arrangement == Arrangement::InPlace };
     Ok(Division { arrangement, verdict: verify::judge(subject, &sessions, original, pieces, Vec::new(), promise)? })
 }
 
@@ -97,7 +95,7 @@ fn move_section(
     notes: &mut Vec<String>,
 ) -> Result<Vec<Piece>> {
     let span = moving.whole.span();
-    spare_codex(subject, span.start, notes)?;
+    spare_others(subject, span.start, notes)?;
     let stretches =
         cut(original, Stretch { from: moving.whole.from, to: moving.whole.to() }, &layout.folder, layout.room);
     let stretches = stretches.map_err(|misfit| misfit_refusal(subject, original, misfit, layout.room.rest))?;
@@ -106,14 +104,17 @@ fn move_section(
     Ok(pieces)
 }
 
-/// Refuses to take the text from an offset on away from Codex, or says so if Codex is not checked.
-fn spare_codex(subject: &Subject, from: usize, notes: &mut Vec<String>) -> Result<()> {
-    if subject.codex_ends().iter().any(|&end| end > from) {
-        if subject.is_codex_checked() {
-            let cause = "Codex reads this file too, and would lose the section: it reads no rules";
-            return Err(subject.refusal(cause, &subject.for_claude_alone()));
+/// Refuses to take the text from an offset on away from another client, or says so if that client is not checked.
+fn spare_others(subject: &Subject, from: usize, notes: &mut Vec<String>) -> Result<()> {
+    for other in other_readers(subject).iter().filter(|other| other.reaches > from) {
+        let title = other.client.title;
+        if other.is_checked {
+            return Err(harm(
+                subject,
+                &format!("{title} reads this file too, and would lose the section: it reads no rules"),
+            ));
         }
-        notes.push("Codex reads no rules, so it will no longer receive this section.".into());
+        notes.push(format!("{title} reads no rules, so it will no longer receive this section."));
     }
     Ok(())
 }
@@ -126,14 +127,14 @@ fn scope_in_place(
     paths_key: &str,
     notes: &mut Vec<String>,
 ) -> Result<Vec<Piece>> {
-    let mut routes = subject.survey.claude_arrivals(subject.id).map(|delivery| &delivery.route);
+    let mut routes = subject.survey.arrivals(subject.id).iter().map(|delivery| &delivery.route);
     if let Some(route) = routes.find(|route| !route.origin.is_rule()) {
         let other = route.importers.last().map_or(&route.entry.path, |&importer| &subject.project[importer].path);
         let other = subject.project.display(other);
         let cause = format!("it also loads through {other}, and on that route `paths` do not count");
         return Err(subject.refusal(&cause, &format!("take that import or link out of {other} first")));
     }
-    if let Some(scope) = &subject.file.scope {
+    if let Some(scope) = subject.file.scope() {
         let old = listed(scope.entries.iter().map(|entry| format!("`{}`", clipped(&entry.written))), 5);
         notes.push(format!("The new patterns replace {old}."));
     }
@@ -147,7 +148,7 @@ fn scope_in_place(
     match stretches.len() {
         1 if matches!(layout.naming, Naming::Chosen(_)) => notes.push("No file is new, so --name is not used.".into()),
         1 => {}
-        _ => spare_codex(subject, stretches[0].to.end, notes)?,
+        _ => spare_others(subject, stretches[0].to.end, notes)?,
     }
     let mut pieces = pieces(subject, original, &layout, &stretches)?;
     pieces[0].spans[0].start = body_start;
@@ -158,7 +159,7 @@ fn scope_in_place(
 /// The start of the file with these `paths` in its frontmatter, and where the rest of the file goes on from.
 fn with_paths(subject: &Subject, original: &Original, paths_key: &str) -> Result<(String, usize)> {
     let (text, line_end, body_start) = (original.text(), original.line_end(), original.body().start);
-    let Some(frontmatter) = &original.document.frontmatter else {
+    let Some(frontmatter) = original.document.frontmatter() else {
         return Ok((format!("{}---{line_end}{paths_key}---{line_end}{line_end}", &text[..body_start]), body_start));
     };
     if let Err(fault) = &frontmatter.fields {

@@ -4,15 +4,15 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::draft::Original;
+use super::others::no_use_to;
 use super::pointers::Pointers;
+use crate::clients::claude::{self, ClaudeFile, ClaudeProject, ClaudeText, Import, Obstacle, Surveyed};
 use crate::document::Document;
-use crate::edit::Site;
+use crate::engine::Site;
 use crate::error::{Error, Result};
-use crate::lint::{self, Facts, Finding};
-use crate::load::{Channel, Survey, fit};
+use crate::lint::{self, Finding};
+use crate::model::{ClientSurvey, Content, FileId, Profile, Project, Reach, Request, Survey, Target};
 use crate::paths;
-use crate::profile::{self, Profile};
-use crate::project::{Content, File, FileId, Import, Obstacle, Project, Request, Target};
 use crate::text::{Bytes, Chars};
 use crate::tree::{Overlay, Tree};
 
@@ -34,7 +34,10 @@ impl Opened {
         let mut project = build(site, site.tree, &also)?;
         if project.file_at(path).is_none() {
             // A repair of a miswritten import waits for the split of what that import would bring in.
-            let intents = project.files().flat_map(|(_, file)| &file.imports).filter_map(|it| it.intent.as_deref());
+            let intents = claude::project(&project)
+                .files()
+                .flat_map(|(_, file)| &file.imports)
+                .filter_map(|it| it.intent.as_deref());
             also = intents.map(|intent| intent.real_path.clone()).collect();
             project = build(site, site.tree, &also)?;
         }
@@ -44,17 +47,14 @@ impl Opened {
         };
         let skipped = match project[id].content {
             Content::Text(_) => None,
-            _ => Some(Document::parse(
+            _ => Some(Document::new(
                 site.tree.read_whole(path, MAX_FILE)?.ok_or_else(|| Error::file(path, "no such file"))?,
             )),
         };
         if let Some(document) = &skipped {
             let text = document.source.text();
-            let tokens = document
-                .mentions(|_| true)
-                .into_iter()
-                .filter(|it| it.barrier.is_none())
-                .map(|it| &text[it.span.clone()]);
+            let tokens =
+                document.mentions(|_| true).iter().filter(|it| it.barrier.is_none()).map(|it| &text[it.span.clone()]);
             let mut seen = BTreeSet::new();
             let tokens: String = tokens.filter(|it| seen.insert(*it)).flat_map(|token| [token, "\n\n"]).collect();
             let stand_in = format!("{}text\n\n{tokens}", &text[..document.body_start()]);
@@ -64,36 +64,35 @@ impl Opened {
     }
 }
 
-/// Codex is modelled even when it is not checked, so that a plan can say what becomes of it.
+/// Every client is modelled, checked or not, so that a plan can say what becomes of it.
 pub fn build(site: Site, tree: &dyn Tree, also: &[PathBuf]) -> Result<Project> {
-    let request = site.selection.request(site.config, also);
-    Project::build(tree, &Request { codex: true, ..request }).or_else(|_| Project::build(tree, &request))
+    let reach = Reach::Everything { start_folders: &site.config.start_folders, is_for_edit: true };
+    Site { tree, ..site }.project_for(&Request { reach, also, ..site.request() })
 }
 
 pub struct Subject<'a> {
     pub site: Site<'a>,
     pub opened: &'a Opened,
-    pub project: &'a Project,
-    pub survey: &'a Survey<'a>,
+    /// Claude Code's, since parts are made of its rules and imports.
+    pub project: &'a ClaudeProject,
+    pub survey: &'a ClientSurvey<'a>,
+    pub all_surveys: &'a Survey<'a>,
     pub id: FileId,
-    pub file: &'a File,
+    pub file: &'a ClaudeFile,
     pub document: &'a Document,
     pub name: String,
-    pub profiles: Vec<Profile>,
     /// Of the whole project.
     pub findings: Vec<Finding>,
 }
 
 impl<'a> Subject<'a> {
-    pub fn new(site: Site<'a>, opened: &'a Opened, survey: &'a Survey<'a>) -> Result<Self> {
-        let project = &opened.project;
+    pub fn new(site: Site<'a>, opened: &'a Opened, all_surveys: &'a Survey<'a>) -> Result<Self> {
+        let Surveyed { project, survey } = Surveyed::of(all_surveys);
         let unreadable = || Error::file(&opened.path, "it could not be read");
         let id = project.file_at(&opened.path).ok_or_else(unreadable)?;
         let document = opened.skipped.as_ref().or(project[id].document()).ok_or_else(unreadable)?;
-        let facts = Facts::new(site.tree, survey, site.config, site.selection);
-        let findings = lint::lint(&facts);
-        let (file, name, profiles) = (&project[id], project.name(id), facts.profiles);
-        Ok(Self { site, opened, project, survey, id, file, document, name, profiles, findings })
+        let (file, name, findings) = (&project[id], project.name(id), site.findings(all_surveys, &[]));
+        Ok(Self { site, opened, project, survey, all_surveys, id, file, document, name, findings })
     }
 
     pub fn is_skipped(&self) -> bool {
@@ -101,7 +100,7 @@ impl<'a> Subject<'a> {
     }
 
     pub fn is_payload(&self, path: &Path) -> bool {
-        lint::is_payload(self.site.tree, self.survey, path)
+        lint::is_payload(self.site.tree, self.all_surveys, path)
     }
 
     pub fn refusal(&self, cause: &str, help: &str) -> Error {
@@ -128,51 +127,24 @@ impl<'a> Subject<'a> {
         Err(self.refusal(cause, help))
     }
 
-    /// The smallest cap among the profiles that are checked.
-    pub fn cap(&self) -> Result<Chars> {
-        self.profiles.iter().filter_map(Profile::cap).min().ok_or_else(|| self.no_use_to_codex(""))
+    /// The checked profile of Claude Code with the least cap.
+    pub fn tightest(&self) -> Result<&'a Profile> {
+        let project = &self.opened.project;
+        let least = project.checked_profiles(&claude::CLIENT).min_by_key(|profile| profile.cap);
+        least.ok_or_else(|| match project.profiles.first() {
+            Some(other) => no_use_to(other.client, self, ""),
+            None => self.refusal("no profile is checked", "name one with --profile"),
+        })
     }
 
-    /// Each place where Codex's budget ends in this file, or its end where all of it fits.
-    pub fn codex_ends(&self) -> Vec<usize> {
-        let length = self.document.source.text().len();
-        let rooms = self.survey.arrivals(self.id).iter().filter_map(|delivery| match delivery.channel {
-            Channel::Codex { room, .. } => Some((delivery, room)),
-            _ => None,
-        });
-        let codex = profile::built_in().iter().map(profile::BuiltIn::profile).find(Profile::is_codex);
-        let ends = rooms.zip(codex.iter().cycle()).map(|((delivery, room), codex)| match self.is_skipped() {
-            true => length.min(room.0 as usize),
-            false => fit(self.project, delivery, codex).cut.map_or(length, |cut| cut.offset),
-        });
-        ends.collect()
+    pub fn cap(&self) -> Result<Chars> {
+        Ok(self.tightest()?.cap.unwrap_or(Chars(usize::MAX)))
     }
 
     /// Whether a miswritten import means this file.
     pub fn is_awaited(&self) -> bool {
         let mut imports = self.project.files().flat_map(|(_, file)| &file.imports);
         imports.any(|import| import.intent.as_ref().is_some_and(|intent| intent.real_path == self.file.path))
-    }
-
-    pub fn is_cut_for_codex(&self) -> bool {
-        self.codex_ends().iter().any(|&end| end < self.document.source.text().len())
-    }
-
-    pub fn is_codex_checked(&self) -> bool {
-        self.profiles.iter().any(Profile::is_codex)
-    }
-
-    pub fn no_use_to_codex(&self, preamble: &str) -> Error {
-        self.refusal(
-            &format!("{preamble}a split does nothing for Codex, which follows no imports, reads no rules, and has one budget for all its files"),
-            "shorten the file, or raise `project_doc_max_bytes` in .codex/config.toml",
-        )
-    }
-
-    pub fn for_claude_alone(&self) -> String {
-        let least = self.profiles.iter().filter(|it| !it.is_codex()).min_by_key(|it| it.cap());
-        let name = paths::shell_word(least.map_or("200k", |profile| &profile.name));
-        format!("shorten the file. If only Claude Code matters here, add `--profile {name}`")
     }
 
     pub fn original(&self) -> Original<'a> {
@@ -185,7 +157,7 @@ impl<'a> Subject<'a> {
         let mentions = self
             .document
             .mentions(|_| true)
-            .into_iter()
+            .iter()
             .filter(|it| it.barrier.is_none() && tokens.contains(&text[it.span.clone()]));
         let pointers =
             Pointers::of(self.site.tree, &self.file.path, self.document, mentions.map(|mention| mention.span.start));

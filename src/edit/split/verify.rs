@@ -1,33 +1,25 @@
 //! Running the loader model on a planned split, and refusing it unless every promise holds.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 use std::path::Path;
 
 use super::draft::{Original, Piece};
-use super::sessions::{Moment, Sessions};
+use super::promise::Promise;
+use super::sessions::Sessions;
 use super::subject::{self, Subject};
+use crate::clients::claude::ClaudeText;
 use crate::config::Level;
 use crate::edit::Change;
 use crate::edit::change::overlay;
+use crate::engine::Site;
 use crate::error::Result;
 use crate::lint::baseline::BASELINE_FILE;
-use crate::lint::{self, Facts, Finding};
-use crate::load::{Delivery, Status, Survey, When, fit};
-use crate::profile::Profile;
-use crate::project::Project;
+use crate::lint::{self, Finding};
+use crate::model::Survey;
 use crate::rule::{Rule, Severity};
 use crate::text::{Chars, grouped};
 
 const MAX_NOTED_FINDINGS: usize = 10;
-
-/// When the new parts must load.
-#[derive(Clone, Copy)]
-pub enum Promise<'a> {
-    /// Exactly when the original did.
-    SameAsBefore,
-    /// For the touched files that `is_in_scope` accepts, and never at launch. `in_place` puts the original under it too.
-    Scoped { is_in_scope: &'a dyn Fn(&Path) -> bool, in_place: bool },
-}
 
 pub struct Verdict {
     pub pieces: Vec<Piece>,
@@ -68,11 +60,14 @@ pub fn judge(
         let cause = format!("{} would be left with no text", project.display(&piece.path));
         return Err(subject.refusal(&cause, "move less of the text, or move the file by hand"));
     }
-    Comparison { subject, after: &project, pieces: &pieces, promise }.run(sessions)?;
 
     let survey = Survey::new(&project);
-    let findings = lint::lint(&Facts::new(&tree, &survey, site.config, site.selection));
+    let findings = Site { tree: &tree, ..site }.findings(&survey, &[]);
     let new = new_findings(subject, &pieces, &findings);
+    // A pattern that can match nothing breaks the promise too, but its finding says how to mend it.
+    if !new.iter().any(|finding| finding.rule == Rule::DeadScope && !is_expected(subject, finding, promise)) {
+        promise.ensure_kept(subject, sessions, &project, &pieces)?;
+    }
     if carry_suppressions(original, &mut pieces, &new) {
         return judge(subject, sessions, original, pieces, importers, promise);
     }
@@ -80,7 +75,7 @@ pub fn judge(
         format!("{} in {}: {}", it.rule, project.display(&it.path), it.message.lines().next().unwrap_or_default())
     };
     if let Some(fault) = new.iter().find(|finding| !is_expected(subject, finding, promise)) {
-        return Err(subject.refusal(&format!("`check` would then report {}", describe(fault)), &fault.help));
+        return Err(subject.refusal(&format!("`check` would then report {}", describe(fault)), &fault.full_help()));
     }
     let has_baseline = matches!(site.tree.kind(&project.root.join(BASELINE_FILE)), Ok(Some(_)));
     let outlook = if has_baseline { "The baseline will accept" } else { "`check` will report" };
@@ -90,104 +85,6 @@ pub fn judge(
         notes.push(format!("{outlook} {} more.", grouped(new.len() - notes.len())));
     }
     Ok(Verdict { sizes: documents.iter().map(|it| it.chars()).collect(), pieces, changes, notes })
-}
-
-struct Comparison<'a> {
-    subject: &'a Subject<'a>,
-    after: &'a Project,
-    pieces: &'a [Piece],
-    promise: Promise<'a>,
-}
-
-/// For each file of one moment: when it came, and whether whole every time.
-type Received<'p> = BTreeMap<&'p Path, (When, bool)>;
-
-impl Comparison<'_> {
-    fn run(&self, sessions: &Sessions) -> Result<()> {
-        let before = self.subject.project;
-        let profiles = self.subject.profiles.iter().filter(|profile| !profile.is_codex());
-        let Some(profile) = profiles.min_by_key(|profile| profile.cap()) else { return Ok(()) };
-        let has_personal = before.files().any(|(_, file)| file.is_personal);
-        let views = [false, true].into_iter().filter(|&with_personal| has_personal || !with_personal);
-        for (with_personal, start) in views.flat_map(|view| sessions.starts.iter().map(move |start| (view, start))) {
-            let (old, new) =
-                (sessions.play(before, start, with_personal), sessions.play(self.after, start, with_personal));
-            for &touched in old.keys() {
-                let so_far = [None, touched];
-                let old = received(before, profile, so_far.iter().filter_map(|it| old.get(it)).flatten());
-                let new = received(self.after, profile, so_far.iter().filter_map(|it| new.get(it)).flatten());
-                // One user's own files must not cost them text, but neither may they stop the team's split.
-                if let Some((path, fault)) =
-                    self.fault(&old, &new, touched).filter(|(_, it)| !with_personal || *it != GAINED)
-                {
-                    let moment = Moment { start: &start.folder, touched }.describe(before);
-                    let cause = format!("{} {fault} {moment}", before.display(path));
-                    return Err(self.subject.refusal(&cause, self.help(path)));
-                }
-            }
-        }
-        Ok(())
-    }
-
-    fn fault<'p>(
-        &'p self,
-        old: &Received<'p>,
-        new: &Received<'p>,
-        touched: Option<&Path>,
-    ) -> Option<(&'p Path, &'static str)> {
-        let original = self.pieces[0].path.as_path();
-        let was = old.get(original).map(|(when, _)| *when);
-        let mut promised = old.clone();
-        let parts = self.pieces[1..].iter().map(|piece| piece.path.as_path());
-        match self.promise {
-            Promise::SameAsBefore => promised.extend(parts.chain([original]).filter_map(|it| Some((it, (was?, true))))),
-            Promise::Scoped { is_in_scope, in_place } => {
-                if in_place {
-                    promised.remove(original);
-                }
-                if touched.is_some_and(is_in_scope) {
-                    let scoped = parts.chain(in_place.then_some(original));
-                    let due = scoped.filter(|part| was.is_some() || new.contains_key(part));
-                    promised.extend(due.map(|part| (part, (When::Demand, true))));
-                }
-            }
-        }
-        let broken = promised.iter().find_map(|(&path, &(when, was_whole))| match new.get(path) {
-            None => Some((path, "would not load")),
-            Some((_, false)) if was_whole => Some((path, "would not load whole")),
-            Some((now, _)) if *now != when => Some((path, "would load at another moment")),
-            Some(_) => None,
-        });
-        broken.or_else(|| new.keys().find(|path| !promised.contains_key(*path)).map(|&path| (path, GAINED)))
-    }
-
-    fn help(&self, path: &Path) -> &'static str {
-        match self.pieces.iter().any(|piece| piece.path == path) {
-            true => {
-                "no layout serves every link, import and setting that bears on this file. `loadlint show` lists how it loads; take one of those ways away, or shorten the file"
-            }
-            false => {
-                "the split would change how that file loads. If this file imports it, move the import to the top, which stays in place"
-            }
-        }
-    }
-}
-
-const GAINED: &str = "would load where that text did not:";
-
-fn received<'p: 'd, 'd>(
-    project: &'p Project,
-    profile: &Profile,
-    deliveries: impl Iterator<Item = &'d Delivery<'p>>,
-) -> Received<'p> {
-    let mut received = Received::new();
-    for delivery in deliveries {
-        let fate = fit(project, delivery, profile);
-        let (when, is_whole) = received.entry(&project[delivery.file].path).or_insert((fate.when, true));
-        *when = fate.when.min(*when);
-        *is_whole &= fate.status == Status::Whole;
-    }
-    received
 }
 
 /// A finding that moves into a part with its text, or with the frontmatter, is not new.
@@ -211,12 +108,14 @@ fn is_expected(subject: &Subject, finding: &Finding, promise: Promise) -> bool {
     match (finding.rule, promise) {
         // More text arrives, in more files, and a comment that excused the size has no more use.
         (Rule::OverBudget | Rule::LaunchTotal | Rule::UnusedSuppression, _) => true,
-        // Codex's cut was reported together with Claude Code's, and is now left by itself.
-        (Rule::PrefixOnly, _) if finding.path == subject.file.path && subject.is_cut_for_codex() => true,
-        // Nor did Codex receive the text that the file now imports.
-        (Rule::InertImport, _) if finding.path == subject.file.path && finding.subject == "codex" => true,
+        // A client that follows no imports did not receive the text that the file now imports.
+        (Rule::InertImport, _)
+            if finding.path == subject.file.path && matches!(finding.subject, lint::Subject::Client(_)) =>
+        {
+            true
+        }
         // The files of a new scope may be yet to come, and imports go on loading as they did.
-        (Rule::DeadScope, Promise::Scoped { .. }) => finding.subject.is_empty(),
+        (Rule::DeadScope, Promise::Scoped { .. }) => finding.subject == lint::Subject::WholeFile,
         (Rule::ScopeLeak, Promise::Scoped { .. }) => true,
         // What is left of a file that was over the cap may now be just under it.
         (Rule::NearCap, Promise::Scoped { .. }) => finding.path == subject.file.path,

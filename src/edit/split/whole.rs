@@ -7,10 +7,10 @@ use super::names::Naming;
 use super::need::Need;
 use super::pack::{Misfit, Room};
 use super::pieces::{misfit_refusal, pieces};
+use super::promise::Promise;
 use super::sessions::Sessions;
 use super::subject::Subject;
-use super::verify::{self, Promise};
-use super::{Division, Request};
+use super::{Division, Request, verify};
 use crate::error::Result;
 use crate::text::Chars;
 
@@ -21,7 +21,7 @@ pub fn divide(
     request: Request,
     notes: &mut Vec<String>,
 ) -> Result<Option<Division>> {
-    let sessions = Sessions::around(subject.site, subject.project, subject.id, None)?;
+    let sessions = Sessions::around(subject.project, subject.id);
     let need = Need::of(subject, &sessions)?;
     notes.extend(need.notes(subject));
     if !need.is_due {
@@ -41,8 +41,9 @@ pub fn divide(
         });
         match planned {
             Ok((arrangement, verdict)) => {
-                if need.codex_keeps.is_some_and(|kept| verdict.pieces[0].spans[0].end < kept) {
-                    notes.push("Codex, which is not checked, will lose text that it receives today.".into());
+                for other in need.others.iter().filter(|other| verdict.pieces[0].spans[0].end < other.reaches) {
+                    let title = other.client.title;
+                    notes.push(format!("{title}, which is not checked, will lose text that it receives today."));
                 }
                 return Ok(Some(Division { arrangement, verdict }));
             }
@@ -56,8 +57,8 @@ fn pieces_with_imports(subject: &Subject, original: &Original, layout: &Layout, 
     let mut room = layout.room;
     loop {
         let cut = |room| cut(original, original.whole(), &layout.folder, room);
-        let stretches = match cut(Room { keep: need.codex_keeps, ..room }) {
-            Err(Misfit::Keep) if !need.is_codex_checked => cut(room),
+        let stretches = match cut(Room { keep: need.kept_for_others(false), ..room }) {
+            Err(Misfit::Keep) => cut(Room { keep: need.kept_for_others(true), ..room }),
             stretches => stretches,
         };
         let stretches = stretches.map_err(|misfit| misfit_refusal(subject, original, misfit, room.rest))?;

@@ -154,3 +154,10 @@ impl Baseline {
         text
     }
 }
+
+#[test]
+fn the_manual_shows_the_format_as_it_is_written() {
+    let page = include_str!("../../../docs/baseline.md").replace("\r\n", "\n");
+    let example = page.split_once("```toml\n").unwrap().1.split_once("```").unwrap().0;
+    assert!(Baseline::parse(Path::new("baseline"), example.as_bytes()).unwrap().to_toml().ends_with(example));
+}

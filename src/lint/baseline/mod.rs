@@ -12,8 +12,8 @@ use std::path::Path;
 
 pub use format::Stored;
 
-use super::Finding;
-use crate::project::Project;
+use super::{Finding, Subject};
+use crate::model::Project;
 use crate::rule::Rule;
 use crate::text::{Bytes, grouped};
 
@@ -74,8 +74,12 @@ enum Growth {
 impl<'a> Need<'a> {
     fn of_whole(project: &Project, finding: &Finding) -> Self {
         let path = project.display(finding.owner.as_ref().unwrap_or(&finding.path));
-        let key =
-            Key { path, rule: finding.rule.name().into(), subject: finding.subject.clone(), table: Table::Finding };
+        let key = Key {
+            path,
+            rule: finding.rule.name().into(),
+            subject: finding.subject.as_str().into(),
+            table: Table::Finding,
+        };
         Self { key, amount: Amount { size: finding.size, lost: BTreeMap::new() }, leeway: 0, own_finding: None }
     }
 
@@ -181,6 +185,11 @@ impl Baseline {
         let unmet: Vec<_> = Need::all_of(project, finding).into_iter().filter_map(judge).collect();
         // An entry from version 1 stands for the whole finding, until `loadlint baseline` replaces it.
         let whole = Need::of_whole(project, finding);
+        // Version 1 also had one entry for all the clients that cut a file. The first client's finding still holds it.
+        let is_a_further_cut = finding.rule == Rule::PrefixOnly && matches!(finding.subject, Subject::Client(_));
+        if is_a_further_cut && self.0.contains_key(&Key { subject: String::new(), ..whole.key.clone() }) {
+            return Vec::new();
+        }
         if !unmet.is_empty() && self.0.contains_key(&whole.key) { Vec::from_iter(judge(whole)) } else { unmet }
     }
 
@@ -281,7 +290,7 @@ impl Baseline {
         }
         grown.severity = finding.severity;
         grown.message = format!("this has grown past the baseline: {}\n{}", causes.join("; "), grown.message);
-        grown.help += "\nor accept the growth:\n  loadlint baseline --loosen";
+        grown.has_grown = true;
         Some(grown)
     }
 }

@@ -10,8 +10,8 @@ use std::path::{Path, PathBuf};
 
 use super::{Amount, Baseline, Key, Need, Table, worse_than};
 use crate::lint::Finding;
+use crate::model::Project;
 use crate::paths;
-use crate::project::Project;
 use crate::rule::{Rule, Severity};
 use crate::text::Bytes;
 use crate::tree::{Contents, Kind, Tree};

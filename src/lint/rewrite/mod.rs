@@ -12,8 +12,7 @@ pub use words::{added_text, phrases};
 use super::suppress::directives;
 use crate::config::Config;
 use crate::document::Document;
-use crate::load::Status;
-use crate::profile::Profile;
+use crate::model::{Profile, Status};
 
 pub(super) const CONFIRMATION: &str = "loadlint-accept-tail-loss";
 
@@ -106,7 +105,7 @@ mod tests {
     fn version_ids_are_a_stored_format() {
         // FNV-1a of "a" is af63dc4c8601ec8c.
         assert_eq!(version_id(b"a"), "dc4c860143ef");
-        let ending = |text: String| ending_id(&Document::parse(text.into_bytes()));
+        let ending = |text: String| ending_id(&Document::new(text.into_bytes()));
         assert_eq!(ending(format!("top\n{}\r\n", "a ".repeat(400))), version_id(&[b'a'; 400]));
         assert_eq!(version_id(b"a\r\nb"), version_id(b"a\nb"));
     }

@@ -1,12 +1,10 @@
 use std::path::{Path, PathBuf};
 
-use super::wording;
 use crate::lint::rewrite::{CONFIRMATION, Loss};
-use crate::lint::{Cause, Facts, Finding, Place, Rewrite, Unseen, ending_id, version_id};
-use crate::load::Status;
+use crate::lint::{Cause, Facts, Finding, Place, Rewrite, Unseen, ending_id, quoted_headings, version_id};
+use crate::model::{Profile, Status};
 use crate::paths;
-use crate::profile::Profile;
-use crate::rule::{Rule, Severity};
+use crate::rule::Rule;
 use crate::text::{grouped, listed};
 use crate::tree::Repository;
 
@@ -19,7 +17,8 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
 }
 
 fn overwrite(facts: &Facts, rewrite: &Rewrite, losses: &[(Unseen, Loss)]) -> Option<Finding> {
-    let (unseen, loss) = losses.iter().min_by_key(|(unseen, _)| (is_doubtful(facts, &unseen.profile), unseen.from))?;
+    let (unseen, loss) =
+        losses.iter().min_by_key(|(unseen, _)| (facts.is_doubtful(&unseen.profile.name), unseen.from))?;
     let source = &rewrite.before.source;
     let is_moved = rewrite.path != rewrite.changed_path;
     let earlier = match rewrite.path == rewrite.earlier_path {
@@ -46,7 +45,7 @@ fn overwrite(facts: &Facts, rewrite: &Rewrite, losses: &[(Unseen, Loss)]) -> Opt
     });
     let mut gone = headings.peekable();
     if rewrite.is_prose && gone.peek().is_some() {
-        message += &format!("\nlost: {}", wording::headings(gone, 8));
+        message += &format!("\nlost: {}", quoted_headings(gone, 8));
     }
     let effect = match is_moved {
         true => " under its old name, so that you can move it again whole",
@@ -63,7 +62,7 @@ fn overwrite(facts: &Facts, rewrite: &Rewrite, losses: &[(Unseen, Loss)]) -> Opt
     let label = can_hold_comment(facts, rewrite).then(|| "the file now ends here".into());
     let place = Some(Place { source: rewrite.after.source.clone(), span: end..end, label });
     let profiles: Vec<&Profile> = losses.iter().map(|(unseen, _)| &unseen.profile).collect();
-    Some(Finding { place, ..finding(facts, rewrite, &profiles, message, help) })
+    Some(Finding { place, ..finding(rewrite, &profiles, message, help) })
 }
 
 fn unstaged(facts: &Facts, rewrite: &Rewrite, homes: &[PathBuf], profiles: &[Profile]) -> Finding {
@@ -77,18 +76,11 @@ fn unstaged(facts: &Facts, rewrite: &Rewrite, homes: &[PathBuf], profiles: &[Pro
         pathspecs.join(" "),
         confirmation(facts, rewrite)
     );
-    finding(facts, rewrite, &Vec::from_iter(profiles), message, help)
+    finding(rewrite, &Vec::from_iter(profiles), message, help)
 }
 
-fn finding(facts: &Facts, rewrite: &Rewrite, profiles: &[&Profile], message: String, help: String) -> Finding {
-    let finding = Finding::new(Rule::TailLoss, &rewrite.path, message, help).on(profiles.iter().copied());
-    let is_mild = profiles.iter().all(|profile| is_doubtful(facts, profile));
-    if is_mild { finding.severity(Severity::Warning) } else { finding }
-}
-
-/// Whether the project may not use this profile's client at all.
-fn is_doubtful(facts: &Facts, profile: &Profile) -> bool {
-    profile.is_codex() && !facts.selection.is_sure_of_codex(facts.tree)
+fn finding(rewrite: &Rewrite, profiles: &[&Profile], message: String, help: String) -> Finding {
+    Finding::new(Rule::TailLoss, &rewrite.path, message, help).on(profiles.iter().copied())
 }
 
 /// Only such a file is quoted, too: the text may have moved into one that holds secrets.

@@ -17,6 +17,7 @@ use std::ops::Range;
 use self::leads::LeadId;
 pub use self::leads::Leads;
 pub use self::markup::without_id;
+use crate::clients::claude::ClaudeText;
 use crate::document::{Document, Heading};
 
 /// What kind of place a seam is.

@@ -328,9 +328,9 @@ impl Scanner<'_> {
         }
         let comments = self.comments_in(span);
         if line >= self.html_end && self.text[line..].len() - self.text[line..].trim_start().len() < 4 {
-            self.found.weightless.extend_from_slice(&self.document.comments[comments.clone()]);
+            self.found.weightless.extend_from_slice(&self.document.comments()[comments.clone()]);
         }
-        let last = self.document.comments[comments].last();
+        let last = self.document.comments()[comments].last();
         last.is_some_and(|last| self.text[last.end.min(span.end)..span.end].trim().is_empty())
     }
 
@@ -400,7 +400,7 @@ impl Scanner<'_> {
     }
 
     fn comments_in(&self, span: &Range<usize>) -> Range<usize> {
-        let index = |offset: usize| self.document.comments.partition_point(|comment| comment.start < offset);
+        let index = |offset: usize| self.document.comments().partition_point(|comment| comment.start < offset);
         index(span.start)..index(span.end)
     }
 }

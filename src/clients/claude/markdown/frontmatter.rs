@@ -1,0 +1,28 @@
+//! The block between `---` on line 1 and the next `---`, wherever that is.
+
+use std::ops::Range;
+
+use super::Fields;
+use crate::text::is_js_space;
+
+const FENCE: &str = "---";
+
+#[derive(Debug)]
+pub struct Frontmatter {
+    /// All that the client removes, from the start of the file to the first text after the closing fence.
+    pub span: Range<usize>,
+    /// Between the fences.
+    pub yaml: Range<usize>,
+    /// The top-level keys, or why the YAML does not parse even after the client's repairs.
+    pub fields: Result<Fields, String>,
+}
+
+pub fn find_frontmatter(source: &str) -> Option<Frontmatter> {
+    let offset_of = |rest: &str| source.len() - rest.len();
+    let after_fence = source.strip_prefix('\u{feff}').unwrap_or(source).strip_prefix(FENCE)?;
+    let blank = &source[offset_of(after_fence)..offset_of(after_fence.trim_start_matches(is_js_space))];
+    let start = offset_of(after_fence) + blank.rfind('\n')? + 1;
+    let end = start + source[start..].find(FENCE)?;
+    let body = source[end + FENCE.len()..].trim_start_matches(is_js_space);
+    Some(Frontmatter { span: 0..offset_of(body), yaml: start..end, fields: Fields::parse(&source[start..end]) })
+}

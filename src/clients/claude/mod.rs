@@ -1,0 +1,102 @@
+//! Claude Code.
+//!
+//! - `project` finds the instruction files and follows their imports, and `settings` reads what switches them off.
+//! - `markdown` is the client's reading of one file, and `scope` its reading of `paths`.
+//! - `session` plays a launch and what each touched file then brings in.
+//! - `limits` holds the figures, as data with their source.
+//! - `rules` holds the findings that only this client can have.
+
+mod limits;
+mod markdown;
+mod project;
+pub mod read;
+mod rules;
+mod scope;
+mod session;
+pub mod settings;
+
+use std::path::{Path, PathBuf};
+
+pub use self::limits::{Behaviour, cap_for_window, choose, limits, tightest, verified_version};
+pub use self::markdown::{CLOSING_PUNCTUATION, ClaudeText, Mention, import_token};
+pub use self::project::{ClaudeFile, ClaudeProject, Folder, Import, MEMORY_MD, Obstacle, config_folder};
+pub use self::rules::leaks;
+pub use self::scope::Scope;
+#[cfg(any(test, fuzzing))]
+pub use self::scope::fold_case;
+pub use self::session::fate_under_cap;
+use super::Plugin;
+use crate::error::Result;
+use crate::lint::{Facts, Finding};
+use crate::model::{Client, ClientSurvey, Loader, Machine, Project, Reader, Request, Survey};
+
+pub const CLAUDE_MD: &str = "CLAUDE.md";
+pub const CLAUDE_LOCAL_MD: &str = "CLAUDE.local.md";
+pub const AGENTS_MD: &str = "AGENTS.md";
+pub const CLAUDE_FOLDER: &str = ".claude";
+pub const RULES_FOLDER: &str = "rules";
+
+pub static CLIENT: Client = Client {
+    name: "claude",
+    title: "Claude Code",
+    file_names: &[CLAUDE_MD, CLAUDE_LOCAL_MD, AGENTS_MD],
+    local_names: &[CLAUDE_LOCAL_MD, settings::LOCAL_FILE],
+    variables: &[
+        "ANTHROPIC_MODEL",
+        "ANTHROPIC_DEFAULT_MODEL",
+        "ANTHROPIC_DEFAULT_OPUS_MODEL",
+        "ANTHROPIC_DEFAULT_SONNET_MODEL",
+        "ANTHROPIC_DEFAULT_HAIKU_MODEL",
+        "ANTHROPIC_DEFAULT_FABLE_MODEL",
+        "CLAUDE_CODE_DISABLE_1M_CONTEXT",
+        "CLAUDE_CODE_DISABLE_AUTO_MEMORY",
+        "CLAUDE_CODE_DISABLE_CLAUDE_MDS",
+        "CLAUDE_CODE_MAX_CONTEXT_TOKENS",
+        "CLAUDE_CODE_USE_BEDROCK",
+        "CLAUDE_CODE_USE_FOUNDRY",
+        "CLAUDE_CODE_USE_VERTEX",
+        "CLAUDE_CONFIG_DIR",
+        "DISABLE_COMPACT",
+    ],
+    follows_imports: true,
+    advice_when_cut: "shorten the file",
+    profiles: limits::built_in,
+};
+
+pub struct ClaudeCode;
+
+impl Plugin for ClaudeCode {
+    fn client(&self) -> &'static Client {
+        &CLIENT
+    }
+
+    fn load(&self, reader: &mut Reader, request: &Request, starts: &[PathBuf]) -> Result<Box<dyn Loader>> {
+        Ok(Box::new(ClaudeProject::read(reader, request, starts)?))
+    }
+
+    fn check(&self, facts: &Facts) -> Vec<Finding> {
+        rules::check(facts)
+    }
+
+    fn user_folders(&self, machine: &Machine, start: &Path) -> Vec<PathBuf> {
+        vec![config_folder(machine, start), project::managed_folder().to_owned()]
+    }
+}
+
+/// Claude Code's view of a project, which always has one: the other clients are modelled besides it.
+pub fn project(project: &Project) -> &ClaudeProject {
+    project.loader().expect("Claude Code is modelled for every project")
+}
+
+/// Claude Code's view of a project together with its survey, for code that serves this client alone.
+#[derive(Clone, Copy)]
+pub struct Surveyed<'a> {
+    pub project: &'a ClaudeProject,
+    pub survey: &'a ClientSurvey<'a>,
+}
+
+impl<'a> Surveyed<'a> {
+    pub fn of(survey: &'a Survey<'a>) -> Self {
+        Self { project: project(survey.project), survey: survey.of(&CLIENT) }
+    }
+}

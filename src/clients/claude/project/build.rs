@@ -1,0 +1,64 @@
+//! Putting Claude Code's view of a project together, in the order in which its parts depend on each other.
+
+use std::path::PathBuf;
+
+use super::discover::Discovery;
+use super::{ClaudeProject, Folder, graph, machine, strays};
+use crate::clients::claude::settings::{Settings, SettingsReader, Start, has_settings};
+use crate::clients::claude::{CLAUDE_FOLDER, CLIENT};
+use crate::error::Result;
+use crate::model::{Reach, Reader, Request};
+use crate::paths;
+
+impl ClaudeProject {
+    pub fn read(reader: &mut Reader, request: &Request, start_folders: &[PathBuf]) -> Result<Self> {
+        let tree = reader.finder.tree;
+        let mut candidates = request.folders_holding(tree, &[CLIENT.file_names, &[CLAUDE_FOLDER]].concat());
+        let mut settings = SettingsReader::new(request.machine);
+        let starts: Vec<Start> = start_folders.iter().map(|folder| settings.start(reader, folder.clone())).collect();
+        let mut other_starts = Vec::new();
+        if let Reach::Everything { is_for_edit, .. } = request.reach {
+            // What lies directly in a `.claude` belongs to the folder above. Only work on the rules meets it anew.
+            candidates.retain(|folder| !folder.ends_with(CLAUDE_FOLDER) || paths::is_within(folder, tree.root()));
+            let with_settings = candidates.iter().filter(|folder| is_for_edit && has_settings(tree, folder));
+            other_starts.extend(with_settings.map(|folder| settings.start(reader, folder.clone())));
+        }
+
+        let mut discovery = Discovery { reader, strays: Vec::new() };
+        let mut folders: Vec<Folder> = candidates.into_iter().filter_map(|path| discovery.folder(path)).collect();
+        let config_folder = settings.config_folder();
+        let usual = request.machine.map(|machine| machine.home.join(CLAUDE_FOLDER));
+        if let Some(usual) = usual.filter(|usual| config_folder != Some(usual)) {
+            // Once the user's folder is elsewhere, `~/.claude` does not load as a parent folder's either.
+            for home in folders.iter_mut().filter(|folder| folder.path == paths::parent(&usual)) {
+                for entries in [&mut home.claude, &mut home.rules, &mut home.agents] {
+                    entries.retain(|entry| !entry.path.starts_with(&usual));
+                }
+            }
+        }
+        let managed = request.machine.and_then(|_| discovery.managed_folder(machine::managed_folder()));
+        let user = config_folder.and_then(|folder| discovery.user_folder(folder));
+        let mut strays = discovery.strays;
+        strays.extend(tree.listing().map(|listing| strays::misnamed(tree.root(), listing)).unwrap_or_default());
+
+        let memory = request.machine.zip(config_folder);
+        let memory = memory.and_then(|(machine, config)| machine::memory_file(machine, config, &starts[0]));
+        let memory = memory.and_then(|path| reader.plain_file(&path));
+        let files = graph::follow_imports(reader, request)?;
+        Ok(Self {
+            root: tree.root().to_owned(),
+            version: request.version,
+            file_ids: files.iter().map(|file| (file.path.clone().into(), file.id)).collect(),
+            folder_indices: folders.iter().enumerate().map(|(index, it)| (it.path.clone().into(), index)).collect(),
+            no_settings: Settings::default(),
+            starts,
+            other_starts,
+            folders,
+            managed,
+            user,
+            memory,
+            strays,
+            files,
+        })
+    }
+}

@@ -1,0 +1,164 @@
+//! The names that Claude Code looks for in one folder.
+
+use std::collections::HashSet;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use super::{Stray, StrayKind};
+use crate::clients::claude::{AGENTS_MD, CLAUDE_FOLDER, CLAUDE_LOCAL_MD, CLAUDE_MD, Folder, RULES_FOLDER, limits};
+use crate::error::Error;
+use crate::model::{Reader, Reference};
+use crate::paths;
+use crate::tree::{Kind, Node, Resolved};
+
+/// A link can point a rules folder at a whole disk.
+const MAX_RULES_ENTRIES: usize = 200_000;
+
+/// A folder as it is named, and where it really is.
+struct Place<'a> {
+    named: PathBuf,
+    real: PathBuf,
+    /// What the walk saw there. Most names that are looked for are absent, and this says so at once.
+    listed: Option<&'a Node>,
+}
+
+pub(super) struct Discovery<'r, 'a> {
+    pub reader: &'r mut Reader<'a>,
+    pub strays: Vec<Stray>,
+}
+
+impl<'a> Discovery<'_, 'a> {
+    /// What a project's folder, or one above it, offers. `None` if nothing.
+    pub fn folder(&mut self, path: PathBuf) -> Option<Folder> {
+        let place = self.place(path)?;
+        let mut folder = Folder {
+            claude: self.named(&place, CLAUDE_MD).into_iter().collect(),
+            local: self.named(&place, CLAUDE_LOCAL_MD),
+            agents: self.named(&place, AGENTS_MD).into_iter().collect(),
+            ..Folder::default()
+        };
+        if let Some(inner) = self.subfolder(&place, CLAUDE_FOLDER, &mut folder.rules) {
+            folder.claude.extend(self.named(&inner, CLAUDE_MD));
+            folder.agents.extend(self.named(&inner, AGENTS_MD));
+            self.rules(&inner, &mut folder.rules);
+            if self.look(&inner, CLAUDE_LOCAL_MD).is_some() {
+                self.strays
+                    .push(Stray { path: inner.named.join(CLAUDE_LOCAL_MD), kind: StrayKind::LocalInClaudeFolder });
+            }
+        }
+        let is_empty = folder.entries().next().is_none();
+        (!is_empty).then_some(Folder { path: place.named, ..folder })
+    }
+
+    pub fn user_folder(&mut self, config_folder: &Path) -> Option<Folder> {
+        let place = self.place(config_folder.to_owned())?;
+        let mut folder = Folder { claude: self.named(&place, CLAUDE_MD).into_iter().collect(), ..Folder::default() };
+        self.rules(&place, &mut folder.rules);
+        Some(Folder { path: place.named, ..folder })
+    }
+
+    pub fn managed_folder(&mut self, path: &Path) -> Option<Folder> {
+        let Folder { path, claude, rules, .. } = self.folder(path.to_owned())?;
+        Some(Folder { path, claude, rules, ..Folder::default() })
+    }
+
+    fn place(&self, named: PathBuf) -> Option<Place<'a>> {
+        let listed = self.listed(&named);
+        if listed.is_some() {
+            return Some(Place { real: named.clone(), named, listed });
+        }
+        match self.reader.finder.resolve(&named) {
+            Ok(Resolved::Found(real, Kind::Folder)) => Some(self.place_at(named, real)),
+            _ => None,
+        }
+    }
+
+    fn place_at(&self, named: PathBuf, real: PathBuf) -> Place<'a> {
+        Place { listed: self.listed(&real), named, real }
+    }
+
+    /// A folder that the walk entered, whose path is therefore real.
+    fn listed(&self, folder: &Path) -> Option<&'a Node> {
+        self.reader.finder.tree.listing()?.node(folder).filter(|node| node.is_entered())
+    }
+
+    /// Where an entry of a folder leads, or `None` if the folder has no such entry.
+    fn look(&self, place: &Place, name: impl AsRef<Path>) -> Option<io::Result<Resolved>> {
+        let listed = match place.listed {
+            Some(folder) => Some(folder.child(name.as_ref().as_os_str())?.kind),
+            None => None,
+        };
+        match listed {
+            Some(kind) if kind != Kind::Link => Some(Ok(Resolved::Found(paths::child(&place.real, &name), kind))),
+            _ => self.reader.finder.entry(&place.real, name.as_ref()),
+        }
+    }
+
+    fn named(&mut self, place: &Place, name: &str) -> Option<Reference> {
+        let found = self.look(place, name)?;
+        Some(self.reader.reference(paths::child(&place.named, name), found))
+    }
+
+    /// A folder on the way to rules. A link that leads elsewhere is recorded among them, as the cause of their absence.
+    fn subfolder(&mut self, place: &Place, name: &str, rules: &mut Vec<Reference>) -> Option<Place<'a>> {
+        match self.look(place, name)? {
+            Ok(Resolved::Found(real, Kind::Folder)) => return Some(self.place_at(place.named.join(name), real)),
+            Ok(Resolved::Found(..)) => {
+                self.strays.push(Stray { path: place.named.join(name), kind: StrayKind::NotAFolder });
+            }
+            found => rules.push(self.reader.reference(place.named.join(name), found)),
+        }
+        None
+    }
+
+    fn rules(&mut self, claude_folder: &Place, rules: &mut Vec<Reference>) {
+        let Some(top) = self.subfolder(claude_folder, RULES_FOLDER, rules) else { return };
+        let top_path = top.named.clone();
+        let (mut pending, mut entered, mut seen) = (vec![top], HashSet::new(), 0);
+        while let Some(place) = pending.pop() {
+            if !entered.insert(place.real.clone()) {
+                continue;
+            }
+            let entries = self.reader.finder.tree.list(&place.real).unwrap_or_else(|cause| {
+                self.reader.problems.push(Error::file(&place.named, cause));
+                Vec::new()
+            });
+            seen += entries.len();
+            if seen > MAX_RULES_ENTRIES {
+                let cause = format!("holds more than {MAX_RULES_ENTRIES} files and folders");
+                return self.reader.problems.push(Error::file(&top_path, cause));
+            }
+            let first_new = pending.len();
+            for (name, _) in entries {
+                let named = place.named.join(&name);
+                match self.look(&place, &name) {
+                    Some(Ok(Resolved::Found(real, Kind::Folder))) => pending.push(self.place_at(named, real)),
+                    Some(found) => rules.extend(self.rule(named, found)),
+                    None => {}
+                }
+            }
+            pending[first_new..].reverse();
+        }
+    }
+
+    fn rule(&mut self, named: PathBuf, found: io::Result<Resolved>) -> Option<Reference> {
+        let is_markdown = named.as_os_str().as_encoded_bytes().ends_with(b".md");
+        let kind = match &found {
+            // The client turns names into text, and then cannot open this one.
+            _ if is_markdown && named.file_name().is_some_and(|name| name.to_str().is_none()) => StrayKind::NameNotUtf8,
+            // It resolves a rule's link before it judges the extension.
+            Ok(Resolved::Found(real, Kind::File)) if is_markdown && !limits().loads_extension_of(real) => {
+                return Some(Reference::refused(named));
+            }
+            _ if is_markdown => return Some(self.reader.reference(named, found)),
+            Ok(Resolved::Found(..)) => match paths::extension(&named)?.as_str() {
+                "md" | "mdc" | "mdx" | "markdown" | "txt" => StrayKind::RuleExtension,
+                _ => return None,
+            },
+            // A link that we cannot follow may well be to a folder of rules.
+            _ => return named.extension().is_none().then(|| self.reader.reference(named, found)),
+        };
+        self.strays.push(Stray { path: named, kind });
+        None
+    }
+}

@@ -1,0 +1,124 @@
+//! The files that were found, and through their imports, all that those lead to.
+
+use std::cell::LazyCell;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use rayon::prelude::*;
+
+use super::intent::Guesser;
+use super::{ClaudeFile, Import};
+use crate::clients::claude::{Behaviour, ClaudeText, Mention, limits};
+use crate::error::{Error, Result};
+use crate::model::{File, Finder, Reach, Reader, Reference, Request, may_be_bare_secret};
+use crate::paths;
+use crate::text::grouped;
+use crate::tree::{Kind, Resolved};
+
+/// Fewer files than this are parsed sooner than threads start.
+const WORTH_THREADS: usize = 16;
+
+/// Each costs memory. A project with a thousand imports is a very large one.
+const MAX_IMPORTS: usize = 400_000;
+
+/// A path as it was named, and where it leads.
+type Sought = (PathBuf, io::Result<Resolved>);
+
+/// Reads every queued file, then what those import, out to the first hop that the client never takes.
+pub(super) fn follow_imports(reader: &mut Reader, request: &Request) -> Result<Vec<ClaudeFile>> {
+    let finder = reader.finder;
+    let parser = ImportParser {
+        finder,
+        drops_punctuation: Behaviour::DropsPunctuation.is_in(request.version),
+        guesser: matches!(request.reach, Reach::Everything { .. }).then(|| Guesser::new(finder)),
+        count: AtomicUsize::new(0),
+    };
+    let mut files: Vec<ClaudeFile> = Vec::new();
+    for hop in 0.. {
+        let wave: Vec<Arc<File>> = reader.read_queued()?[files.len()..].to_vec();
+        if wave.is_empty() {
+            break;
+        }
+        let parse = |file: &Arc<File>| if hop <= limits().import_hops { parser.imports(file) } else { Vec::new() };
+        let parsed: Vec<_> = match wave.len() {
+            ..WORTH_THREADS => wave.iter().map(parse).collect(),
+            _ => wave.par_iter().map(parse).collect(),
+        };
+        if parser.has_too_many() {
+            let cause = format!("its instruction files hold more than {} imports", grouped(MAX_IMPORTS));
+            return Err(Error::file(finder.tree.root(), cause));
+        }
+        for (file, imports) in wave.into_iter().zip(parsed) {
+            let imports = imports.into_iter().map(|(import, sought)| Import {
+                reference: sought.map(|(path, found)| match found {
+                    Ok(Resolved::Found(_, Kind::File)) if !limits().loads_extension_of(&path) => {
+                        Reference::refused(path)
+                    }
+                    found => reader.reference(path, found),
+                }),
+                ..import
+            });
+            files.push(ClaudeFile { file, imports: imports.collect() });
+        }
+    }
+    Ok(files)
+}
+
+struct ImportParser<'a> {
+    finder: Finder<'a>,
+    drops_punctuation: bool,
+    /// Present when what authors meant is wanted too.
+    guesser: Option<Guesser<'a>>,
+    count: AtomicUsize,
+}
+
+impl ImportParser<'_> {
+    fn has_too_many(&self) -> bool {
+        self.count.load(Relaxed) > MAX_IMPORTS
+    }
+
+    /// A file's tokens, each with where the client looks for it. The files that they name have no ids yet.
+    fn imports(&self, file: &File) -> Vec<(Import, Option<Sought>)> {
+        let Some(document) = file.document() else { return Vec::new() };
+        if self.has_too_many() {
+            return Vec::new();
+        }
+        let neighbours = LazyCell::new(|| self.guesser.as_ref().map(|guesser| guesser.neighbours(&file.path)));
+        let may_exist = |written: &str| neighbours.as_ref().is_none_or(|neighbours| neighbours.may_hold(written));
+        // `@sam` and `@types/node` are nobody's concern: they do not look like a file, and name nothing here.
+        let may_matter = |written: &str| {
+            written.trim_end_matches('.').contains('.') || may_be_bare_secret(written) || may_exist(written)
+        };
+        let follow = |mention: &Mention| {
+            let written = mention.path(document.source.text(), self.drops_punctuation);
+            if !may_matter(&written) {
+                return None;
+            }
+            let found = mention.barrier.is_none().then(|| self.seek(paths::parent(&file.path), &written));
+            let loads =
+                matches!(&found, Some((path, Ok(Resolved::Found(_, Kind::File)))) if limits().loads_extension_of(path));
+            let intent = match &self.guesser {
+                Some(guesser) if !loads && mention.is_prose && may_exist(&written) => {
+                    guesser.guess(&file.path, &document.source, mention, &written)
+                }
+                _ => None,
+            };
+            Some((Import { mention: mention.clone(), reference: None, intent: intent.map(Box::new) }, found))
+        };
+        let imports = document.mentions(may_matter).iter().filter_map(follow);
+        imports.take_while(|_| self.count.fetch_add(1, Relaxed) < MAX_IMPORTS).collect()
+    }
+
+    /// The path that `written` names when a file in `folder` imports it, and where that leads.
+    fn seek(&self, folder: &Path, written: &str) -> Sought {
+        let path = match (written.strip_prefix("~/"), self.finder.home) {
+            (Some(rest), Some(home)) => paths::join(home, rest.trim_start_matches('/')),
+            (Some(_), None) => return (written.into(), Ok(Resolved::Outside(written.into()))),
+            (None, _) => paths::join(folder, written),
+        };
+        let found = self.finder.resolve(&path);
+        (path, found)
+    }
+}

@@ -1,0 +1,219 @@
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::path::Path;
+
+use super::Facts;
+use super::scope_ignored::unquoted_items;
+use super::wording::key_span;
+use crate::clients::claude::scope::{Entry, Pattern, Search, split_list};
+use crate::clients::claude::{ClaudeFile, ClaudeText, Scope};
+use crate::lint::Finding;
+use crate::model::{FileId, Reason};
+use crate::paths;
+use crate::rule::Rule;
+use crate::text::clipped;
+
+pub fn check(facts: &Facts) -> Vec<Finding> {
+    let project = facts.project;
+    // A rule that links bring into several folders is alive if it matches in any.
+    let mut bases: BTreeMap<FileId, Vec<&Path>> = BTreeMap::new();
+    for folder in &project.folders {
+        let rules = folder.rules.iter().filter_map(|entry| entry.file());
+        let imported = rules.clone().flat_map(|id| project[id].imported_files());
+        for id in rules.chain(imported).filter(|&id| project[id].scope().is_some()) {
+            bases.entry(id).or_default().push(&folder.path);
+        }
+    }
+    bases.retain(|&id, _| {
+        facts.survey.reaches(id) || facts.survey.absence(id).is_none_or(|it| matches!(it.reason, Reason::Unmatchable))
+    });
+    let rules = bases.iter().filter_map(|(&id, bases)| {
+        Some(Scoped { facts, search: facts.search()?, file: &project[id], scope: project[id].scope()?, bases })
+    });
+    rules.flat_map(|rule| rule.findings()).collect()
+}
+
+struct Scoped<'a, 'f> {
+    facts: &'a Facts<'f>,
+    search: &'a Search<'f>,
+    file: &'a ClaudeFile,
+    scope: &'a Scope,
+    bases: &'a [&'a Path],
+}
+
+/// Why a pattern cannot do what it says, and how it should be written, if that is certain.
+struct Flaw {
+    cause: &'static str,
+    help: String,
+    replacement: Option<String>,
+}
+
+impl Scoped<'_, '_> {
+    fn findings(&self) -> Vec<Finding> {
+        let entries = self.scope.entries.iter().enumerate();
+        let flawed: Vec<Finding> = entries
+            .filter_map(|(index, entry)| Some(self.flaw_finding(entry, self.flaw(index, entry)?)))
+            .chain(self.dropped_negations())
+            .collect();
+        if !flawed.is_empty() || self.is_alive() {
+            return flawed;
+        }
+        let base = self.facts.project.display(self.bases[0]);
+        let from = if base == "." { "the root".into() } else { base };
+        let help = format!("correct the patterns, which count from {from}, or remove the rule");
+        let finding = Finding::new(
+            Rule::DeadScope,
+            &self.file.path,
+            "no file in the project matches `paths`, so nothing brings this rule in",
+            help,
+        );
+        vec![finding.at(self.file, self.key_span(), "matches no file")]
+    }
+
+    /// YAML takes an unquoted `!gen/**` for a tag with no value, so the client never sees the pattern.
+    fn dropped_negations(&self) -> impl Iterator<Item = Finding> {
+        let document = self.file.document();
+        let items = document.and_then(|it| Some(unquoted_items(it, it.frontmatter()?, &self.key_span())));
+        let negations =
+            items.into_iter().flatten().filter(|(_, quoted)| quoted.starts_with("\"!") && !quoted.contains(' '));
+        negations.map(|(span, quoted)| {
+            let written = clipped(quoted.trim_matches('"')).into_owned();
+            let message = format!("`{written}` does not work as written: without quotes, YAML drops it");
+            let finding = Finding::new(Rule::DeadScope, &self.file.path, message, "put it in double quotes");
+            finding.about(written).at(self.file, span.clone(), "has no effect").fixed_by([(span, quoted)])
+        })
+    }
+
+    fn hits<'s>(&'s self, pattern: &'s Pattern) -> impl Iterator<Item = String> {
+        self.bases
+            .iter()
+            .flat_map(move |base| self.search.hits(base, base, pattern))
+            .map(|hit| self.search.relative_path(&hit))
+    }
+
+    fn is_alive(&self) -> bool {
+        let (tree, positive) = (self.facts.tree, || self.scope.positive_patterns());
+        // Generated and ignored files are matched too, in the checkouts that have them.
+        let may_be_elsewhere = |base: &&Path| {
+            let mut examples = positive().map(|pattern| paths::join(base, pattern.example()));
+            self.search.may_match_unlisted(base, self.scope)
+                || examples.any(|it| tree.is_personal(&it) || tree.is_personal(&it.join("x")))
+        };
+        positive().any(|pattern| self.hits(pattern).any(|path| self.scope.matching(&path).is_some()))
+            || self.bases.iter().any(may_be_elsewhere)
+            || tree.is_sparse()
+    }
+
+    fn flaw(&self, index: usize, entry: &Entry) -> Option<Flaw> {
+        let written = entry.written.as_str();
+        let patterns = || self.scope.patterns_of(index).iter();
+        let flaw = |cause, help: &str| Some(Flaw { cause, help: help.into(), replacement: None });
+        let respelled = |cause, right: String| {
+            Some(Flaw { cause, help: format!("write `{}`", clipped(&right)), replacement: Some(right) })
+        };
+        if let Some(rest) = written.strip_prefix("./") {
+            // Without a slash of its own, the rest would match at any depth.
+            let is_anchored =
+                rest.strip_suffix("/**").unwrap_or(rest).trim_end_matches('/').contains('/') || rest.starts_with("**");
+            return respelled("no path starts with `./`", if is_anchored { rest.into() } else { format!("/{rest}") });
+        }
+        let is_absolute = ["/Users/", "/home/", "~/"].iter().any(|start| written.starts_with(start))
+            || written.get(1..3).is_some_and(|drive| drive == ":\\" || drive == ":/")
+            || (written.starts_with('/') && paths::is_within(&self.facts.project.root, Path::new(written)));
+        let is_extglob = ["+(", "@(", "!(", "?(", "*("].iter().any(|opening| written.contains(opening));
+        let is_dead = || patterns().all(|pattern| self.hits(pattern).next().is_none());
+        match () {
+            _ if entry.is_over_budget => {
+                flaw("its braces pass the limit of 1,000 patterns a rule", "use fewer braces, or `*`")
+            }
+            _ if written.split('/').any(|name| name == "..") => flaw(
+                "a rule sees only files under the folder that holds its `.claude`",
+                "move the rule up, to a `.claude/rules` above those files",
+            ),
+            _ if written.starts_with('#') => flaw("a leading `#` makes it a comment", "start it with `\\#`"),
+            _ if written.starts_with('[') && written.ends_with(']') && written.contains('*') => {
+                let items = split_list(&written[1..written.len() - 1]).map(|item| item.trim_matches(['"', '\'']));
+                let list = items.map(|item| serde_json::Value::from(item).to_string()).collect::<Vec<_>>().join(", ");
+                respelled(
+                    "without quotes inside it, the client reads the whole list as one pattern",
+                    format!("[{list}]"),
+                )
+            }
+            _ if written.contains('\\') && !written.contains('/') && is_dead() => {
+                flaw("a backslash does not separate folders", "use `/`")
+            }
+            _ if patterns().any(|pattern| !pattern.is_possible()) => {
+                flaw("it is malformed", "close each `[`, and separate names with one `/`")
+            }
+            _ if is_absolute && is_dead() => {
+                flaw("patterns are not absolute paths", "write it from the folder that holds `.claude`")
+            }
+            _ if is_extglob && is_dead() => flaw("the client does not know extglobs", "use braces, as in `*.{ts,js}`"),
+            _ if written.contains(char::is_whitespace)
+                && written.contains('*')
+                && self.is_list(written)
+                && is_dead() =>
+            {
+                flaw("white space does not separate patterns", "write each as an item of a list")
+            }
+            _ if written.contains('[') && self.names_bracketed_folder(written) && is_dead() => flaw(
+                "`[...]` stands for one character, so it misses a name with brackets",
+                "write `\\[` and `\\]`, in single quotes",
+            ),
+            _ if written.starts_with('!') && self.is_idle_negation(index) => flaw(
+                "files that it names stay in the scope. As in .gitignore, `!` cannot undo a matched folder; nor does a negated folder undo matched files",
+                "match and negate files rather than folders, as in `src/**/*.ts` and `!src/gen/**/*.ts`",
+            ),
+            _ => None,
+        }
+    }
+
+    fn is_list(&self, written: &str) -> bool {
+        written.split_whitespace().filter(|word| word.contains('*')).count() > 1
+    }
+
+    /// Whether the pattern would match with its brackets taken literally.
+    fn names_bracketed_folder(&self, written: &str) -> bool {
+        let literal = Scope::new(&[written.replace('[', "\\[").replace(']', "\\]")]);
+        literal.is_some_and(|scope| scope.positive_patterns().any(|pattern| self.hits(pattern).next().is_some()))
+    }
+
+    /// Whether a file that the entry means to take out is kept in by an earlier one. A later one does so on purpose.
+    fn is_idle_negation(&self, index: usize) -> bool {
+        // A negation that works is the common case, and proving so of every file would cost files times rules.
+        const SAMPLE: usize = 200;
+        let meant = self.scope.patterns_of(index).iter().flat_map(|pattern| self.hits(pattern).take(SAMPLE));
+        let is_earlier =
+            |entry: &Entry| self.scope.entries[..index].as_ptr_range().contains(&std::ptr::from_ref(entry));
+        meant.into_iter().any(|path| self.scope.matching(&path).is_some_and(is_earlier))
+    }
+
+    fn yaml(&self) -> (&str, Range<usize>) {
+        let document = self.file.document();
+        let span = document.and_then(|document| document.frontmatter()).map(|frontmatter| frontmatter.yaml.clone());
+        (document.map_or("", |document| document.source.text()), span.unwrap_or_default())
+    }
+
+    fn key_span(&self) -> Range<usize> {
+        let (text, yaml) = self.yaml();
+        key_span(text, yaml, "paths").unwrap_or_default()
+    }
+
+    fn flaw_finding(&self, entry: &Entry, flaw: Flaw) -> Finding {
+        let ((text, yaml), key) = (self.yaml(), self.key_span());
+        let is_edge = |c: Option<char>| c.is_none_or(|c| c.is_whitespace() || "\"',[]".contains(c));
+        let found =
+            text[key.end..yaml.end].match_indices(&entry.written).map(|(at, it)| key.end + at..key.end + at + it.len());
+        let span = found
+            .into_iter()
+            .find(|at| is_edge(text[..at.start].chars().next_back()) && is_edge(text[at.end..].chars().next()));
+        let fix = span.clone().zip(flaw.replacement).map(|(span, right)| {
+            let is_bare_item = text[..span.start].ends_with("- ") && right.starts_with(['*', '{']);
+            (span, if is_bare_item { serde_json::Value::from(right).to_string() } else { right })
+        });
+        let written = clipped(&entry.written);
+        let message = format!("`{}` does not work as written: {}", written.replace('\n', " "), flaw.cause);
+        let finding = Finding::new(Rule::DeadScope, &self.file.path, message, flaw.help).about(written);
+        finding.at(self.file, span.unwrap_or(key), "has no effect").fixed_by(fix)
+    }
+}

@@ -1,0 +1,64 @@
+use std::collections::HashSet;
+
+use super::{Facts, broken_import, wording};
+use crate::lint::Finding;
+use crate::model::{Omission, Reason, Target};
+use crate::paths;
+use crate::rule::{Rule, Severity};
+
+pub fn check(facts: &Facts) -> Vec<Finding> {
+    let outside = facts.prose_imports().filter_map(|(_, file, import)| {
+        let reference = import
+            .reference
+            .as_ref()
+            .filter(|it| matches!(it.target, Target::Outside(_)) && !it.is_secret && import.intent.is_none())?;
+        let token = wording::token(file, import);
+        let message = format!(
+            "`{token}` lies outside the project, so it loads only for users who have it and approve external imports"
+        );
+        let finding = Finding::new(
+            Rule::ExternalImport,
+            &file.path,
+            message,
+            "move the file into the project, if everyone needs it",
+        );
+        let is_linked = paths::is_within(&facts.project.root, &reference.path);
+        (is_linked || broken_import::is_plainly_a_file(facts, file, import))
+            .then(|| finding.at(file, import.mention.span.clone(), "needs approval").about(token))
+    });
+    let mut linked_rules = HashSet::new();
+    let dropped = facts
+        .survey
+        .omissions
+        .iter()
+        .filter(|omission| matches!(omission.reason, Reason::External) && !omission.reference.is_secret);
+    // All the linked rules of one folder have one cause.
+    let dropped = dropped
+        .filter(|it| it.reference.file().is_some() && (it.mention.is_some() || linked_rules.insert(it.route.folder)));
+    outside.chain(dropped.filter_map(|omission| dropped_by_start(facts, omission))).collect()
+}
+
+fn dropped_by_start(facts: &Facts, omission: &Omission) -> Option<Finding> {
+    let project = facts.project;
+    let (target, start) = (project.name(omission.reference.file()?), project.display(omission.start));
+    let message = format!(
+        "{target} is dropped when the client starts in {start}: it lies outside that folder, so it needs each user's approval"
+    );
+    let finding = match omission.mention.clone().zip(omission.route.importers.last()) {
+        Some((mention, &importer)) => {
+            let help = "move the text into this file or into a rule in .claude/rules, which load from any start folder";
+            Finding::new(Rule::ExternalImport, &project[importer].path, message, help).at(
+                &project[importer],
+                mention,
+                "needs approval",
+            )
+        }
+        None => Finding::new(
+            Rule::ExternalImport,
+            &omission.reference.path,
+            message,
+            "keep the rules in .claude/rules itself rather than behind links",
+        ),
+    };
+    Some(finding.severity(Severity::Warning).about(target))
+}

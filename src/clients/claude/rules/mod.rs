@@ -1,0 +1,102 @@
+//! The rules that hold for Claude Code alone, a file for each.
+
+mod broken_import;
+mod dead_exclude;
+mod dead_scope;
+mod external_import;
+mod import_cycle;
+mod inert_import;
+mod launch_total;
+mod leaks;
+mod near_cap;
+mod oversized_launch;
+mod paginated_read;
+mod prefix_only;
+mod preview_only;
+mod prohibition;
+mod scope_ignored;
+mod scope_leak;
+mod secret_import;
+mod session_budget;
+mod skipped_file;
+mod swallowed_text;
+mod unloaded_file;
+mod wording;
+
+use std::cell::OnceCell;
+use std::path::Path;
+
+pub use self::leaks::leaks;
+use super::scope::Search;
+use super::{CLIENT, ClaudeFile, ClaudeProject, Import, Surveyed};
+use crate::config::Config;
+use crate::lint::{self, Finding};
+use crate::model::{ClientSurvey, FileId, Profile};
+use crate::tree::Tree;
+
+const RULES: &[fn(&Facts) -> Vec<Finding>] = &[
+    prefix_only::check,
+    oversized_launch::check,
+    session_budget::check,
+    launch_total::check,
+    near_cap::check,
+    secret_import::check,
+    preview_only::check,
+    skipped_file::check,
+    broken_import::check,
+    inert_import::check,
+    paginated_read::check,
+    unloaded_file::check,
+    swallowed_text::check,
+    scope_ignored::check,
+    scope_leak::check,
+    dead_scope::check,
+    dead_exclude::check,
+    external_import::check,
+    import_cycle::check,
+];
+
+/// A finding that names no profiles holds on all of them.
+pub fn check(shared: &lint::Facts) -> Vec<Finding> {
+    let Surveyed { project, survey } = Surveyed::of(shared.survey);
+    let profiles = shared.project.checked_profiles(&CLIENT).collect();
+    let facts =
+        Facts { project, survey, profiles, config: shared.config, tree: shared.tree, shared, search: OnceCell::new() };
+    let findings = RULES.iter().flat_map(|check| check(&facts));
+    findings.map(|it| if it.profiles.is_empty() { it.on(facts.profiles.iter().copied()) } else { it }).collect()
+}
+
+/// All that these rules may look at.
+struct Facts<'a> {
+    project: &'a ClaudeProject,
+    survey: &'a ClientSurvey<'a>,
+    /// Those of Claude Code that are checked.
+    profiles: Vec<&'a Profile>,
+    config: &'a Config,
+    /// For its listing and what git ignores.
+    tree: &'a dyn Tree,
+    shared: &'a lint::Facts<'a>,
+    search: OnceCell<Option<Search<'a>>>,
+}
+
+impl<'a> Facts<'a> {
+    /// The files of which the model is given some text.
+    fn loaded_files(&self) -> impl Iterator<Item = (FileId, &'a ClaudeFile)> {
+        self.project.files().filter(|(id, _)| self.survey.reaches(*id))
+    }
+
+    /// The `@` tokens in the ordinary text of loaded Markdown.
+    fn prose_imports(&self) -> impl Iterator<Item = (FileId, &'a ClaudeFile, &'a Import)> {
+        let files = self.loaded_files().filter(|(_, file)| !file.imports.is_empty() && file.is_prose());
+        files.flat_map(|(id, file)| file.imports.iter().filter(|it| it.mention.is_prose).map(move |it| (id, file, it)))
+    }
+
+    fn is_payload(&self, path: &Path) -> bool {
+        lint::is_payload(self.tree, self.shared.survey, path)
+    }
+
+    fn search(&self) -> Option<&Search<'a>> {
+        let scopes = self.project.files().filter_map(|(_, file)| file.scope());
+        self.search.get_or_init(|| Some(Search::new(&self.project.root, self.tree.listing()?, scopes))).as_ref()
+    }
+}

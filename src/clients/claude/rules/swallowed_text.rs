@@ -1,0 +1,60 @@
+use super::Facts;
+use crate::clients::claude::{ClaudeFile, ClaudeText};
+use crate::lint::{Finding, as_with_lf};
+use crate::model::Reason;
+use crate::paths;
+use crate::rule::Rule;
+use crate::text::{Chars, grouped};
+
+pub fn check(facts: &Facts) -> Vec<Finding> {
+    let is_emptied = |id| facts.survey.absence(id).is_some_and(|omission| matches!(omission.reason, Reason::Empty));
+    let files = facts.project.files().filter(|(id, _)| facts.survey.reaches(*id) || is_emptied(*id));
+    files.filter_map(|(_, file)| finding(file)).collect()
+}
+
+fn finding(file: &ClaudeFile) -> Option<Finding> {
+    let document = file.document()?;
+    let frontmatter = document.frontmatter()?;
+    let (source, yaml) = (&document.source, frontmatter.yaml.clone());
+    let inside = &source.text()[yaml.clone()];
+    let is_key = |line: &str| {
+        let Some((key, value)) = line.split_once(':') else { return false };
+        let is_sentence = key.starts_with(char::is_uppercase) && value.split_whitespace().count() > 3;
+        !key.is_empty() && !is_sentence && key.chars().all(|c| c.is_ascii_alphanumeric() || "_-$.\"".contains(c))
+    };
+    let is_yaml =
+        |line: &str| is_key(line) || line.trim().is_empty() || line.starts_with([' ', '\t', '-', '#', ']', '}']);
+    let has_keys = inside.lines().any(|line| is_key(line.trim_start_matches(['#', ' '])));
+    let is_prose =
+        !inside.trim().is_empty() && (!has_keys || (frontmatter.fields.is_err() && !inside.lines().all(is_yaml)));
+    let is_yaml_file = matches!(paths::extension(&file.path).as_deref(), Some("yaml" | "yml"));
+
+    let finding = |message: String, help: &str| Finding::new(Rule::SwallowedText, &file.path, message, help);
+    if is_prose || (is_yaml_file && has_keys) {
+        let last = grouped(source.line_at(yaml.end));
+        let message = format!(
+            "lines 1 to {last} never reach the model: the client takes all between the first two `---` for frontmatter"
+        );
+        let help = if has_keys && !is_yaml_file {
+            "close the frontmatter with `---` after its last key"
+        } else {
+            "remove the `---` on line 1"
+        };
+        let first_line = source.line_span(source.line_at(yaml.start));
+        return Some(
+            finding(message, help)
+                .at(file, first_line, "removed from here")
+                .sized(as_with_lf(Chars::of(inside).0, inside)),
+        );
+    }
+    let line_start = source.line_span(source.line_at(yaml.end)).start;
+    (!source.text()[line_start..yaml.end].trim().is_empty()).then(|| {
+        let message =
+            "the frontmatter ends at this `---`, so the keys after it are not read, and reach the model as text";
+        finding(message.into(), "write the value without three dashes in a row").sized(0).at(
+            file,
+            yaml.end..yaml.end + 3,
+            "closes the frontmatter",
+        )
+    })
+}

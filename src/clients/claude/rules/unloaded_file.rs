@@ -1,0 +1,233 @@
+use std::collections::{BTreeMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use super::Facts;
+use crate::clients::claude::project::{Stray, StrayKind};
+use crate::clients::claude::{CLAUDE_FOLDER, CLAUDE_LOCAL_MD, CLAUDE_MD, ClaudeFile, ClaudeText, import_token};
+use crate::lint::{Finding, Measure};
+use crate::model::{FileId, Omission, Origin, Reason, Reference, Target};
+use crate::paths;
+use crate::rule::{Rule, Severity};
+use crate::text::listed;
+
+/// One reason, with all the files that it hides.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Cause {
+    /// The file or folder to change.
+    owner: PathBuf,
+    subject: String,
+    why: String,
+    help: String,
+    severity: Severity,
+}
+
+fn cause(owner: &Path, subject: &str, why: impl Into<String>, help: impl Into<String>) -> Cause {
+    Cause {
+        owner: owner.to_owned(),
+        subject: subject.into(),
+        why: why.into(),
+        help: help.into(),
+        severity: Severity::Warning,
+    }
+}
+
+pub fn check(facts: &Facts) -> Vec<Finding> {
+    let project = facts.project;
+    let links_as_text: BTreeMap<FileId, PathBuf> =
+        facts.loaded_files().filter_map(|(id, file)| Some((id, link_as_text(facts, file)?))).collect();
+    let strays = project.strays.iter().filter_map(|stray| Some((stray_cause(facts, stray)?, stray.path.as_path())));
+    let omitted = facts.survey.omissions.iter().filter_map(|omission| {
+        let path = omission.reference.file().map_or(&omission.reference.path, |id| &project[id].path);
+        Some((omission_cause(facts, omission, &links_as_text)?, path.as_path()))
+    });
+    let mut hidden: BTreeMap<Cause, Vec<&Path>> = BTreeMap::new();
+    for (cause, path) in strays.chain(omitted).filter(|(_, path)| !facts.config.excludes(&project.root, path)) {
+        hidden.entry(cause).or_default().push(path);
+    }
+
+    let grouped = hidden.into_iter().map(|(cause, mut files)| {
+        files.sort_by_key(|path| (path.components().count(), *path));
+        files.dedup();
+        let mut message = format!("Claude Code never loads this: {}", cause.why);
+        if files.len() > 1 {
+            message +=
+                &format!("\nthe same goes for {}", listed(files[1..].iter().map(|path| project.display(path)), 3));
+        }
+        let finding = Finding::new(Rule::UnloadedFile, files[0], message, cause.help).severity(cause.severity);
+        let finding = finding.measured(files.iter().map(|path| Measure::of(path, &cause.subject)));
+        finding.owned_by(&cause.owner).about(cause.subject).sized(files.len())
+    });
+    let as_text = links_as_text.iter().map(|(&id, target)| {
+        let message = format!(
+            "this looks like a link to {} that was checked out as text, so the model receives only that path",
+            project.display(target)
+        );
+        let import = import_token(&paths::route(paths::parent(&project[id].path), target));
+        let help =
+            format!("write `{import}` instead, which works on every platform, or check out with `core.symlinks` on");
+        Finding::new(Rule::UnloadedFile, &project[id].path, message, help).about("link as text")
+    });
+    grouped.chain(as_text).chain(personal_displacers(facts)).collect()
+}
+
+/// A personal file that switches the team's AGENTS.md off. The finding is its owner's alone, so it stands on that file.
+fn personal_displacers(facts: &Facts) -> Vec<Finding> {
+    let mut seen = HashSet::new();
+    let findings = facts.survey.omissions.iter().filter_map(|omission| {
+        let Reason::Displaced(claude) = omission.reason else { return None };
+        let id =
+            omission.reference.file().filter(|&id| claude.is_personal && facts.survey.reaches_in_every_clone(id))?;
+        let agents = &facts.project[id];
+        (!is_covered(facts, agents, omission, claude) && seen.insert(&claude.path)).then(|| {
+            let message = format!(
+                "this file switches {} off on this machine, and does not bring in its text",
+                facts.project.name(id)
+            );
+            let import = import_token(&paths::route(paths::parent(&claude.path), &agents.path));
+            Finding::new(Rule::UnloadedFile, &claude.path, message, format!("add `{import}` to it")).about("AGENTS.md")
+        })
+    });
+    findings.collect()
+}
+
+/// The file that `file` names, if it holds nothing but that path.
+fn link_as_text(facts: &Facts, file: &ClaudeFile) -> Option<PathBuf> {
+    let text = file.document()?.source.text().trim();
+    let is_path =
+        text.len() < 1024 && !text.contains('\n') && !text.starts_with('@') && Path::new(text).extension().is_some();
+    let target = is_path.then(|| paths::join(paths::parent(&file.path), text))?;
+    (target != file.path && facts.tree.listing()?.node(&target).is_some()).then_some(target)
+}
+
+fn stray_cause(facts: &Facts, stray: &Stray) -> Option<Cause> {
+    let path = &stray.path;
+    let is_loaded = |path: &Path| {
+        let is_given = |id: FileId| {
+            facts.survey.reaches_in_every_clone(id) || (facts.project[id].is_personal && facts.survey.reaches(id))
+        };
+        facts.project.file_at(path).is_some_and(is_given)
+    };
+    if is_loaded(path) {
+        return None;
+    }
+    Some(match stray.kind {
+        StrayKind::RuleExtension if is_loaded(&path.with_extension("md")) => return None,
+        StrayKind::RuleExtension => {
+            let extension = path.extension()?.to_string_lossy();
+            let rules = path.ancestors().find(|up| paths::parent(up).ends_with(CLAUDE_FOLDER))?;
+            cause(
+                rules,
+                &extension,
+                format!("a rule's name must end in `.md`, not `.{extension}`"),
+                "rename it to end in `.md`",
+            )
+        }
+        StrayKind::LetterCase(right) => cause(
+            path,
+            "letter case",
+            format!("the client looks for {right}, and on Linux letter case matters"),
+            format!("rename it to {right}"),
+        ),
+        StrayKind::LocalInClaudeFolder => cause(
+            path,
+            "place",
+            format!("the client does not look for {CLAUDE_LOCAL_MD} inside {CLAUDE_FOLDER}"),
+            "move it up one folder",
+        ),
+        StrayKind::NotAFolder => cause(
+            path,
+            "not a folder",
+            "it is a file where the client expects a folder, as a link is when it is checked out as text",
+            "make it a folder, or check out with `core.symlinks` on",
+        ),
+        StrayKind::NameNotUtf8 => cause(path, "name", "its name is not UTF-8", "rename it"),
+    })
+}
+
+fn omission_cause(facts: &Facts, omission: &Omission, links_as_text: &BTreeMap<FileId, PathBuf>) -> Option<Cause> {
+    let (reference, project) = (omission.reference, facts.project);
+    let is_loaded = reference.file().is_some_and(|id| facts.survey.reaches(id));
+    match omission.reason {
+        _ if is_loaded || reference.is_secret => None,
+        Reason::NoFile | Reason::External if omission.mention.is_none() => entry_cause(omission),
+        Reason::Denied(ban) => {
+            let settings = project.display(ban.settings);
+            let why = format!("`{}` under permissions.deny in {settings} also stops instruction files", ban.written);
+            Some(cause(
+                ban.settings,
+                ban.written,
+                why,
+                "narrow that rule. To hide the file on purpose, use `claudeMdExcludes`",
+            ))
+        }
+        Reason::Displaced(claude) if !claude.file().is_some_and(|id| links_as_text.contains_key(&id)) => {
+            let (agents, name) = (&project[reference.file()?], project.display(&claude.path));
+            let why = format!("{name} switches AGENTS.md off, and does not bring in its text");
+            let help = format!(
+                "import it from a {CLAUDE_MD} beside it with `@AGENTS.md`, or from {CLAUDE_FOLDER}/{CLAUDE_MD} with `@../AGENTS.md`"
+            );
+            (!facts.is_payload(&agents.path) && !is_covered(facts, agents, omission, claude))
+                .then(|| cause(&claude.path, "AGENTS.md", why, help))
+        }
+        _ => None,
+    }
+}
+
+/// What is wrong with a path that the client looks for by name.
+fn entry_cause(omission: &Omission) -> Option<Cause> {
+    let (reference, folder) = (omission.reference, paths::parent(&omission.reference.path));
+    Some(match &reference.target {
+        Target::Missing if reference.is_personal => Cause {
+            severity: Severity::Note,
+            ..cause(
+                folder,
+                "absent",
+                "it is a link to something that is not in this checkout",
+                "nothing to do, if the target is optional",
+            )
+        },
+        Target::Missing | Target::Loop => {
+            cause(folder, "dangling", "it is a link that leads to no file", "mend the link, or remove it")
+        }
+        // A linked CLAUDE.md loads wherever it points.
+        Target::Outside(_) if omission.route.origin == Origin::Rule => cause(
+            folder,
+            "outside",
+            "it is a link to outside the project, and rules from there are dropped unless each user approves external imports",
+            "copy the rules into the project, or put them in ~/.claude/rules",
+        ),
+        Target::Refused => cause(
+            folder,
+            "refused",
+            "it is a link to a file whose extension the client does not load",
+            "give the link's target the extension `.md`",
+        ),
+        Target::Folder | Target::Special => {
+            cause(&reference.path, "not a file", "it is not a regular file", "replace it with one, or remove it")
+        }
+        _ => return None,
+    })
+}
+
+/// Whether Claude Code misses nothing by not reading this AGENTS.md: it is a copy of what does load, or points at it.
+fn is_covered(facts: &Facts, agents: &ClaudeFile, omission: &Omission, claude: &Reference) -> bool {
+    const POINTER_BYTES: usize = 600;
+    let project = facts.project;
+    let Some(text) = agents.document().map(|document| document.text()) else { return false };
+    // What lies outside the project is not opened, so it may well hold the same.
+    if text.is_empty() || (text.len() <= POINTER_BYTES && text.contains(CLAUDE_MD)) || claude.file().is_none() {
+        return true;
+    }
+    let beside = project
+        .folder_at(omission.route.folder)
+        .into_iter()
+        .flat_map(|folder| folder.claude.iter().chain(&folder.local).chain(&folder.rules));
+    let files: Vec<FileId> = beside.filter_map(Reference::file).collect();
+    let imported = files.iter().flat_map(|&id| project[id].imported_files());
+    let texts =
+        files.iter().copied().chain(imported).filter_map(|id| project[id].document()).map(|document| document.text());
+    let known: HashSet<&str> = texts.flat_map(str::lines).map(str::trim).collect();
+    // A copy has its own title and a few lines that name its tool.
+    let shared: usize = text.lines().filter(|line| known.contains(line.trim())).map(|line| line.len() + 1).sum();
+    shared * 10 >= text.len() * 8
+}

@@ -1,0 +1,63 @@
+//! In words: why a file is there, or why it is not.
+
+use crate::clients::claude::ClaudeProject;
+use crate::model::{Delivery, Omission, Origin, Reason, Target, When};
+use crate::text::{clipped, listed};
+
+pub(super) fn why_loaded(project: &ClaudeProject, delivery: &Delivery) -> String {
+    let (route, file) = (&delivery.route, &project[delivery.file]);
+    let folder = project.display(route.folder);
+    let is_launch = delivery.when == When::Launch;
+    let mut reasons = Vec::new();
+    if !route.importers.is_empty() {
+        reasons.push(format!(
+            "imported by {}",
+            route.importers.iter().map(|&id| project.name(id)).collect::<Vec<_>>().join(" → ")
+        ));
+    }
+    match (route.pattern, file.scope().filter(|_| route.origin.is_rule())) {
+        (Some(pattern), _) => reasons.push(format!("its `paths` match with `{}`", clipped(pattern))),
+        (None, Some(scope)) => {
+            let patterns = listed(scope.entries.iter().map(|entry| format!("`{}`", clipped(&entry.written))), 4);
+            reasons.push(format!("a touched file matches its `paths`: {patterns}"));
+        }
+        (None, None) if !route.importers.is_empty() => {}
+        (None, None) => reasons.push(match route.origin {
+            Origin::Managed => "a managed file".into(),
+            Origin::User => "the user's own file".into(),
+            Origin::UserRule => "a rule of the user's with no `paths`".into(),
+            Origin::Memory => "auto memory's index".into(),
+            Origin::Rule if is_launch => "a rule with no `paths`".into(),
+            Origin::Fallback if is_launch => "an AGENTS.md at or above the start folder".into(),
+            Origin::Project | Origin::Local if is_launch => "at or above the start folder".into(),
+            _ => format!("a file under {folder} is touched"),
+        }),
+    }
+    if route.importers.is_empty() && route.entry.path != file.path {
+        reasons.push(format!("through the link {}", project.display(&route.entry.path)));
+    }
+    reasons.join("; ")
+}
+
+pub(super) fn why_not(project: &ClaudeProject, omission: &Omission) -> String {
+    match omission.reason {
+        Reason::NoFile if omission.reference.target == Target::Refused => {
+            "the client does not load its extension".into()
+        }
+        Reason::NoFile => "there is no such file".into(),
+        Reason::TooLarge => "it is over 4 MiB".into(),
+        Reason::Empty => "it has no text besides frontmatter and comments".into(),
+        Reason::TooDeep => "it is a fifth import hop".into(),
+        Reason::Cycle => "it is already loading".into(),
+        Reason::External => "it lies outside the start folder, which needs approval".into(),
+        Reason::Excluded(ban) => {
+            format!("`{}` in claudeMdExcludes of {}", clipped(ban.written), project.display(ban.settings))
+        }
+        Reason::Denied(ban) => {
+            format!("`{}` in permissions.deny of {}", clipped(ban.written), project.display(ban.settings))
+        }
+        Reason::Displaced(claude) => format!("{} switches AGENTS.md off", project.display(&claude.path)),
+        Reason::Unmatchable => "no file can match its `paths`".into(),
+        Reason::SameText => "a launch file has the same text".into(),
+    }
+}

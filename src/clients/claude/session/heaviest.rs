@@ -1,0 +1,144 @@
+//! For each folder, the file whose touch brings in the most.
+//!
+//! Only a folder that has instruction files, or that a scope names, counts as one: the others are part of the nearest
+//! such folder above them. So a new folder of source files changes nothing.
+//!
+//! Playing out a touch for every file would cost files times rules. Instead each file gets a cheap upper bound, and
+//! only those whose bound beats both the limit and their folder's best so far are played out.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+
+use super::launch::Launch;
+use crate::clients::claude::ClaudeProject;
+use crate::clients::claude::scope::{Pattern, Search, fold_case};
+use crate::clients::claude::settings::Start;
+use crate::model::{Delivery, Profile, StartAt};
+use crate::paths;
+
+pub struct Heaviest<'p> {
+    pub folder: PathBuf,
+    pub touched: PathBuf,
+    pub weight: u64,
+    pub deliveries: Vec<Delivery<'p>>,
+}
+
+/// The most that touching a file can bring in. Files with the same `class` have the same folder and match the same
+/// patterns, so one touch answers for them all.
+#[derive(Clone, Copy, Default)]
+struct Bound {
+    weight: u64,
+    class: u64,
+}
+
+impl Bound {
+    fn add(&mut self, weight: u64, trait_of_class: impl Hash) {
+        let mut hasher = DefaultHasher::new();
+        trait_of_class.hash(&mut hasher);
+        *self = Self { weight: self.weight + weight, class: self.class.wrapping_add(hasher.finish()) };
+    }
+}
+
+/// The heaviest touch of each folder in which one weighs more than `limit`.
+pub fn heaviest_touches<'p>(
+    project: &'p ClaudeProject,
+    start: &'p Start,
+    profile: &'p Profile,
+    search: &Search,
+    limit: u64,
+    is_personal: &(dyn Fn(&Path) -> bool + Sync),
+    weigh: &(dyn Fn(&Delivery) -> u64 + Sync),
+) -> Vec<Heaviest<'p>> {
+    let (launch, _) = Launch::play(project, StartAt::Folder(&start.folder), false, &[profile]);
+    // What the start and the folders above it offer is weighed by its patterns, further down.
+    let nested_in = |folder: &Path| match paths::is_within(folder, &start.folder) {
+        true => Vec::new(),
+        false => launch.session().touch_any_in(folder).deliveries,
+    };
+    let files: Vec<(usize, usize)> = search.files_under(&start.folder).collect();
+    let indices = files.first().map_or(0, |(file, _)| *file)..files.last().map_or(0, |(file, _)| file + 1);
+    let mut bounds = vec![Bound::default(); indices.len()];
+    let mut by_folder: HashMap<usize, Bound> = HashMap::new();
+    let mut by_nearest: HashMap<&Path, u64> = HashMap::new();
+    for siblings in files.chunk_by(|a, b| a.1 == b.1) {
+        let bound = by_folder.entry(siblings[0].1).or_insert_with_key(|&folder| {
+            let mut bound = Bound::default();
+            if let Some(nearest) = search.path(folder).ancestors().find_map(|up| project.folder_at(up)) {
+                let most = || nested_in(&nearest.path).iter().map(weigh).sum();
+                bound.add(*by_nearest.entry(&nearest.path).or_insert_with(most), nearest.path.as_os_str());
+            }
+            bound
+        });
+        siblings.iter().for_each(|(file, _)| bounds[file - indices.start] = *bound);
+    }
+
+    // A pattern that many rules share is searched for once. Those of nested rules only tell classes apart.
+    let mut patterns: HashMap<(&Path, &Pattern), u64> = HashMap::new();
+    let nested = by_nearest.keys().flat_map(|folder| nested_in(folder));
+    for delivery in launch.session().touch_any_in(&start.folder).deliveries.into_iter().chain(nested) {
+        let is_outer = paths::is_within(delivery.route.folder, &start.folder);
+        for pattern in project[delivery.file].scope().into_iter().flat_map(|scope| scope.patterns()) {
+            let weight = if is_outer && !pattern.is_negated() { weigh(&delivery) } else { 0 };
+            *patterns.entry((delivery.route.folder, pattern)).or_default() += weight;
+        }
+    }
+    let folded = |path: &Path| fold_case(&paths::slashed(path)).into_owned();
+    let named: HashSet<String> =
+        patterns.keys().map(|(folder, pattern)| folded(&paths::join(folder, pattern.spelled_out()))).collect();
+    for (index, ((folder, pattern), weight)) in patterns.into_iter().enumerate() {
+        for hit in search.hits(folder, &start.folder, pattern) {
+            if indices.contains(&hit.file) {
+                bounds[hit.file - indices.start].add(weight, (index, hit.depth));
+            }
+        }
+    }
+
+    let bound_of = |file: usize| bounds[file - indices.start];
+    let mut suspects: BTreeMap<PathBuf, Vec<usize>> = BTreeMap::new();
+    for siblings in files.chunk_by(|a, b| a.1 == b.1) {
+        let mut over = siblings.iter().map(|&(file, _)| file).filter(|&file| bound_of(file).weight > limit).peekable();
+        if over.peek().is_some() {
+            let path = search.path(siblings[0].1);
+            let counted = path.ancestors().find(|up| project.folder_at(up).is_some() || named.contains(&folded(up)));
+            suspects.entry(counted.unwrap_or(&project.root).to_owned()).or_default().extend(over);
+        }
+    }
+
+    let heaviest_in = |(folder, mut files): (PathBuf, Vec<usize>)| {
+        files.sort_unstable_by_key(|&file| (Reverse(bound_of(file).weight), file));
+        let mut played = HashSet::new();
+        let mut best: Option<Heaviest> = None;
+        for file in files {
+            let (bound, to_beat) = (bound_of(file), best.as_ref().map_or(limit, |best| best.weight));
+            if bound.weight <= to_beat {
+                break;
+            }
+            if played.contains(&bound.class) {
+                continue;
+            }
+            let touched = search.path(file);
+            // What only this machine has must not change the answer.
+            if is_personal(&touched) {
+                continue;
+            }
+            let outcome = launch.session().touch_approved(&touched);
+            if outcome.refusal.is_some() {
+                continue;
+            }
+            // An instruction file does not bring itself in, so it cannot speak for its class.
+            if project.file_at(&touched).is_none() && !search.is_link(file) {
+                played.insert(bound.class);
+            }
+            let weight = outcome.deliveries.iter().map(weigh).sum();
+            if weight > to_beat {
+                best = Some(Heaviest { folder: folder.clone(), touched, weight, deliveries: outcome.deliveries });
+            }
+        }
+        best
+    };
+    suspects.into_par_iter().filter_map(heaviest_in).collect()
+}

@@ -1,0 +1,96 @@
+//! What a Claude Code session is given, by which route, and how much of it. No I/O.
+
+mod agents;
+mod defuse;
+mod explain;
+mod fit;
+mod gather;
+mod heaviest;
+mod launch;
+mod touch;
+
+use std::borrow::Cow;
+use std::ops::Range;
+use std::path::Path;
+
+pub use self::fit::{fate_under_cap, preview};
+pub use self::heaviest::heaviest_touches;
+use self::launch::Launch;
+use super::{CLIENT, ClaudeProject, ClaudeText, limits};
+use crate::model::{
+    Client, Delivery, Fate, File, FileId, Files, Loader, Moment, Omission, Outcome, Profile, Scenario, StartAt, Usage,
+};
+use crate::paths;
+use crate::text::Chars;
+
+impl Loader for ClaudeProject {
+    fn client(&self) -> &'static Client {
+        &CLIENT
+    }
+
+    fn usage(&self, _: &dyn Fn(&Path) -> bool) -> Usage {
+        Usage::Certain
+    }
+
+    fn starts(&self) -> Vec<&Path> {
+        self.starts.iter().map(|start| start.folder.as_path()).collect()
+    }
+
+    fn moments<'p>(&'p self, start: StartAt<'p>) -> Vec<Moment<'p>> {
+        let mut moments = vec![Moment::TouchAnyIn(start.folder())];
+        if let StartAt::Folder(start) = start {
+            // Parents come first, so the folders below the start stand together.
+            let later = &self.folders[self.folders.partition_point(|folder| folder.path <= start)..];
+            let below = later.iter().take_while(|folder| paths::is_within(start, &folder.path));
+            moments.extend(below.map(|folder| Moment::TouchAnyIn(&folder.path)));
+        }
+        moments
+    }
+
+    fn play<'p>(
+        &'p self,
+        _: &'p Files,
+        scenario: &Scenario<'p>,
+        profiles: &[&'p Profile],
+        take: &mut dyn FnMut(Moment<'p>, Outcome<'p>),
+    ) {
+        let (launch, outcome) = Launch::play(self, scenario.start, scenario.with_personal, profiles);
+        take(Moment::Launch, outcome);
+        let mut session = launch.session();
+        for &moment in &scenario.moments {
+            if scenario.is_each_alone {
+                session = launch.session();
+            }
+            let outcome = match moment {
+                Moment::Launch => Outcome::default(),
+                Moment::Touch(file) => session.touch(file),
+                Moment::TouchAnyIn(folder) => session.touch_any_in(folder),
+            };
+            take(moment, outcome);
+        }
+    }
+
+    fn text<'p>(&self, file: &'p File, delivery: &Delivery, fate: &Fate) -> Option<Cow<'p, str>> {
+        Some(fit::received_text(file.document()?, delivery.limit, fate))
+    }
+
+    fn why_loaded(&self, _: &Files, delivery: &Delivery) -> String {
+        explain::why_loaded(self, delivery)
+    }
+
+    fn why_not(&self, _: &Files, omission: &Omission) -> String {
+        explain::why_not(self, omission)
+    }
+
+    fn imports(&self, file: FileId) -> Vec<(Range<usize>, FileId)> {
+        let imports = self[file].imports.iter().filter(|import| import.mention.is_prose && import.secret().is_none());
+        imports.filter_map(|import| Some((import.mention.span.clone(), import.reference.as_ref()?.file()?))).collect()
+    }
+
+    /// The client counts the text before it is trimmed, and leaves out each file over the cap.
+    fn launch_warning(&self, launched: &[&File], profile: &Profile) -> Option<(Chars, Chars)> {
+        let cap = profile.cap?;
+        let lengths = launched.iter().filter_map(|file| Some(Chars::of(file.document()?.untrimmed_text())));
+        Some((lengths.filter(|&length| length <= cap).sum(), limits().launch_total(cap)))
+    }
+}

@@ -1,0 +1,83 @@
+//! The `Read(...)` rules of one file's `permissions.deny` or `permissions.ask`.
+
+use std::path::{Path, PathBuf};
+
+use crate::clients::claude::scope::{Pattern, deciding_pattern};
+use crate::model::Finder;
+use crate::paths;
+use crate::tree::Resolved;
+
+#[derive(Default)]
+pub(super) struct ReadRules {
+    /// The rule that names the tool as a whole.
+    everything: Option<String>,
+    groups: Vec<Group>,
+}
+
+/// The rules that count from one folder. Among them, a later `!` rule undoes an earlier one.
+struct Group {
+    anchor: PathBuf,
+    patterns: Vec<Pattern>,
+    written: Vec<String>,
+}
+
+impl ReadRules {
+    /// `/x` counts from `anchor`, `~/x` from home, `//x` from the top of the file system, and the rest from `start`.
+    pub fn new(rules: &[String], start: &Path, anchor: &Path, finder: Finder) -> Self {
+        let mut parsed = Self::default();
+        for rule in rules {
+            let names_read = || Pattern::new(rule).is_some_and(|pattern| pattern.matches(&["read"], false));
+            let is_tool_glob = rule.contains('*') && !rule.contains('(') && names_read();
+            if rule == "Read" || rule == "Read(*)" || is_tool_glob {
+                parsed.everything = Some(rule.clone());
+                continue;
+            }
+            let Some(path) = rule.strip_prefix("Read(").and_then(|rest| rest.strip_suffix(')')) else { continue };
+            let (anchor, pattern) = match path.as_bytes() {
+                [b'/', b'/', ..] => (start.ancestors().last(), &path[1..]),
+                [b'~', b'/', ..] => (finder.home, &path[1..]),
+                [b'/', ..] => (Some(anchor), path),
+                _ => (Some(start), path.strip_prefix("./").unwrap_or(path)),
+            };
+            let Some(anchor) = anchor else { continue };
+            parsed.add(anchor, pattern, rule);
+            // An anchored rule that names a link holds for its target too.
+            if let Some((folder, pattern)) =
+                path.starts_with(['/', '~']).then(|| through_links(finder, anchor, pattern)).flatten()
+            {
+                parsed.add(&folder, &pattern, rule);
+            }
+        }
+        parsed
+    }
+
+    fn add(&mut self, anchor: &Path, pattern: &str, rule: &str) {
+        let Some(pattern) =
+            Pattern::new(pattern.strip_suffix("/**").filter(|rest| !rest.is_empty()).unwrap_or(pattern))
+        else {
+            return;
+        };
+        let index = self.groups.iter().position(|group| group.anchor == anchor).unwrap_or_else(|| {
+            self.groups.push(Group { anchor: anchor.to_owned(), patterns: Vec::new(), written: Vec::new() });
+            self.groups.len() - 1
+        });
+        self.groups[index].patterns.push(pattern);
+        self.groups[index].written.push(rule.to_owned());
+    }
+
+    pub fn matching(&self, path: &Path) -> Option<&str> {
+        let matching = self.groups.iter().filter_map(|group| {
+            deciding_pattern(&group.patterns, &paths::relative(&group.anchor, path)?).map(|index| &group.written[index])
+        });
+        self.everything.iter().chain(matching).next().map(String::as_str)
+    }
+}
+
+/// The same pattern from where its leading literal names really lead, if that is elsewhere.
+fn through_links(finder: Finder, anchor: &Path, pattern: &str) -> Option<(PathBuf, String)> {
+    let end = pattern.find(['*', '?', '[']).map_or(Some(pattern.len()), |wild| pattern[..wild].rfind('/'))?;
+    let named = paths::join(anchor, pattern[..end].trim_start_matches('/'));
+    let Ok(Resolved::Found(real, _)) = finder.resolve(&named) else { return None };
+    let name = real.file_name().filter(|_| real != named)?.to_str()?;
+    Some((paths::parent(&real).to_owned(), format!("/{}{}", name.replace('[', "\\["), &pattern[end..])))
+}

@@ -1,0 +1,165 @@
+//! Finds text that left an instruction file for a file that is not staged, as after `split` and `git commit -a`.
+//!
+//! The work tree looks right, but the commit has lost the text, whether or not a model had seen it.
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use super::compare::{Change, version};
+use super::{History, is_markdown, read_files, real_file, text_of};
+use crate::clients::claude::CLAUDE_LOCAL_MD;
+use crate::document::Document;
+use crate::error::Result;
+use crate::lint::{Cause, Rewrite, added_text, phrases};
+use crate::model::{Status, Survey};
+use crate::paths;
+use crate::tree::{Difference, Disk, Kind, Revision, Snapshot};
+
+/// A change to one word removes fewer phrases than this. Such a commit is spared the search of the work tree.
+const LEAST_REMOVED: usize = 5;
+/// With this many, a file has taken the text in, whatever else it gained.
+const MANY_MOVED: usize = 40;
+
+/// A file in `HEAD` and in the index.
+struct Edit<'a> {
+    path: &'a Path,
+    before: String,
+    after: String,
+}
+
+/// The phrases that an edit takes out of a file, and those that it leaves.
+struct Shrunk<'a> {
+    path: &'a Path,
+    removed: HashSet<u64>,
+    remaining: HashSet<u64>,
+}
+
+/// What a file has in the work tree and not in the index.
+struct Unstaged {
+    path: PathBuf,
+    phrases: HashSet<u64>,
+}
+
+impl History<'_> {
+    /// Adds a loss for each such file. It replaces any other loss of that file, since `git add` comes first.
+    pub(super) fn with_unstaged_moves(
+        &self,
+        parents: &[(String, Vec<Difference>)],
+        mut losses: Vec<Rewrite>,
+    ) -> Result<Vec<Rewrite>> {
+        let Some((head, differences)) = parents.first() else { return Ok(losses) };
+        let edits = self.edits_that_remove_text(head, differences);
+        let unstaged = if edits.is_empty() { Vec::new() } else { self.unstaged_text(&edits)? };
+        if unstaged.is_empty() {
+            return Ok(losses);
+        }
+        let mut shrunk: Vec<Shrunk> = edits.iter().map(Shrunk::by).collect();
+        shrunk.retain(|file| unstaged.iter().any(|home| home.took_from(file)));
+        if shrunk.is_empty() {
+            return Ok(losses);
+        }
+
+        let earlier_tree = Snapshot::of_commit(self.git, head)?;
+        let project = self.earlier_project(&earlier_tree, head)?;
+        let earlier = Survey::new(&project);
+        let change = Change { from: head, to: self.end, differences, merged: &[], renamed: &HashMap::new() };
+        let gains = self.gains(&change, &earlier_tree, self.site.tree)?;
+        let staged: HashSet<u64> = gains.iter().flat_map(|gain| phrases(&gain.text)).collect();
+        for mut file in shrunk {
+            let Some(id) = project.file_at(file.path) else { continue };
+            let successor = real_file(self.site.tree, file.path);
+            let after = successor.as_ref().map(|path| version(self.site.tree, path)).transpose()?.flatten();
+            let after = after.unwrap_or_else(|| Document::new(Vec::new()));
+            let own_texts = self.imported_by(file.path, &gains).into_iter().chain([after.source.text()]);
+            file.remaining.extend(own_texts.flat_map(phrases));
+            file.removed.retain(|phrase| !staged.contains(phrase) && !file.remaining.contains(phrase));
+            let homes = unstaged.iter().filter(|home| home.took_from(&file));
+            let homes: Vec<PathBuf> = homes.map(|home| home.path.clone()).collect();
+            let mut profiles = project.profiles.clone();
+            profiles.retain(|profile| earlier.fate(id, profile).status != Status::Never);
+            if homes.is_empty() || profiles.is_empty() {
+                continue;
+            }
+            let Some(before) = version(&earlier_tree, file.path)? else { continue };
+            let loss = Rewrite {
+                path: successor.unwrap_or_else(|| file.path.to_owned()),
+                earlier_path: file.path.to_owned(),
+                changed_path: file.path.to_owned(),
+                commit: head.clone(),
+                is_prose: project[id].is_prose(),
+                before,
+                after,
+                cause: Cause::Unstaged { homes, profiles },
+            };
+            if !loss.is_confirmed(self.site.config) {
+                losses.retain(|other| other.earlier_path != loss.earlier_path);
+                losses.push(loss);
+            }
+        }
+        Ok(losses)
+    }
+
+    fn edits_that_remove_text<'d>(&self, head: &str, differences: &'d [Difference]) -> Vec<Edit<'d>> {
+        let were_files =
+            differences.iter().filter(|file| file.before.as_ref().is_some_and(|it| it.kind() == Kind::File));
+        let paths: Vec<&Path> =
+            were_files.map(|file| file.path.as_path()).filter(|path| self.may_be_instructions(path)).collect();
+        let versions = self
+            .available_contents(Revision::Commit(head), &paths)
+            .into_iter()
+            .zip(self.available_contents(self.end, &paths));
+        let edits = paths.into_iter().zip(versions).map(|(path, (before, after))| Edit {
+            path,
+            before: text_of(before),
+            after: text_of(after),
+        });
+        edits.filter(Edit::removes_text).collect()
+    }
+
+    /// Only Markdown and files of the same kind count: an editor's backup or a patch is no new home for the text.
+    fn unstaged_text(&self, edits: &[Edit]) -> Result<Vec<Unstaged>> {
+        let extensions: HashSet<_> = edits.iter().map(|edit| paths::extension(edit.path)).collect();
+        let mut files = self.git.unstaged_files()?;
+        files.retain(|path| is_markdown(path) || extensions.contains(&paths::extension(path)));
+        // To move text there is to take it out of the repository on purpose.
+        files.retain(|path| !path.ends_with(CLAUDE_LOCAL_MD));
+        files.retain(|path| path.is_file());
+        files.sort();
+        let paths: Vec<&Path> = files.iter().map(PathBuf::as_path).collect();
+        let on_disk = read_files(&Disk::new(self.git.clone()), &paths);
+        let versions = self.available_contents(self.end, &paths).into_iter().zip(on_disk);
+        let texts = paths.into_iter().zip(versions).map(|(path, (staged, on_disk))| {
+            let staged: HashSet<u64> = phrases(&text_of(staged)).collect();
+            let phrases = phrases(&text_of(on_disk)).filter(|phrase| !staged.contains(phrase)).collect();
+            Unstaged { path: path.to_owned(), phrases }
+        });
+        Ok(texts.collect())
+    }
+}
+
+impl Edit<'_> {
+    /// Looks only at the changed lines, since every commit to a Markdown file pays for this.
+    fn removes_text(&self) -> bool {
+        let added: HashSet<u64> = phrases(&added_text(&self.before, &self.after)).collect();
+        let removed = added_text(&self.after, &self.before);
+        phrases(&removed).filter(|phrase| !added.contains(phrase)).take(LEAST_REMOVED).count() == LEAST_REMOVED
+    }
+}
+
+impl<'a> Shrunk<'a> {
+    fn by(edit: &Edit<'a>) -> Self {
+        let remaining: HashSet<u64> = phrases(&edit.after).collect();
+        let removed = phrases(&edit.before).filter(|phrase| !remaining.contains(phrase)).collect();
+        Self { path: edit.path, removed, remaining }
+    }
+}
+
+impl Unstaged {
+    fn took_from(&self, file: &Shrunk) -> bool {
+        let moved = self.phrases.intersection(&file.removed).count();
+        let is_much = moved >= MANY_MOVED || (moved >= 2 && moved * 3 >= self.phrases.len());
+        // A backup also holds what the file still has.
+        let is_backup = || self.phrases.intersection(&file.remaining).count() * 4 > moved;
+        self.path != file.path && is_much && !is_backup()
+    }
+}

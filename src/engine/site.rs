@@ -1,0 +1,81 @@
+//! One tree of files with the means to model it. A plan or an earlier commit is the same site with another tree.
+
+use std::path::Path;
+
+use super::Selection;
+use crate::clients::{self, claude};
+use crate::config::Config;
+use crate::document::Documents;
+use crate::error::Result;
+use crate::lint::{self, Facts, Finding, Rewrite};
+use crate::model::{Client, Profile, Project, Reach, Reader, Request, Survey, Usage};
+use crate::tree::Tree;
+
+#[derive(Clone, Copy)]
+pub struct Site<'a> {
+    pub tree: &'a dyn Tree,
+    pub config: &'a Config,
+    pub selection: &'a Selection,
+    pub documents: &'a Documents,
+}
+
+impl<'a> Site<'a> {
+    /// The request for the whole project, as every machine sees it.
+    pub fn request(&self) -> Request<'a> {
+        let reach = Reach::Everything { start_folders: &self.config.start_folders, is_for_edit: false };
+        Request { version: self.selection.version, reach, machine: None, also: &[] }
+    }
+
+    pub fn project(&self) -> Result<Project> {
+        self.project_for(&self.request())
+    }
+
+    pub fn project_for(&self, request: &Request) -> Result<Project> {
+        let (tree, named) = (self.tree, self.selection.named.as_deref());
+        let is_named =
+            |client: &Client| named.is_some_and(|named| named.iter().any(|profile| profile.client == client));
+        let may_be_checked = |client: &Client| named.is_none() || is_named(client);
+        let is_for_edit = matches!(request.reach, Reach::Everything { is_for_edit: true, .. });
+
+        let start_folders = request.start_folders(tree);
+        let mut reader = Reader::new(tree, self.documents, request, clients::clients());
+        for path in request.also {
+            reader.plain_file(path);
+        }
+        let mut loaders = Vec::new();
+        // Claude Code is first in the list and loads last, since it looks for imports in all that the others found.
+        for plugin in clients::ALL.iter().rev() {
+            let (client, known_problems) = (plugin.client(), reader.problems.len());
+            if *client == claude::CLIENT || may_be_checked(client) {
+                loaders.insert(0, plugin.load(&mut reader, request, &start_folders)?);
+            } else if is_for_edit {
+                loaders.insert(0, plugin.load(&mut reader, request, &start_folders)?);
+                reader.problems.truncate(known_problems);
+            }
+        }
+        let (files, problems) = reader.finish()?;
+
+        let mut profiles: Vec<Profile> = named.unwrap_or_default().to_vec();
+        let (mut unchecked, mut doubtful) = (Vec::new(), Vec::new());
+        for loader in loaders.iter().filter(|loader| !is_named(loader.client())) {
+            let client = loader.client();
+            match loader.usage(&|path: &Path| self.config.excludes(&files.root, path)) {
+                usage @ (Usage::Possible | Usage::Certain) if named.is_none() => {
+                    profiles.extend(client.built_in_profiles());
+                    doubtful.extend((usage == Usage::Possible).then_some(client));
+                }
+                _ => unchecked.extend(client.built_in_profiles().take(1)),
+            }
+        }
+        Ok(Project { files, loaders, profiles, unchecked, doubtful, start_folders, version: request.version, problems })
+    }
+
+    /// Every finding that the config and the comments leave standing. `rewrites` are those of the change under review.
+    pub fn findings(&self, survey: &Survey, rewrites: &[Rewrite]) -> Vec<Finding> {
+        let project = survey.project;
+        let is_overridden = self.selection.is_overridden;
+        let facts = Facts { survey, project, config: self.config, tree: self.tree, rewrites, is_overridden };
+        let checked = clients::ALL.iter().filter(|plugin| project.is_checked(plugin.client()));
+        lint::lint(&facts, checked.flat_map(|plugin| plugin.check(&facts)).collect())
+    }
+}

@@ -1,0 +1,137 @@
+//! What must hold for any input at all. The targets in tests/.fuzz call these, and `cargo test` runs each on a few.
+
+mod project;
+
+use std::path::Path;
+
+use self::project::{CAP, Empty, FILES, files};
+use crate::clients::claude::settings::Exclude;
+use crate::clients::claude::{ClaudeText, Scope, fold_case};
+use crate::config::Config;
+use crate::document::{Document, Documents};
+use crate::edit::split;
+use crate::engine::{Selection, Site, Standing};
+use crate::lint::baseline::Baseline;
+use crate::model::{Limit, Survey};
+use crate::render::terminal::Terminal;
+use crate::render::{check::Check, diagnostic, sarif, show::Show};
+use crate::text::Chars;
+use crate::tree::{Overlay, Tree};
+
+/// Frontmatter, comments and imports: the text always maps back to the source.
+pub fn document(bytes: &[u8]) {
+    let document = Document::new(bytes.to_vec());
+    let source = document.source.text();
+    let mut previous = None;
+    for (at, c) in document.text().char_indices() {
+        let offset = document.source_offset(at);
+        let there = source[offset..].chars().next().unwrap();
+        assert!(there == c || (c, there) == ('\n', '\r'));
+        assert!(previous.replace(offset) < Some(offset));
+    }
+    for mention in document.mentions(|_| true) {
+        assert!(source[mention.span.clone()].starts_with('@'));
+        mention.path(source, true);
+        mention.stands_alone(&document.source);
+    }
+    assert!(
+        document
+            .comments()
+            .iter()
+            .all(|span| source[span.clone()].starts_with("<!--") && span.len() >= "<!---->".len())
+    );
+    assert!(document.headings().iter().all(|heading| source.get(heading.span.clone()).is_some()));
+}
+
+/// `paths` and `claudeMdExcludes`: what matches holds the texts that the search relies on.
+pub fn scope(input: &str) {
+    let (patterns, file) = input.split_once('\n').unwrap_or((input, "src/a.ts"));
+    Exclude::trial(patterns.into()).matches(Path::new(file));
+    let Some(scope) = Scope::new(&[patterns.into()]) else { return };
+    let folded = fold_case(file);
+    let names: Vec<&str> = folded.split('/').collect();
+    let mut is_named = false;
+    for pattern in scope.patterns() {
+        for depth in (1..=names.len()).filter(|&depth| pattern.matches(&names[..depth], depth < names.len())) {
+            assert!(pattern.may_end_in(names[depth - 1], depth));
+            assert!(pattern.required_texts().iter().all(|text| names[..depth].iter().any(|name| name.contains(text))));
+            is_named = true;
+        }
+    }
+    assert!(is_named || scope.matching(file).is_none());
+}
+
+/// The config and the baseline: each either opens or gives an error that can be drawn.
+pub fn config(text: &str) {
+    let path = Path::new("file.toml");
+    let baseline = Baseline::parse(path, text.as_bytes());
+    if let Ok(baseline) = &baseline {
+        assert_eq!(&Baseline::parse(path, baseline.to_toml().as_bytes()).unwrap(), baseline);
+    }
+    for error in [baseline.err(), Config::parse(path, text, &[]).err()].iter().flatten() {
+        let drawn = diagnostic::error(Terminal { width: 80, has_colour: false }, error, |_| "file.toml".into());
+        assert!(!drawn.contains(|c: char| c.is_control() && c != '\n'));
+    }
+}
+
+/// The cut, every rule and the diagnostics, on a small project.
+pub fn check(input: &[u8]) {
+    let (base, config) = (Empty::default(), project::config());
+    let (tree, selection) = (files(&base, input), Selection::of(&config));
+    let site = Site { tree: &tree, config: &config, selection: &selection, documents: &Documents::default() };
+    let project = site.project().unwrap();
+    let survey = Survey::new(&project);
+    let terminal = Terminal { width: 60, has_colour: false };
+    for (id, _) in project.files() {
+        for delivery in survey.arrivals(id).filter(|delivery| delivery.limit == Limit::Cap) {
+            let fate = delivery.fate(&project.profiles[0]);
+            assert!(fate.loaded <= Chars(CAP) && fate.cut.is_some() == (fate.whole > Chars(CAP)));
+        }
+        Show::new(&survey, id, &project.profiles).human(terminal);
+    }
+    let standing = Standing { findings: site.findings(&survey, &[]), files: 1, baselined: 0 };
+    let check = Check::new(&project, &standing);
+    assert!(!check.human(terminal).contains(|c: char| c.is_control() && c != '\n'));
+    sarif::log(&check, |path| project.display(path));
+}
+
+/// `split`: a plan keeps every letter, and leaves nothing cut.
+pub fn split(input: &[u8]) {
+    let (base, config) = (Empty::default(), project::config());
+    let (tree, selection) = (files(&base, input), Selection::of(&config));
+    for (name, original) in FILES.iter().zip(input.split(|&byte| byte == 0)).take(3) {
+        let site = Site { tree: &tree, config: &config, selection: &selection, documents: &Documents::default() };
+        let Ok(plan) = split::plan(site, &tree.root().join(name), split::Request::default()) else {
+            continue;
+        };
+        if plan.changes.is_empty() {
+            continue;
+        }
+        let written = plan.changes.iter().map(|change| (change.path.clone(), change.after.clone().into_bytes()));
+        let after = Site { tree: &Overlay::new(&tree, written.collect()), ..site }.project().unwrap();
+        let (survey, profiles) = (Survey::new(&after), &after.profiles);
+        let mut kept = Vec::new();
+        for part in &plan.parts {
+            let id = after.file_at(&part.path).unwrap();
+            assert!(!survey.fate(id, &profiles[0]).loses_text());
+            kept.extend_from_slice(after[id].document().unwrap().bytes());
+        }
+        // Links and imports are respelled, but only in what leads to the name.
+        if !original.iter().any(|byte| b"@](<".contains(byte)) {
+            let mut rest = kept.iter();
+            assert!(
+                original.iter().filter(|byte| byte.is_ascii_alphabetic()).all(|letter| rest.any(|byte| byte == letter))
+            );
+        }
+    }
+}
+
+#[test]
+fn each_target_holds_on_the_starts_of_a_small_project() {
+    let long = "## Part\r\n\r\nSome words here.\n\n".repeat(20);
+    let input = format!("@b.md <!-- c -->\n\n{long}\0---\npaths: a/**\n---\n{long}\0{long}\0@a/c.json\0é\0{{\0{{}}");
+    for text in input.char_indices().step_by(97).map(|(at, _)| &input[..at]).chain([input.as_str()]) {
+        [document, check, split].iter().for_each(|target| target(text.as_bytes()));
+        [scope, config].iter().for_each(|target| target(text));
+    }
+}

@@ -1,0 +1,142 @@
+//! What one moment of a session comes to: the files that reach the model, and the paths that give nothing.
+
+use std::ops::Range;
+use std::path::Path;
+
+use super::{Fate, FileId, Profile, Reference, When};
+use crate::text::Bytes;
+
+#[derive(Debug, Default)]
+pub struct Outcome<'p> {
+    pub deliveries: Vec<Delivery<'p>>,
+    pub omissions: Vec<Omission<'p>>,
+    /// Why this moment cannot bring anything in, in words.
+    pub refusal: Option<String>,
+}
+
+/// One file, handed to the model once.
+#[derive(Clone, Debug)]
+pub struct Delivery<'p> {
+    pub file: FileId,
+    pub when: When,
+    pub route: Route<'p>,
+    pub limit: Limit,
+    /// What arrives on every profile that `exceptions` does not name.
+    pub usual: Fate,
+    pub exceptions: Vec<(&'p Profile, Fate)>,
+}
+
+impl Delivery<'_> {
+    pub fn fate(&self, profile: &Profile) -> Fate {
+        self.exceptions.iter().find(|(other, _)| other.name == profile.name).map_or(self.usual, |(_, fate)| *fate)
+    }
+}
+
+/// The kind of size limit that a delivery is under, whether or not the file passes it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Limit {
+    None,
+    /// Each file is cut at the profile's cap.
+    Cap,
+    /// Each file is cut after so many lines or characters, on every profile.
+    Lines,
+    /// A text that is too long is replaced by a short start of it.
+    Preview,
+    /// Several files share `budget`, and those before this one leave it `room`.
+    Shared {
+        room: Bytes,
+        budget: Bytes,
+    },
+}
+
+/// Why a file is there.
+#[derive(Clone, Debug)]
+pub struct Route<'p> {
+    pub origin: Origin,
+    /// The folder that offered `entry`.
+    pub folder: &'p Path,
+    /// The file that the client looked for by name.
+    pub entry: &'p Reference,
+    /// The files whose imports lead from `entry` to this one. Empty for `entry` itself.
+    pub importers: Vec<FileId>,
+    /// The patterns, counted from `folder`, that a touched file must match for this one to come. Empty if any will do.
+    pub scope: &'p [String],
+    /// The pattern that matched, if a named file was touched.
+    pub pattern: Option<&'p str>,
+}
+
+impl<'p> Route<'p> {
+    pub fn to(entry: &'p Reference, origin: Origin, folder: &'p Path) -> Self {
+        Self { origin, folder, entry, importers: Vec::new(), scope: &[], pattern: None }
+    }
+}
+
+/// What kind of file a route starts from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Origin {
+    Managed,
+    User,
+    UserRule,
+    /// The client's main file in a folder of the project.
+    Project,
+    Local,
+    Rule,
+    /// A file that the client reads where its main file is absent.
+    Fallback,
+    Memory,
+}
+
+impl Origin {
+    pub fn is_rule(self) -> bool {
+        matches!(self, Self::Rule | Self::UserRule)
+    }
+}
+
+/// A path that a session tried and got nothing from.
+#[derive(Clone, Debug)]
+pub struct Omission<'p> {
+    pub reference: &'p Reference,
+    /// Where the last importer names it, unless the client looked for it by name.
+    pub mention: Option<Range<usize>>,
+    /// False for a token such as `@sam` or `@/components`, by which nobody meant a file.
+    pub is_meant: bool,
+    pub route: Route<'p>,
+    pub reason: Reason<'p>,
+    pub start: &'p Path,
+}
+
+impl<'p> Omission<'p> {
+    /// Of the file that the client looked for by name.
+    pub fn of_entry(route: Route<'p>, reason: Reason<'p>, start: &'p Path) -> Self {
+        Self { reference: route.entry, mention: None, is_meant: true, route, reason, start }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Reason<'p> {
+    /// The reference's target says what is there instead.
+    NoFile,
+    TooLarge,
+    /// No text is left once the client has removed what it removes.
+    Empty,
+    TooDeep,
+    /// It imports itself, or a file that imports it.
+    Cycle,
+    /// Outside the folders that the client reads without approval.
+    External,
+    Excluded(Ban<'p>),
+    Denied(Ban<'p>),
+    /// The client reads this other file in its place.
+    Displaced(&'p Reference),
+    /// A file with the same text has loaded.
+    SameText,
+    /// No file can match its scope.
+    Unmatchable,
+}
+
+/// The entry of a settings file that keeps a file from loading.
+#[derive(Clone, Copy, Debug)]
+pub struct Ban<'p> {
+    pub settings: &'p Path,
+    pub written: &'p str,
+}

@@ -1,0 +1,96 @@
+//! The one interface through which every command asks a client what it loads.
+
+use std::any::Any;
+use std::borrow::Cow;
+use std::ops::Range;
+use std::path::Path;
+
+use super::{Client, Delivery, Fate, File, FileId, Files, Omission, Outcome, Profile, Usage};
+use crate::text::Chars;
+
+/// One client's view of one project. It does no I/O: all that it needs was read when it was made.
+pub trait Loader: Any + Send + Sync {
+    fn client(&self) -> &'static Client;
+
+    /// `is_excluded` names the paths that the project's config leaves out of every check.
+    fn usage(&self, is_excluded: &dyn Fn(&Path) -> bool) -> Usage;
+
+    /// The folders from which sessions between them show every way in which a file can arrive. The root is first.
+    fn starts(&self) -> Vec<&Path>;
+
+    /// The moments after a launch that can bring text in, when a session starts there.
+    fn moments<'p>(&'p self, start: StartAt<'p>) -> Vec<Moment<'p>>;
+
+    /// Plays a scenario on these profiles, and hands over the outcome of the launch and then of each other moment.
+    fn play<'p>(
+        &'p self,
+        files: &'p Files,
+        scenario: &Scenario<'p>,
+        profiles: &[&'p Profile],
+        take: &mut dyn FnMut(Moment<'p>, Outcome<'p>),
+    );
+
+    /// The text that the model receives. `None` for a file too large to read.
+    fn text<'p>(&self, file: &'p File, delivery: &Delivery, fate: &Fate) -> Option<Cow<'p, str>>;
+
+    /// In words, why a file is there.
+    fn why_loaded(&self, files: &Files, delivery: &Delivery) -> String;
+
+    /// In words, why a path gave nothing.
+    fn why_not(&self, files: &Files, omission: &Omission) -> String;
+
+    /// The files that this client takes the ordinary text of `file` to import, each with where it is named.
+    fn imports(&self, _file: FileId) -> Vec<(Range<usize>, FileId)> {
+        Vec::new()
+    }
+
+    /// If the client warns about the size of its launch files: how much of them it counts, and past what it warns.
+    fn launch_warning(&self, _launched: &[&File], _profile: &Profile) -> Option<(Chars, Chars)> {
+        None
+    }
+}
+
+/// A session.
+pub struct Scenario<'p> {
+    pub start: StartAt<'p>,
+    /// Without personal files, it is the session of a fresh clone.
+    pub with_personal: bool,
+    /// What happens after the launch.
+    pub moments: Vec<Moment<'p>>,
+    /// Whether each moment follows the launch directly, as if the others had not happened.
+    pub is_each_alone: bool,
+}
+
+impl<'p> Scenario<'p> {
+    /// Everything that can happen from one start. This is the one list of the sessions that matter.
+    pub fn everything(loader: &'p dyn Loader, start: StartAt<'p>, with_personal: bool) -> Self {
+        Self { start, with_personal, moments: loader.moments(start), is_each_alone: true }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum StartAt<'p> {
+    Folder(&'p Path),
+    /// Some folder below this one, with no instruction files or settings of its own.
+    Below(&'p Path),
+}
+
+impl<'p> StartAt<'p> {
+    /// The deepest folder whose files can load at launch.
+    pub fn folder(self) -> &'p Path {
+        let (Self::Folder(folder) | Self::Below(folder)) = self;
+        folder
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Moment<'p> {
+    Launch,
+    /// The model reads this file.
+    Touch(&'p Path),
+    /// The model reads files in this folder, enough of them to match every scope.
+    ///
+    /// Below the start, this leaves out the scoped rules of the start and the folders above it. They come with the
+    /// moment for the start itself, so that a survey plays them once and not for every folder.
+    TouchAnyIn(&'p Path),
+}

@@ -1,0 +1,32 @@
+//! The words that every client speaks. Nothing here knows any one client.
+//!
+//! A client's [`Loader`] plays a [`Scenario`]: a session that starts in some folder and then lives through some
+//! [`Moment`]s. Each moment has an [`Outcome`]. That lists the [`Delivery`]s, which are files handed to the model and
+//! already cut, and the [`Omission`]s, which are paths that gave nothing. A [`Survey`] plays every scenario that matters
+//! and keeps each way in which a file can arrive. Rules and reports read the survey, so no two of them can disagree.
+
+mod client;
+mod compare;
+mod delivery;
+mod fate;
+mod files;
+mod loader;
+mod machine;
+mod project;
+mod reader;
+mod request;
+mod secret;
+mod survey;
+
+pub use self::client::{BuiltIn, Client, Profile, Usage};
+pub use self::compare::{Comparison, Receipt, compare};
+pub use self::delivery::{Ban, Delivery, Limit, Omission, Origin, Outcome, Reason, Route};
+pub use self::fate::{Cut, Fate, Status, When};
+pub use self::files::{Content, File, FileId, Files, Reference, Target};
+pub use self::loader::{Loader, Moment, Scenario, StartAt};
+pub use self::machine::{Machine, Variables, is_truthy};
+pub use self::project::Project;
+pub use self::reader::{Finder, Reader};
+pub use self::request::{Reach, Request};
+pub use self::secret::{is_secret, may_be_bare_secret};
+pub use self::survey::{ClientSurvey, LaunchFiles, LaunchTotal, Survey};

@@ -1,0 +1,229 @@
+//! Every way in which each file can arrive, for each client, over all start folders and moments.
+
+use std::collections::HashSet;
+use std::mem::{Discriminant, discriminant};
+use std::path::Path;
+
+use serde::Serialize;
+
+use super::{
+    Client, Delivery, Fate, File, FileId, Limit, Loader, Moment, Omission, Origin, Outcome, Profile, Project, Reason,
+    Reference, Scenario, StartAt, Status, When,
+};
+use crate::text::Chars;
+
+pub struct Survey<'p> {
+    pub project: &'p Project,
+    /// In the order of the project's loaders.
+    pub clients: Vec<ClientSurvey<'p>>,
+}
+
+pub struct ClientSurvey<'p> {
+    pub loader: &'p dyn Loader,
+    /// For each of the project's start folders that the client was started in.
+    pub launches: Vec<LaunchFiles<'p>>,
+    /// Each path that gave nothing, once for each reason.
+    pub omissions: Vec<Omission<'p>>,
+    project: &'p Project,
+    /// For each file, one delivery for each moment, limit, origin and importer.
+    arrivals: Vec<Vec<Delivery<'p>>>,
+    /// For each file, whether it arrives with no help from a personal one.
+    in_every_clone: Vec<bool>,
+    /// For each file, the first of its omissions.
+    absences: Vec<Option<usize>>,
+}
+
+pub struct LaunchFiles<'p> {
+    pub start: &'p Path,
+    /// What a fresh clone loads.
+    pub shared: Vec<Delivery<'p>>,
+    /// What loads here besides.
+    pub personal: Vec<Delivery<'p>>,
+}
+
+/// What a session costs before its first prompt.
+#[derive(Clone, Copy, Default, PartialEq, Serialize)]
+pub struct LaunchTotal {
+    pub files: usize,
+    pub chars: Chars,
+    /// The total past which the client warns.
+    pub limit: Option<Chars>,
+    /// How much the client holds against that limit. It leaves out each file that it warns about by itself.
+    pub counted_chars: Option<Chars>,
+    /// What personal files add on this machine.
+    pub personal_chars: Chars,
+}
+
+impl<'p> Survey<'p> {
+    pub fn new(project: &'p Project) -> Self {
+        Self { project, clients: project.loaders.iter().map(|loader| ClientSurvey::new(project, &**loader)).collect() }
+    }
+
+    /// The client must be one that the project models, as that of any of its profiles is.
+    pub fn of(&self, client: &Client) -> &ClientSurvey<'p> {
+        self.clients.iter().find(|survey| survey.client() == client).expect("each profile's client has a loader")
+    }
+
+    /// The ways in which any client is given a file.
+    pub fn arrivals(&self, file: FileId) -> impl Iterator<Item = &Delivery<'p>> {
+        self.clients.iter().flat_map(move |survey| survey.arrivals(file))
+    }
+
+    /// Whether some client loads the file or looks for it, as against a file that was only read on request.
+    pub fn is_instruction_file(&self, file: FileId) -> bool {
+        self.clients.iter().any(|survey| survey.reaches(file) || survey.absence(file).is_some())
+    }
+
+    /// The least of a file that any session on a profile receives.
+    pub fn fate(&self, file: FileId, profile: &Profile) -> Fate {
+        self.of(profile.client).fate(file, profile)
+    }
+}
+
+impl<'p> ClientSurvey<'p> {
+    fn new(project: &'p Project, loader: &'p dyn Loader) -> Self {
+        let count = project.files().len();
+        let survey = Self {
+            loader,
+            launches: Vec::new(),
+            omissions: Vec::new(),
+            project,
+            arrivals: vec![Vec::new(); count],
+            in_every_clone: Vec::new(),
+            absences: vec![None; count],
+        };
+        let mut recorder = Recorder { survey, delivered: HashSet::new(), omitted: HashSet::new(), settled: None };
+        recorder.play_all(false);
+        recorder.survey.in_every_clone = recorder.survey.arrivals.iter().map(|ways| !ways.is_empty()).collect();
+        if project.has_personal() {
+            let Self { in_every_clone, absences, .. } = &recorder.survey;
+            recorder.settled = Some((0..count).map(|file| in_every_clone[file] || absences[file].is_some()).collect());
+            recorder.play_all(true);
+        }
+        recorder.survey
+    }
+
+    pub fn client(&self) -> &'static Client {
+        self.loader.client()
+    }
+
+    pub fn arrivals(&self, file: FileId) -> &[Delivery<'p>] {
+        &self.arrivals[file.index()]
+    }
+
+    pub fn deliveries(&self) -> impl Iterator<Item = &Delivery<'p>> {
+        self.arrivals.iter().flatten()
+    }
+
+    /// Whether the client is ever given any of a file.
+    pub fn reaches(&self, file: FileId) -> bool {
+        !self.arrivals(file).is_empty()
+    }
+
+    /// The same, for someone who has none of this machine's personal files.
+    pub fn reaches_in_every_clone(&self, file: FileId) -> bool {
+        self.in_every_clone[file.index()]
+    }
+
+    /// Why a session that tried a file got nothing from it.
+    pub fn absence(&self, file: FileId) -> Option<&Omission<'p>> {
+        self.absences[file.index()].map(|index| &self.omissions[index])
+    }
+
+    /// The arrival that brings the least of a file on a profile.
+    pub fn worst(&self, file: FileId, profile: &Profile) -> Option<(&Delivery<'p>, Fate)> {
+        let fates = self.arrivals(file).iter().map(|delivery| (delivery, delivery.fate(profile)));
+        fates.min_by_key(|(_, fate)| (fate.loaded, fate.when))
+    }
+
+    pub fn fate(&self, file: FileId, profile: &Profile) -> Fate {
+        match (self.worst(file, profile), self.absence(file).map(|omission| omission.reason)) {
+            (Some((_, fate)), _) => fate,
+            (None, Some(Reason::TooLarge)) => Fate::unloaded(Status::Skipped),
+            (None, _) => Fate::unloaded(Status::Never),
+        }
+    }
+
+    pub fn launch_total(&self, launch: &LaunchFiles, profile: &Profile) -> LaunchTotal {
+        let chars = |deliveries: &[Delivery]| deliveries.iter().map(|delivery| delivery.fate(profile).loaded).sum();
+        let arrived = launch.shared.iter().filter(|delivery| delivery.fate(profile).when == When::Launch);
+        let files: Vec<&File> = arrived.map(|delivery| &self.project[delivery.file]).collect();
+        let (counted_chars, limit) = self.loader.launch_warning(&files, profile).unzip();
+        let (files, personal_chars) = (files.len(), chars(&launch.personal));
+        LaunchTotal { files, chars: chars(&launch.shared), limit, counted_chars, personal_chars }
+    }
+}
+
+/// Keeps each delivery and omission once.
+struct Recorder<'p> {
+    survey: ClientSurvey<'p>,
+    delivered: HashSet<(FileId, When, Limit, Chars, Origin, Option<FileId>)>,
+    omitted: HashSet<(*const Reference, Discriminant<Reason<'p>>)>,
+    /// Set for the second pass, with personal files: it must change nothing that is known of a shared file.
+    settled: Option<Vec<bool>>,
+}
+
+impl<'p> Recorder<'p> {
+    fn play_all(&mut self, with_personal: bool) {
+        let ClientSurvey { project, loader, .. } = self.survey;
+        let profiles = project.played_profiles(loader.client());
+        let usual_starts: HashSet<&Path> = project.start_folders.iter().map(|folder| folder.as_path()).collect();
+        let mut launches = 0;
+        for start in loader.starts() {
+            let scenario = Scenario::everything(loader, StartAt::Folder(start), with_personal);
+            loader.play(project, &scenario, &profiles, &mut |moment, outcome| {
+                if moment == Moment::Launch && usual_starts.contains(start) {
+                    self.record_launch(launches, start, &outcome.deliveries);
+                    launches += 1;
+                }
+                self.record(outcome);
+            });
+        }
+    }
+
+    fn record_launch(&mut self, index: usize, start: &'p Path, deliveries: &[Delivery<'p>]) {
+        let Some(launch) = self.survey.launches.get_mut(index) else {
+            return self.survey.launches.push(LaunchFiles { start, shared: deliveries.to_vec(), personal: Vec::new() });
+        };
+        let shared: HashSet<FileId> = launch.shared.iter().map(|delivery| delivery.file).collect();
+        launch.personal = deliveries.iter().filter(|delivery| !shared.contains(&delivery.file)).cloned().collect();
+    }
+
+    fn record(&mut self, outcome: Outcome<'p>) {
+        let is_settled = |file: FileId| self.settled.as_ref().is_some_and(|settled| settled[file.index()]);
+        for delivery in outcome.deliveries.into_iter().filter(|delivery| !is_settled(delivery.file)) {
+            let Delivery { file, when, limit, usual, route, .. } = &delivery;
+            if self.delivered.insert((
+                *file,
+                *when,
+                *limit,
+                usual.loaded,
+                route.origin,
+                route.importers.last().copied(),
+            )) {
+                let arrivals = &mut self.survey.arrivals[file.index()];
+                // Most files arrive one way, and a first push would make room for four.
+                arrivals.reserve_exact(usize::from(arrivals.is_empty()));
+                arrivals.push(delivery);
+            }
+        }
+        for omission in outcome.omissions {
+            let (file, importer) = (omission.reference.file(), omission.route.importers.last().copied());
+            // A personal file that switches a shared one off is still worth knowing about.
+            let is_known = importer.or(file).is_some_and(is_settled)
+                && !omission.reference.is_personal
+                && !matches!(omission.reason, Reason::Displaced(_));
+            if is_known || !self.omitted.insert((omission.reference, discriminant(&omission.reason))) {
+                continue;
+            }
+            if let Some(file) = file {
+                let first = &mut self.survey.absences[file.index()];
+                // Being too large is the reason that no other route can get round.
+                if first.is_none() || matches!(omission.reason, Reason::TooLarge) {
+                    *first = Some(self.survey.omissions.len());
+                }
+            }
+            self.survey.omissions.push(omission);
+        }
+    }
+}
