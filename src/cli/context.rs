@@ -20,6 +20,10 @@ pub struct Args {
     #[arg(long, value_name = "FILE", num_args = 1..)]
     touch: Vec<PathBuf>,
 
+    /// A folder that is given to Claude Code's --add-dir. Repeatable
+    #[arg(long, value_name = "FOLDER", num_args = 1.., conflicts_with = "project_only")]
+    add_dir: Vec<PathBuf>,
+
     /// Print the text itself
     #[arg(long)]
     text: bool,
@@ -40,7 +44,14 @@ pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
     let tree = Disk::new(environment.git(&root_for(None, environment)));
     let config = engine::load_config(&tree)?;
     let named = named_profile(&args.model, &config)?;
-    let touched: Vec<PathBuf> = args.touch.iter().map(|path| touched_file(path, environment)).collect::<Result<_>>()?;
+    if let Some(other) = named.as_ref().map(|profile| profile.client).filter(|client| **client != claude::CLIENT)
+        && !args.add_dir.is_empty()
+    {
+        return Err(Error::refused(format!("--add-dir is modelled for Claude Code only, not for {}", other.title)));
+    }
+    let added: Vec<PathBuf> = args.add_dir.iter().map(|path| added_folder(path, environment)).collect::<Result<_>>()?;
+    let touched = args.touch.iter().map(|path| touched_file(path, &added, environment));
+    let touched: Vec<PathBuf> = touched.collect::<Result<_>>()?;
     let machine = (!args.project_only).then(|| environment.machine()).transpose()?;
     let selection = Selection {
         version: args.model.client.unwrap_or(Selection::of(&config).version),
@@ -49,7 +60,8 @@ pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
     };
     let site = Site { tree: &tree, config: &config, selection: &selection, documents: &Documents::default() };
     let reach = Reach::Session { start: &environment.folder, touched: &touched };
-    let project = site.project_for(&Request { reach, machine: machine.as_ref(), ..site.request() })?;
+    let project =
+        site.project_for(&Request { reach, machine: machine.as_ref(), added_folders: &added, ..site.request() })?;
     let profile = named.unwrap_or_else(|| profile_in_force(&project, &args.model, environment));
 
     let moments = touched.iter().map(|file| Moment::Touch(file)).collect();
@@ -86,7 +98,7 @@ fn named_profile(model: &ModelArgs, config: &Config) -> Result<Option<Profile>> 
 }
 
 /// The path as the model would name it. Links inside the start folder stay, since the client matches the name.
-fn touched_file(given: &Path, environment: &Environment) -> Result<PathBuf> {
+fn touched_file(given: &Path, added: &[PathBuf], environment: &Environment) -> Result<PathBuf> {
     let path = environment.absolute(given);
     if path.is_dir() {
         return Err(Error::with_help(
@@ -94,8 +106,12 @@ fn touched_file(given: &Path, environment: &Environment) -> Result<PathBuf> {
             "name a file in it; it need not exist",
         ));
     }
-    let start = path.ancestors().filter(|up| real_path(up).is_ok_and(|real| real == environment.folder)).last();
-    Ok(start
-        .and_then(|start| path.strip_prefix(start).ok())
-        .map_or_else(|| path.clone(), |rest| environment.folder.join(rest)))
+    let is_working_folder = |real: &PathBuf| *real == environment.folder || added.contains(real);
+    let inside = |up: &Path| Some(real_path(up).ok().filter(is_working_folder)?.join(path.strip_prefix(up).ok()?));
+    Ok(path.ancestors().filter_map(inside).last().unwrap_or_else(|| path.clone()))
+}
+
+fn added_folder(given: &Path, environment: &Environment) -> Result<PathBuf> {
+    let real = real_path(&environment.absolute(given)).map_err(|cause| Error::file(given, cause))?;
+    if real.is_dir() { Ok(real) } else { Err(Error::file(given, "is not a folder")) }
 }

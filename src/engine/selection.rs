@@ -40,7 +40,7 @@ pub fn known_profiles(config: &Config) -> Vec<Profile> {
             CustomLimit::Cap(cap) => cap,
             CustomLimit::Window(window) => claude::cap_for_window(window),
         };
-        Profile { name: name.clone(), client: &claude::CLIENT, cap: Some(cap) }
+        Profile { name: name.clone(), client: &claude::CLIENT, cap: Some(cap), model: None }
     });
     clients::built_in_profiles().chain(custom).collect()
 }

@@ -23,7 +23,7 @@ impl<'a> Site<'a> {
     /// The request for the whole project, as every machine sees it.
     pub fn request(&self) -> Request<'a> {
         let reach = Reach::Everything { start_folders: &self.config.start_folders, is_for_edit: false };
-        Request { version: self.selection.version, reach, machine: None, also: &[] }
+        Request { version: self.selection.version, reach, machine: None, also: &[], added_folders: &[] }
     }
 
     pub fn project(&self) -> Result<Project> {

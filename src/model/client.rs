@@ -45,6 +45,7 @@ impl Client {
             name: built_in.name.clone(),
             client: self,
             cap: built_in.cap,
+            model: None,
         })
     }
 }
@@ -65,6 +66,8 @@ pub struct Profile {
     pub client: &'static Client,
     /// The limit on one file that loads on demand, if the client has one.
     pub cap: Option<Chars>,
+    /// The id of the model for which the profile was chosen, if it was not asked for by name.
+    pub model: Option<String>,
 }
 
 /// A built-in profile, and where its figures come from.

@@ -130,6 +130,10 @@ pub enum Reason<'p> {
     Displaced(&'p Reference),
     /// A file with the same text has loaded.
     SameText,
+    /// It belongs to another checkout of the repository than the session's.
+    OtherCheckout,
+    /// Its folder was added to the session, but the client is not told to load the files of such folders.
+    AddedOnly,
     /// No file can match its scope.
     Unmatchable,
 }

@@ -18,6 +18,8 @@ pub struct Request<'a> {
     pub machine: Option<&'a Machine>,
     /// Real paths of files to read even if nothing loads them.
     pub also: &'a [PathBuf],
+    /// Real paths of the folders that the session is given besides its start.
+    pub added_folders: &'a [PathBuf],
 }
 
 #[derive(Clone, Copy)]

@@ -1,6 +1,7 @@
 //! What one session receives, in order.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 
 use serde::Serialize;
 
@@ -10,7 +11,7 @@ use super::terminal::{BOLD, DIM, RED, Terminal, bar, inert};
 use crate::clients::claude;
 use crate::error::{Error, Result};
 use crate::model::{
-    Delivery, Limit, Loader, Moment, Omission, Origin, Outcome, Profile, Project, Reason, Scenario, Target,
+    Delivery, FileId, Limit, Loader, Moment, Omission, Origin, Outcome, Profile, Project, Reason, Scenario, Target,
 };
 use crate::paths;
 use crate::text::{Chars, Source, clipped, counted, grouped};
@@ -44,6 +45,11 @@ struct Entry<'a> {
     cell: Cell,
     /// The touched file that brought it in.
     touched: Option<String>,
+    /// Zero for the launch, and then one more for each touch.
+    #[serde(skip)]
+    step: usize,
+    #[serde(skip)]
+    file: FileId,
     reason: String,
     imported_by: Vec<String>,
     pattern: Option<&'a str>,
@@ -62,6 +68,8 @@ pub(super) struct LostLine {
 #[derive(Serialize)]
 struct Absent {
     path: String,
+    #[serde(skip)]
+    file: Option<FileId>,
     reason: String,
 }
 
@@ -83,7 +91,17 @@ impl<'a> Context<'a> {
         let mut outcomes = Vec::new();
         loader.play(project, scenario, &[profile], &mut |moment, outcome| outcomes.push((moment, outcome)));
         outcomes.into_iter().try_for_each(|(moment, outcome)| context.add(moment, outcome))?;
+        context.drop_false_absences();
         Ok(context)
+    }
+
+    /// One route to a file can fail while another works, at any moment. A path is named once, with its first reason.
+    fn drop_false_absences(&mut self) {
+        let loaded: HashSet<FileId> = self.files.iter().map(|entry| entry.file).collect();
+        let mut named = HashSet::new();
+        self.not_loaded.retain(|absent| {
+            absent.file.is_none_or(|file| !loaded.contains(&file)) && named.insert(absent.path.clone())
+        });
     }
 
     fn add(&mut self, moment: Moment, outcome: Outcome<'a>) -> Result<()> {
@@ -92,13 +110,12 @@ impl<'a> Context<'a> {
         for delivery in &outcome.deliveries {
             self.add_delivery(delivery, touched.clone())?;
         }
-        let known: std::collections::HashSet<String> =
-            self.not_loaded.iter().map(|absent| absent.path.clone()).collect();
         let absent = outcome.omissions.iter().filter(|omission| is_worth_naming(omission)).map(|omission| Absent {
             path: self.project.display(&omission.reference.path),
+            file: omission.reference.file(),
             reason: self.loader.why_not(self.project, omission),
         });
-        self.not_loaded.extend(absent.filter(|absent| !known.contains(&absent.path)));
+        self.not_loaded.extend(absent);
         Ok(())
     }
 
@@ -111,7 +128,7 @@ impl<'a> Context<'a> {
             } else {
                 "the files before it use up the preview"
             };
-            self.not_loaded.push(Absent { path, reason: reason.into() });
+            self.not_loaded.push(Absent { path, file: Some(delivery.file), reason: reason.into() });
             return Ok(());
         }
         let text = self
@@ -123,6 +140,8 @@ impl<'a> Context<'a> {
             path,
             cell: fate.into(),
             touched,
+            step: self.touches.len(),
+            file: delivery.file,
             reason: self.loader.why_loaded(project, delivery),
             imported_by: delivery.route.importers.iter().map(|&id| project.name(id)).collect(),
             pattern: delivery.route.pattern,
@@ -138,10 +157,10 @@ impl<'a> Context<'a> {
         let start = if self.start == "." { "the root" } else { &self.start };
         let mut text = terminal.paragraph(&format!("{client}, started in {start}"), 0);
         let steps = self.touches.iter().map(|(path, refusal)| (Some(path), refusal.as_ref()));
-        for (touched, refusal) in [(None, None)].into_iter().chain(steps) {
+        for (step, (touched, refusal)) in [(None, None)].into_iter().chain(steps).enumerate() {
             let title = touched.map_or("At launch".into(), |path| format!("After touching {}", inert(path)));
             text += &format!("\n{}\n", terminal.paint(BOLD, &title));
-            let entries = self.files.iter().enumerate().filter(|(_, entry)| entry.touched.as_ref() == touched);
+            let entries = self.files.iter().enumerate().filter(|(_, entry)| entry.step == step);
             let listed: String = entries.map(|(index, entry)| entry.human(terminal, index + 1)).collect();
             let nothing = || refusal.map_or("nothing".into(), |refusal| format!("nothing: {refusal}"));
             text += &if listed.is_empty() { terminal.paragraph(&nothing(), 2) } else { listed };

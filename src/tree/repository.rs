@@ -116,6 +116,13 @@ impl Repository {
         String::from_utf8_lossy(&ids).split_whitespace().map(str::to_owned).collect()
     }
 
+    /// The shared git folder, if this is a linked worktree and the repository's record of it leads back here.
+    pub fn linked_to(&self) -> Option<PathBuf> {
+        let (own, common) = (self.own_folder(), self.common_folder());
+        let recorded = real_path(&follow_pointer(&own, "gitdir", b"")?).ok()?;
+        (paths::parent(&own) == common.join("worktrees") && recorded == self.top.join(".git")).then_some(common)
+    }
+
     /// The main worktree, for a linked one; otherwise the top itself.
     pub fn main_worktree(&self) -> PathBuf {
         let common = self.common_folder();

@@ -23,6 +23,7 @@ mod hook_managers;
 mod payloads;
 mod rules;
 mod secrets;
+mod sessions;
 mod split;
 mod tail_loss;
 mod writes;

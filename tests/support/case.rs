@@ -25,6 +25,9 @@ pub struct Case {
     pub start: String,
     /// The files that the model reads, in order, from the root.
     pub touch: Vec<String>,
+    /// The folders that are given to `--add-dir`, from the root.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub add_dirs: Vec<String>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub env: BTreeMap<String, String>,
     pub files: BTreeMap<String, Content>,
@@ -44,6 +47,7 @@ impl Default for Case {
             model: DEFAULT_MODEL.into(),
             start: ".".into(),
             touch: Vec::new(),
+            add_dirs: Vec::new(),
             env: BTreeMap::new(),
             files: BTreeMap::new(),
             ordered: false,
@@ -61,16 +65,12 @@ impl Case {
         self.name.split('/').next().unwrap_or_default()
     }
 
-    /// The rules of one folder come in the order of the file system, which differs from one disk to the next. Whether a
-    /// nested AGENTS.md comes before or after the other files of its touch depends on the model.
+    /// The rules of one folder come in the order of the file system, which differs from one disk to the next.
     pub fn has_defined_order(&self) -> bool {
         let mut folders = HashSet::new();
         self.files.iter().all(|(path, content)| {
             let may_link_a_folder = matches!(content, Content::Link { .. }) && !path.contains(".md");
-            let depends_on_model = path.contains("/AGENTS.md") && self.model != DEFAULT_MODEL;
-            !may_link_a_folder
-                && !depends_on_model
-                && path.split_once("rules/").is_none_or(|(folder, _)| folders.insert(folder))
+            !may_link_a_folder && path.split_once("rules/").is_none_or(|(folder, _)| folders.insert(folder))
         })
     }
 

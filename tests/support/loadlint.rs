@@ -30,6 +30,9 @@ pub fn context(case: &Case, scratch: &Scratch) -> Result<Vec<Load>> {
     } else {
         command.args(["--model", &case.model, "--client", &case.client]);
     }
+    for folder in &case.add_dirs {
+        command.arg("--add-dir").arg(scratch.path(folder));
+    }
     for path in &case.touch {
         command.arg("--touch").arg(scratch.path(path));
     }

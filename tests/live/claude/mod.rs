@@ -90,7 +90,11 @@ impl Session {
 /// What the real client loads in the case's session.
 pub fn observe(case: &Case, scratch: &Scratch) -> Result<Vec<Load>> {
     let reads = case.touch.iter().map(|path| ToolCall::read(&scratch.path(path))).collect();
-    loads::find(&Session::new(scratch, &case.client, &case.model)?.call(reads)?, scratch)
+    let mut session = Session::new(scratch, &case.client, &case.model)?;
+    for folder in &case.add_dirs {
+        session.command.arg("--add-dir").arg(scratch.path(folder));
+    }
+    loads::find(&session.call(reads)?, scratch)
 }
 
 /// One streamed answer of the Messages API: the call, or a closing word.

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{Dice, join, markdown, packed, route, scope, settings};
+use super::{Dice, join, markdown, packed, route, scope, settings, worktree};
 use crate::support::case::{Case, Content};
 use crate::support::load::units;
 
@@ -15,6 +15,7 @@ const BRANCHES: &[&[&str]] = &[
     &["my docs"],
     &["文档", "文档/api"],
     &[".github"],
+    &[".claude/worktrees", ".claude/worktrees/w", ".claude/worktrees/w/src"],
 ];
 const SOURCE_NAMES: &[&str] = &["main.ts", "view.tsx", "lib.rs", "x.txt", "Makefile", ".env.sample"];
 const IMPORT_NAMES: &[&str] = &[
@@ -54,7 +55,8 @@ pub fn tree(seed: u64) -> Case {
     folders.extend(dice.several(1, 2, |dice| dice.pick(BRANCHES)).concat());
     folders.sort_unstable();
     folders.dedup();
-    let start = if dice.chance(25) { dice.pick(&folders) } else { "" };
+    let has_worktree = dice.chance(25);
+    let start = if dice.chance(if has_worktree { 70 } else { 25 }) { dice.pick(&folders) } else { "" };
     // Most people's projects lie below their HOME.
     let home = if dice.chance(20) { ".." } else { "../home" };
     let config = if dice.chance(8) { "../home/config".into() } else { join(home, ".claude") };
@@ -75,7 +77,11 @@ pub fn tree(seed: u64) -> Case {
     }
     tree.add_memory();
     tree.add_settings();
+    if has_worktree {
+        tree.add_worktree();
+    }
     tree.choose_session();
+    tree.add_folders_to_session();
     tree.case
 }
 
@@ -255,6 +261,37 @@ impl Tree {
             let state = json!({ "projects": { "{root}": { "hasClaudeMdExternalIncludesApproved": true } } });
             let folder = if is_moved { &self.config } else { self.home };
             self.case.files.insert(join(folder, ".claude.json"), state.to_string().into());
+        }
+    }
+
+    /// Makes the start folder, or one above it, a linked worktree.
+    fn add_worktree(&mut self) {
+        let holds_start = |folder: &&str| join(self.start, "").starts_with(&join(folder, ""));
+        let tops: Vec<&str> = self.folders.iter().copied().filter(holds_start).collect();
+        let top = if self.dice.chance(50) { self.start } else { self.dice.pick(&tops) };
+        let main = if top.is_empty() { self.dice.pick(&["..", "../main"]) } else { "" };
+        self.case.files.extend(worktree::files(&mut self.dice, main, top));
+        for owner in [main, top] {
+            if self.dice.chance(50) {
+                let content = settings::file(&mut self.dice, &self.documents);
+                self.case.files.insert(join(owner, ".claude/settings.local.json"), content.into());
+            }
+        }
+    }
+
+    /// Gives some folders to `--add-dir`, which lets the model read a file in each.
+    fn add_folders_to_session(&mut self) {
+        if !self.dice.chance(15) {
+            return;
+        }
+        for _ in 0..self.dice.between(1, 2) {
+            let source = self.dice.pick(&self.sources);
+            let folder = super::folder_of(&source);
+            self.case.add_dirs.push(if folder.is_empty() { ".".into() } else { folder.into() });
+            self.case.touch.push(source);
+        }
+        if self.dice.chance(80) {
+            self.case.env.insert("CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD".into(), "1".into());
         }
     }
 

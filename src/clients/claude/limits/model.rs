@@ -83,14 +83,8 @@ pub fn choose(model: Option<&str>, window: Option<Tokens>, variables: &Variables
              so a cap of {cap} characters (--window sets another)"
         )
     });
-    Choice {
-        profile: built_in.unwrap_or_else(|| Profile {
-            name: format!("window-{}", window.0),
-            client: &CLIENT,
-            cap: Some(cap),
-        }),
-        assumption,
-    }
+    let name = built_in.map_or_else(|| format!("window-{}", window.0), |profile| profile.name);
+    Choice { profile: Profile { name, client: &CLIENT, cap: Some(cap), model: Some(id) }, assumption }
 }
 
 fn alias_target<'a>(alias: &str, variables: &'a Variables) -> Option<&'a str> {

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::checkout::Checkout;
 use super::discover::Discovery;
 use super::{ClaudeProject, Folder, graph, machine, strays};
 use crate::clients::claude::settings::{Settings, SettingsReader, Start, has_settings};
@@ -36,6 +37,12 @@ impl ClaudeProject {
                 }
             }
         }
+        let checkout = request.machine.and_then(|_| Checkout::holding(&starts[0].folder));
+        let skipped = checkout.map(|checkout| checkout.take_skipped(&mut folders)).unwrap_or_default();
+        let added_folder = |path: &PathBuf| {
+            discovery.folder(path.clone()).unwrap_or_else(|| Folder { path: path.clone(), ..Folder::default() })
+        };
+        let added = request.added_folders.iter().map(added_folder).collect();
         let managed = request.machine.and_then(|_| discovery.managed_folder(machine::managed_folder()));
         let user = config_folder.and_then(|folder| discovery.user_folder(folder));
         let mut strays = discovery.strays;
@@ -54,6 +61,8 @@ impl ClaudeProject {
             starts,
             other_starts,
             folders,
+            skipped,
+            added,
             managed,
             user,
             memory,

@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
+use super::checkout::Checkout;
 use crate::clients::claude::CLAUDE_FOLDER;
 use crate::clients::claude::settings::Start;
 use crate::model::{Machine, is_truthy};
 use crate::paths;
 use crate::text::Bytes;
-use crate::tree::{Contents, Repository, read_file};
+use crate::tree::{Contents, read_file};
 
 pub const MEMORY_MD: &str = "MEMORY.md";
 
@@ -30,6 +31,14 @@ pub fn config_folder(machine: &Machine, start: &Path) -> PathBuf {
 
 fn moved_config_folder(machine: &Machine, start: &Path) -> Option<PathBuf> {
     machine.variables.get("CLAUDE_CONFIG_DIR").map(|folder| paths::join(start, folder))
+}
+
+/// The folder that an entry of `permissions.additionalDirectories` names, whichever settings file holds it.
+pub fn added_folder(written: &str, start: &Path, home: Option<&Path>) -> PathBuf {
+    match (Path::new(written).strip_prefix("~"), home) {
+        (Ok(rest), Some(home)) => paths::join(home, rest),
+        _ => paths::join(start, written),
+    }
 }
 
 /// Whether the user has let this project import from outside its start folder.
@@ -68,7 +77,7 @@ pub(super) fn memory_file(machine: &Machine, config_folder: &Path, start: &Start
 
 /// The folder under which the client files what it knows of a project. Worktrees share one.
 fn project_key(start: &Path) -> PathBuf {
-    Repository::marked_by_dot_git(start).map_or_else(|| start.to_owned(), |repository| repository.main_worktree())
+    Checkout::holding(start).map_or_else(|| start.to_owned(), |checkout| checkout.main)
 }
 
 /// The client's name for a project's folder. A long one is cut, and told apart by a hash of the path.
@@ -88,8 +97,6 @@ fn slug(project: &Path) -> String {
 
 #[cfg(test)]
 mod tests {
-    use std::fs;
-
     use super::*;
 
     /// The name is the one that Claude Code 2.1.358 gave this folder.
@@ -97,18 +104,5 @@ mod tests {
     fn a_long_slug_is_cut_and_hashed() {
         let project = format!("/var/tmp/ll/😀 é/{}repo", "deep/".repeat(45));
         assert_eq!(slug(Path::new(&project)), format!("-var-tmp-ll------{}dee-ansa7i", "deep-".repeat(36)));
-    }
-
-    #[test]
-    fn a_linked_worktree_shares_the_main_one_s_folder() {
-        let scratch = tempfile::tempdir().unwrap();
-        let [main, linked] = ["main", "linked"].map(|name| scratch.path().join(name));
-        let record = main.join(".git/worktrees/linked");
-        fs::create_dir_all(&record).unwrap();
-        fs::create_dir_all(linked.join("src")).unwrap();
-        fs::write(record.join("commondir"), "../..\n").unwrap();
-        fs::write(linked.join(".git"), format!("gitdir: {}\n", record.display())).unwrap();
-        assert_eq!(project_key(&linked.join("src")), main);
-        assert_eq!(project_key(&main), main);
     }
 }

@@ -3,6 +3,7 @@
 //! What is then loaded, and when, is for `session` to say.
 
 mod build;
+mod checkout;
 mod discover;
 pub(super) mod graph;
 mod intent;
@@ -15,8 +16,9 @@ use std::ops::{Deref, Index};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+pub use self::checkout::local_settings_owner;
 pub use self::intent::{Intent, Obstacle};
-pub use self::machine::{MEMORY_MD, config_folder, has_approved_external_imports, managed_folder};
+pub use self::machine::{MEMORY_MD, added_folder, config_folder, has_approved_external_imports, managed_folder};
 pub use self::strays::{Stray, StrayKind};
 use super::settings::{Settings, Start};
 use super::{ClaudeText, Mention, Scope};
@@ -31,6 +33,10 @@ pub struct ClaudeProject {
     pub starts: Vec<Start>,
     /// The folders that hold instruction files, parents first.
     pub folders: Vec<Folder>,
+    /// In a linked worktree, the files of the main checkout that the client passes over.
+    pub skipped: Vec<Folder>,
+    /// The folders that are given to `--add-dir`, in that order, each with the files that it offers.
+    pub added: Vec<Folder>,
     pub managed: Option<Folder>,
     pub user: Option<Folder>,
     /// Auto memory's index, where it exists and is switched on.

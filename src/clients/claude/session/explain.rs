@@ -1,13 +1,16 @@
 //! In words: why a file is there, or why it is not.
 
+use super::launch::LOADS_ADDED_FOLDERS;
 use crate::clients::claude::ClaudeProject;
 use crate::model::{Delivery, Omission, Origin, Reason, Target, When};
+use crate::paths;
 use crate::text::{clipped, listed};
 
 pub(super) fn why_loaded(project: &ClaudeProject, delivery: &Delivery) -> String {
     let (route, file) = (&delivery.route, &project[delivery.file]);
     let folder = project.display(route.folder);
     let is_launch = delivery.when == When::Launch;
+    let is_added = || project.added.iter().any(|added| added.path == route.folder);
     let mut reasons = Vec::new();
     if !route.importers.is_empty() {
         reasons.push(format!(
@@ -27,6 +30,9 @@ pub(super) fn why_loaded(project: &ClaudeProject, delivery: &Delivery) -> String
             Origin::User => "the user's own file".into(),
             Origin::UserRule => "a rule of the user's with no `paths`".into(),
             Origin::Memory => "auto memory's index".into(),
+            _ if is_launch && !paths::is_within(route.folder, &project.starts[0].folder) && is_added() => {
+                "its folder is given to --add-dir".into()
+            }
             Origin::Rule if is_launch => "a rule with no `paths`".into(),
             Origin::Fallback if is_launch => "an AGENTS.md at or above the start folder".into(),
             Origin::Project | Origin::Local if is_launch => "at or above the start folder".into(),
@@ -57,6 +63,11 @@ pub(super) fn why_not(project: &ClaudeProject, omission: &Omission) -> String {
             format!("`{}` in permissions.deny of {}", clipped(ban.written), project.display(ban.settings))
         }
         Reason::Displaced(claude) => format!("{} switches AGENTS.md off", project.display(&claude.path)),
+        Reason::OtherCheckout if paths::is_within(omission.route.folder, omission.start) => {
+            "it belongs to the main checkout, and the session is in a worktree".into()
+        }
+        Reason::OtherCheckout => "the client takes a folder in .claude/worktrees for another checkout".into(),
+        Reason::AddedOnly => format!("an added folder's files load only with {LOADS_ADDED_FOLDERS}=1"),
         Reason::Unmatchable => "no file can match its `paths`".into(),
         Reason::SameText => "a launch file has the same text".into(),
     }

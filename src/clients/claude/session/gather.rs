@@ -18,10 +18,26 @@ pub(super) struct View<'p> {
     pub with_personal: bool,
 }
 
-impl View<'_> {
+impl<'p> View<'p> {
     /// Whether a path lies in the folder in which the session started.
     pub fn is_in_start(&self, path: &Path) -> bool {
         matches!(self.start, StartAt::Folder(start) if paths::is_within(start, path))
+    }
+
+    /// Whether a path lies in a folder that `--add-dir` or the settings add to the session.
+    pub fn is_in_added_folder(&self, path: &Path) -> bool {
+        let by_flag = self.project.added.iter().map(|folder| &folder.path);
+        by_flag.chain(&self.settings.added_folders).any(|folder| paths::is_within(folder, path))
+    }
+
+    /// An omission for each of the folder's files, apart from its AGENTS.md.
+    pub fn pass_over(self, folder: &'p Folder, reason: Reason<'p>) -> impl Iterator<Item = Omission<'p>> {
+        let claude = folder.claude.iter().map(|entry| (entry, Origin::Project));
+        let local = folder.local.iter().map(|entry| (entry, Origin::Local));
+        let rules = folder.rules.iter().map(|entry| (entry, Origin::Rule));
+        claude.chain(local).chain(rules).map(move |(entry, origin)| {
+            Omission::of_entry(Route::to(entry, origin, &folder.path), reason, self.start.folder())
+        })
     }
 }
 

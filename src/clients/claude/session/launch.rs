@@ -7,8 +7,11 @@ use super::fit::SizeRule;
 use super::gather::{Found, Gather, Name, View};
 use super::touch::Session;
 use crate::clients::claude::settings::AgentsMode;
-use crate::clients::claude::{ClaudeProject, ClaudeText};
-use crate::model::{Delivery, Origin, Outcome, Profile, Route, StartAt};
+use crate::clients::claude::{ClaudeProject, ClaudeText, Folder};
+use crate::model::{Delivery, Omission, Origin, Outcome, Profile, Reason, Route, StartAt};
+
+/// The variable that makes the client load the files of the folders that are given to `--add-dir`.
+pub(super) const LOADS_ADDED_FOLDERS: &str = "CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD";
 
 /// What the rest of a session needs to know of its launch.
 pub(super) struct Launch<'p> {
@@ -42,7 +45,10 @@ impl<'p> Launch<'p> {
                 found.extend(gather.take(Origin::User, user, &user.claude));
                 found.extend(gather.take(Origin::UserRule, user, &user.rules));
             }
-            for folder in &folders {
+            let loads_added = view.settings.variables.is_on(LOADS_ADDED_FOLDERS);
+            let (loaded, passed_over) = project.added.split_at(if loads_added { project.added.len() } else { 0 });
+            gather.omissions.extend(passed_over.iter().flat_map(|folder| view.pass_over(folder, Reason::AddedOnly)));
+            for folder in folders.iter().copied().chain(loaded) {
                 found.extend(gather.take(Origin::Project, folder, &folder.claude));
                 found.extend(gather.take(Origin::Rule, folder, &folder.rules));
                 found.extend(gather.take(Origin::Local, folder, &folder.local));
@@ -50,6 +56,7 @@ impl<'p> Launch<'p> {
         }
         found.retain(|found| !found.is_scoped(project));
         let mut outcome = Outcome { omissions: gather.omissions, ..Outcome::default() };
+        outcome.omissions.extend(project.skipped.iter().flat_map(|folder| of_main_checkout(view, folder)));
         launch.agents = agents::at_launch(view, &folders, &mut found, &mut outcome.omissions);
         launch.names = found.iter().map(|found| found.name).collect();
         outcome.deliveries = found.into_iter().map(|found| launch.deliver(found, SizeRule::Launch)).collect();
@@ -71,4 +78,10 @@ impl<'p> Launch<'p> {
         let file = entry.file().filter(|&file| project[file].document().is_some_and(|it| !it.text().is_empty()))?;
         Some(SizeRule::Memory.deliver(project, file, Route::to(entry, Origin::Memory, &project.root), &self.profiles))
     }
+}
+
+fn of_main_checkout<'p>(view: View<'p>, folder: &'p Folder) -> impl Iterator<Item = Omission<'p>> {
+    let agents = folder.agents.iter().map(|entry| Route::to(entry, Origin::Fallback, &folder.path));
+    let agents = agents.map(move |route| Omission::of_entry(route, Reason::OtherCheckout, view.start.folder()));
+    view.pass_over(folder, Reason::OtherCheckout).chain(agents)
 }

@@ -7,8 +7,8 @@ use super::agents;
 use super::fit::SizeRule;
 use super::gather::{Found, Gather, Name, View};
 use super::launch::Launch;
-use crate::clients::claude::{ClaudeText, Folder};
-use crate::model::{Omission, Origin, Outcome, Reason};
+use crate::clients::claude::{CLAUDE_FOLDER, ClaudeText, Folder};
+use crate::model::{Omission, Origin, Outcome, Profile, Reason};
 use crate::paths;
 
 pub(super) struct Session<'l, 'p> {
@@ -38,7 +38,7 @@ impl<'l, 'p> Session<'l, 'p> {
     /// The same, with a user who says yes when asked.
     pub fn touch_approved(&mut self, file: &Path) -> Outcome<'p> {
         let view = self.launch.view;
-        if !view.is_in_start(file) {
+        if !view.is_in_start(file) && !view.is_in_added_folder(file) {
             return refused("it lies outside the start folder".into());
         }
         if let Some(ban) = view.settings.denying(file) {
@@ -50,7 +50,9 @@ impl<'l, 'p> Session<'l, 'p> {
         let as_link = || offered.find(|entry| entry.path == file).map(|entry| Name::Link(entry.path.as_os_str()));
         self.demanded.extend(view.project.file_at(file).map(Name::Real).or_else(as_link));
         let (outer, nested) = self.split(&folders);
-        self.load(outer, nested, Some(file))
+        // Outside the start, a touch can only set off the rules of the folders that hold both.
+        let nested = if view.is_in_start(file) { nested } else { &[] };
+        self.load(outer, nested, paths::parent(file), Some(file))
     }
 
     /// See [`crate::model::Moment::TouchAnyIn`].
@@ -58,9 +60,9 @@ impl<'l, 'p> Session<'l, 'p> {
         let folders = self.launch.view.project.folders_down_to(folder);
         let (outer, nested) = self.split(&folders);
         if folder == self.launch.view.start.folder() {
-            self.load(outer, &[], None)
+            self.load(outer, &[], folder, None)
         } else {
-            self.load(&[], nested, None)
+            self.load(&[], nested, folder, None)
         }
     }
 
@@ -70,8 +72,15 @@ impl<'l, 'p> Session<'l, 'p> {
         folders.split_at(folders.partition_point(|folder| paths::is_within(&folder.path, start)))
     }
 
-    /// Without a file that is `read`, every scoped rule comes that some file could set off.
-    fn load(&mut self, outer: &[&'p Folder], nested: &[&'p Folder], read: Option<&Path>) -> Outcome<'p> {
+    /// What a touch in the folder `touched` brings. Without a file that is `read`, every scoped rule comes that some
+    /// file could set off.
+    fn load(
+        &mut self,
+        outer: &[&'p Folder],
+        nested: &[&'p Folder],
+        touched: &Path,
+        read: Option<&Path>,
+    ) -> Outcome<'p> {
         let view = self.launch.view;
         let mut outcome = Outcome::default();
         if view.settings.loads_nothing() {
@@ -79,14 +88,20 @@ impl<'l, 'p> Session<'l, 'p> {
         }
         agents::on_demand(self.launch, nested, read, &mut self.agents_given, &mut outcome);
 
+        let worktree = usual_worktree(view.start.folder(), touched);
+        let (skipped, nested_kept): (Vec<&Folder>, Vec<&Folder>) = nested
+            .iter()
+            .partition(|folder| worktree.is_some_and(|top| top.ancestors().take(3).any(|up| up == folder.path)));
+        outcome.omissions.extend(skipped.into_iter().flat_map(|folder| view.pass_over(folder, Reason::OtherCheckout)));
+
         let mut matching = |base: &Path, rules| matching(view, base, read, rules, &mut outcome.omissions);
         let (mut gather, mut found) = (Gather::new(view, false), Vec::new());
         if let Some(user) = &view.project.user
-            && (read.is_some() || nested.is_empty())
+            && read.map_or(nested.is_empty(), |file| view.is_in_start(file))
         {
             found.extend(matching(view.start.folder(), gather.take(Origin::UserRule, user, &user.rules)));
         }
-        for folder in nested {
+        for folder in nested_kept {
             found.extend(gather.take(Origin::Project, folder, &folder.claude));
             found.extend(gather.take(Origin::Local, folder, &folder.local));
             let rules = gather.take(Origin::Rule, folder, &folder.rules);
@@ -97,9 +112,31 @@ impl<'l, 'p> Session<'l, 'p> {
             found.extend(matching(&folder.path, gather.take(Origin::Rule, folder, &folder.rules)));
         }
         found.retain(|found| !self.launch.names.contains(&found.name) && self.demanded.insert(found.name));
+        let agents_count = outcome.deliveries.len();
         outcome.deliveries.extend(found.into_iter().map(|found| self.launch.deliver(found, SizeRule::Demand)));
+        if self.launch.profiles.first().is_some_and(|profile| gets_agents_last(profile)) {
+            outcome.deliveries.rotate_left(agents_count);
+        }
         outcome.omissions.extend(gather.omissions);
         outcome
+    }
+}
+
+/// The first `.claude/worktrees/NAME` on the way from the start to a touched folder, which is where `claude -w` puts
+/// a worktree. The client passes over all three folders, whether or not git knows of a worktree there.
+fn usual_worktree<'t>(start: &Path, touched: &'t Path) -> Option<&'t Path> {
+    let holder = Path::new(CLAUDE_FOLDER).join("worktrees");
+    let below_start = touched.ancestors().take_while(|folder| paths::parent(folder) != start && *folder != start);
+    below_start.filter(|folder| paths::parent(folder).ends_with(&holder)).last()
+}
+
+/// Newer models are given a nested AGENTS.md in a message of its own, after the one with the other files.
+fn gets_agents_last(profile: &Profile) -> bool {
+    const OLDER_MODELS: [&str; 6] =
+        ["claude-3", "claude-sonnet-4", "claude-haiku-4", "claude-opus-4-5", "claude-opus-4-6", "claude-opus-4-7"];
+    match &profile.model {
+        Some(id) => !OLDER_MODELS.iter().any(|older| id.contains(older)),
+        None => profile.name == "1m",
     }
 }
 

@@ -80,6 +80,7 @@ pub(super) struct Values {
     pub excludes: Vec<Exclude>,
     pub denials: Vec<String>,
     pub asks: Vec<String>,
+    pub added_folders: Vec<String>,
     pub variables: Variables,
     pub model: Option<String>,
     pub auto_memory: Option<bool>,
@@ -186,6 +187,7 @@ impl Values {
                 .collect(),
             denials: items(&json["permissions"]["deny"]).filter_map(string).collect(),
             asks: items(&json["permissions"]["ask"]).filter_map(string).collect(),
+            added_folders: items(&json["permissions"]["additionalDirectories"]).filter_map(string).collect(),
             variables: Variables::from_lookup(CLIENT.variables.iter().copied(), |name| {
                 json["env"].get(name).map(|it| string(it).unwrap_or_else(|| it.to_string()))
             }),

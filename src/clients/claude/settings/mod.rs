@@ -17,10 +17,10 @@ pub use hook_switch::HookSwitches;
 
 use self::read_rules::ReadRules;
 use super::CLAUDE_FOLDER;
-use super::project::{config_folder, has_approved_external_imports, managed_folder};
+use super::project::{added_folder, config_folder, has_approved_external_imports, managed_folder};
 use crate::model::{Ban, Finder, Machine, Reader, Variables};
 use crate::paths;
-use crate::tree::{Repository, Tree};
+use crate::tree::Tree;
 
 pub const SHARED_FILE: &str = "settings.json";
 pub const LOCAL_FILE: &str = "settings.local.json";
@@ -43,6 +43,8 @@ pub struct Settings {
     pub model: Option<String>,
     pub agents_mode: AgentsMode,
     pub external_imports_approved: bool,
+    /// From `permissions.additionalDirectories`.
+    pub added_folders: Vec<PathBuf>,
     pub(super) auto_memory: Option<bool>,
     pub(super) memory_folder: Option<String>,
     layers: Vec<Layer>,
@@ -110,7 +112,7 @@ impl<'a> SettingsReader<'a> {
     pub fn start(&mut self, reader: &mut Reader, folder: PathBuf) -> Start {
         let user = self.machine.and_then(|machine| self.user_file(reader, machine, &folder));
         let top = match self.machine {
-            Some(_) => Repository::marked_by_dot_git(&folder).map(|repository| repository.top),
+            Some(machine) => super::project::local_settings_owner(&folder, &machine.home),
             None => Some(reader.finder.tree.root().to_owned()),
         };
         let mut paths: Vec<PathBuf> =
@@ -162,6 +164,7 @@ impl<'a> SettingsReader<'a> {
         for (file, anchor) in user.into_iter().chain(project.map(|file| (file, start))) {
             let values = file.values();
             settings.variables.override_with(&values.variables);
+            settings.added_folders.extend(values.added_folders.iter().map(|it| added_folder(it, start, finder.home)));
             settings.model = values.model.clone().or(settings.model);
             settings.auto_memory = values.auto_memory.or(settings.auto_memory);
             settings.memory_folder = values.memory_folder.clone().or(settings.memory_folder);
