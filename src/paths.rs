@@ -1,6 +1,9 @@
 //! Arithmetic on paths that never looks at a disk.
 
+use std::ffi::OsStr;
 use std::path::{Component, MAIN_SEPARATOR, Path, PathBuf};
+
+use unicode_normalization::UnicodeNormalization;
 
 /// `relative` read from `base`, with `.` and `..` settled by the letter, as Node's `path.resolve` does.
 pub fn join(base: &Path, relative: impl AsRef<Path>) -> PathBuf {
@@ -78,6 +81,17 @@ pub fn parent(path: &Path) -> &Path {
 /// The extension in lower case, or nothing for names such as `Makefile` and `.env`.
 pub fn extension(path: &Path) -> Option<String> {
     path.extension().map(|extension| extension.to_string_lossy().to_lowercase())
+}
+
+/// A name as the usual disk of macOS compares it: without letter case, and in one Unicode form.
+pub fn folded(name: &OsStr) -> Option<String> {
+    Some(name.to_str()?.nfd().flat_map(char::to_lowercase).collect())
+}
+
+/// Whether some usual disk takes the two names for one.
+pub fn is_spelled_like(name: &OsStr, other: &OsStr) -> bool {
+    name.eq_ignore_ascii_case(other)
+        || (!name.is_ascii() && !other.is_ascii() && folded(name).is_some_and(|name| Some(name) == folded(other)))
 }
 
 /// `word` as one argument of a shell line.

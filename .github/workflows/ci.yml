@@ -18,6 +18,19 @@ jobs:
           persist-credentials: false
       - run: bash .ci/run
 
+  test-elsewhere:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [macos-latest, windows-latest]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      - run: cargo test --locked --no-fail-fast
+
   action:
     strategy:
       fail-fast: false

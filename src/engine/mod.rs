@@ -3,6 +3,7 @@
 //! Nothing here reads arguments or variables, or prints anything.
 
 mod baseline;
+mod disks;
 mod history;
 mod selection;
 mod site;

@@ -9,7 +9,7 @@ use crate::document::Documents;
 use crate::error::Result;
 use crate::lint::{self, Facts, Finding, Rewrite};
 use crate::model::{Client, Profile, Project, Reach, Reader, Request, Survey, Usage};
-use crate::tree::Tree;
+use crate::tree::{AnyDisk, Tree};
 
 #[derive(Clone, Copy)]
 pub struct Site<'a> {
@@ -23,7 +23,14 @@ impl<'a> Site<'a> {
     /// The request for the whole project, as every machine sees it.
     pub fn request(&self) -> Request<'a> {
         let reach = Reach::Everything { start_folders: &self.config.start_folders, is_for_edit: false };
-        Request { version: self.selection.version, reach, machine: None, also: &[], added_folders: &[] }
+        Request {
+            version: self.selection.version,
+            reach,
+            machine: None,
+            also: &[],
+            added_folders: &[],
+            is_for_any_disk: true,
+        }
     }
 
     pub fn project(&self) -> Result<Project> {
@@ -31,7 +38,9 @@ impl<'a> Site<'a> {
     }
 
     pub fn project_for(&self, request: &Request) -> Result<Project> {
-        let (tree, named) = (self.tree, self.selection.named.as_deref());
+        let any_disk = AnyDisk::new(self.tree);
+        let tree: &dyn Tree = if request.is_for_any_disk { &any_disk } else { self.tree };
+        let named = self.selection.named.as_deref();
         let is_named =
             |client: &Client| named.is_some_and(|named| named.iter().any(|profile| profile.client == client));
         let may_be_checked = |client: &Client| named.is_none() || is_named(client);
@@ -59,7 +68,7 @@ impl<'a> Site<'a> {
         let (mut unchecked, mut doubtful) = (Vec::new(), Vec::new());
         for loader in loaders.iter().filter(|loader| !is_named(loader.client())) {
             let client = loader.client();
-            match loader.usage(&|path: &Path| self.config.excludes(&files.root, path)) {
+            match loader.usage(&|path: &Path| self.config.excludes(&files.root, path) || self.leads_to_a_page(path)) {
                 usage @ (Usage::Possible | Usage::Certain) if named.is_none() => {
                     profiles.extend(client.built_in_profiles());
                     doubtful.extend((usage == Usage::Possible).then_some(client));
@@ -67,11 +76,21 @@ impl<'a> Site<'a> {
                 _ => unchecked.extend(client.built_in_profiles().take(1)),
             }
         }
-        Ok(Project { files, loaders, profiles, unchecked, doubtful, start_folders, version: request.version, problems })
+        Ok(Project {
+            files,
+            loaders,
+            profiles,
+            unchecked,
+            doubtful,
+            start_folders,
+            version: request.version,
+            respellings: any_disk.respellings(),
+            problems,
+        })
     }
 
-    /// Every finding that the config and the comments leave standing. `rewrites` are those of the change under review.
-    pub fn findings(&self, survey: &Survey, rewrites: &[Rewrite]) -> Vec<Finding> {
+    /// See [`Self::findings`].
+    pub(super) fn findings_on_one_disk(&self, survey: &Survey, rewrites: &[Rewrite]) -> Vec<Finding> {
         let project = survey.project;
         let is_overridden = self.selection.is_overridden;
         let facts = Facts { survey, project, config: self.config, tree: self.tree, rewrites, is_overridden };

@@ -1,6 +1,6 @@
 //! Entering instruction loads in the record. The client says that a file has loaded; the loader model says how much.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::Guard;
 use super::content::{Content, Digest};
@@ -52,7 +52,11 @@ impl Guard<'_> {
             let file = &project[delivery.file];
             if let Some(document) = file.document() {
                 let load = load(document, &delivery.fate(&profile));
-                self.store.open_launch(&self.event.context)?.append(&self.load_entry(&file.path, document, load))?;
+                self.store.open_launch(&self.event.context)?.append(&self.load_entry(
+                    &stored_path(&file.path),
+                    document,
+                    load,
+                ))?;
             }
         }
         Ok(())
@@ -71,7 +75,10 @@ impl Guard<'_> {
     /// What arrives of one file at the last moment of a session.
     fn fates(&self, project: &Project, real: &Path, moments: Vec<Moment>, profile: &Profile) -> Vec<Fate> {
         let deliveries = self.play(project, moments, profile).into_iter();
-        deliveries.filter(|it| project[it.file].path == real).map(|delivery| delivery.fate(profile)).collect()
+        deliveries
+            .filter(|it| stored_path(&project[it.file].path) == real)
+            .map(|delivery| delivery.fate(profile))
+            .collect()
     }
 
     /// The deliveries of the last moment of a session.
@@ -86,6 +93,11 @@ impl Guard<'_> {
     fn load_entry(&self, real: &Path, document: &Document, load: Load) -> Entry {
         self.entry(&Content::new(real, document.source.text()), Sight::Load(load))
     }
+}
+
+/// A session names a file as the client asks for it, which can differ in letter case from the name on disk.
+fn stored_path(path: &Path) -> PathBuf {
+    real_path(path).unwrap_or_else(|_| path.to_owned())
 }
 
 fn load(document: &Document, fate: &Fate) -> Load {

@@ -2,6 +2,7 @@
 
 pub mod baseline;
 mod finding;
+mod pages;
 mod payload;
 mod rewrite;
 mod rules;
@@ -11,6 +12,7 @@ mod units;
 use std::collections::HashSet;
 
 pub use finding::{Command, Edit, Finding, Measure, Place, Subject, quoted_headings};
+pub use pages::is_page;
 pub use payload::{is_among_payloads, is_payload};
 pub use rewrite::{
     Addition, Cause, Rewrite, Unseen, added_text, ending_id, may_lose_ending, new_confirmations, phrases, version_id,

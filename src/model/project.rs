@@ -6,6 +6,7 @@ use std::path::PathBuf;
 
 use super::{Client, Files, Loader, Profile};
 use crate::error::Error;
+use crate::tree::Respelling;
 use crate::version::Version;
 
 pub struct Project {
@@ -21,6 +22,8 @@ pub struct Project {
     pub start_folders: Vec<PathBuf>,
     /// Of Claude Code.
     pub version: Version,
+    /// The names that were found only because some disks ignore letter case or Unicode form.
+    pub respellings: Vec<Respelling>,
     /// What could not be read. A command carries on past these, then exits with 2.
     pub problems: Vec<Error>,
 }

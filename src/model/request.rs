@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::Machine;
 use crate::config::Globs;
 use crate::paths;
-use crate::tree::Tree;
+use crate::tree::{Node, Tree};
 use crate::version::Version;
 
 #[derive(Clone, Copy)]
@@ -20,6 +20,8 @@ pub struct Request<'a> {
     pub also: &'a [PathBuf],
     /// Real paths of the folders that the session is given besides its start.
     pub added_folders: &'a [PathBuf],
+    /// Whether listed names are found as on macOS, and not only in their exact spelling. See [`crate::tree::AnyDisk`].
+    pub is_for_any_disk: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -51,7 +53,7 @@ impl Request<'_> {
         starts
     }
 
-    /// The folders within reach that may hold an entry with one of these names, parents first.
+    /// The folders within reach that may hold an entry with one of these names in any letter case, parents first.
     pub fn folders_holding(&self, tree: &dyn Tree, names: &[&str]) -> Vec<PathBuf> {
         let root = tree.root();
         let ends: Vec<&Path> = match self.reach {
@@ -64,7 +66,8 @@ impl Request<'_> {
         let in_reach = on_the_way.filter(|folder| self.machine.is_some() || paths::is_within(root, folder));
         let mut folders: Vec<PathBuf> = in_reach.collect::<BTreeSet<_>>().into_iter().map(Path::to_owned).collect();
         if let (Reach::Everything { .. }, Some(listing)) = (self.reach, tree.listing()) {
-            let holding = listing.folders(|folder| names.iter().any(|name| folder.child(name.as_ref()).is_some()));
+            let is_wanted = |node: &Node| names.iter().any(|name| node.name.eq_ignore_ascii_case(name));
+            let holding = listing.folders(|folder| folder.children().iter().any(is_wanted));
             folders.extend(holding.into_iter().filter(|(_, folder)| !folder.name.is_empty()).map(|(path, _)| path));
         }
         folders

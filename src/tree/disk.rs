@@ -191,6 +191,23 @@ pub(super) fn read_regular_file(path: &Path, limit: Bytes, allowance: &Allowance
 /// The path with its links resolved, in the form that people and git write: on Windows, without `\\?\`.
 pub fn real_path(path: &Path) -> io::Result<PathBuf> {
     let real = fs::canonicalize(path)?;
+    if cfg!(target_os = "linux") {
+        return Ok(with_stored_names(&real));
+    }
     let plain = real.to_str().and_then(|text| text.strip_prefix(r"\\?\")).filter(|rest| rest.get(1..2) == Some(":"));
     Ok(plain.map(PathBuf::from).unwrap_or(real))
+}
+
+/// A real path in the letter case that its disk stores, so that one file has one path.
+///
+/// macOS and Windows give that by themselves. Linux repeats what it was asked, on a Windows drive under WSL for one.
+fn with_stored_names(path: &Path) -> PathBuf {
+    let (Some(folder), Some(name)) = (path.parent(), path.file_name()) else { return path.to_owned() };
+    let other_case = [name.to_ascii_uppercase(), name.to_ascii_lowercase()].into_iter().find(|other| other != name);
+    if other_case.is_some_and(|other| folder.join(other).symlink_metadata().is_err()) {
+        return path.to_owned();
+    }
+    let names = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.file_name());
+    let stored = names.filter(|stored| paths::is_spelled_like(name, stored)).max_by_key(|stored| stored == name);
+    with_stored_names(folder).join(stored.as_deref().unwrap_or(name))
 }

@@ -1,12 +1,16 @@
 //! The names under a root, held in memory so that a look-up costs no system call.
 
+use std::collections::HashMap;
 use std::ffi::{OsStr, OsString};
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::Kind;
 use super::ignores::Rules;
 use crate::paths;
+
+/// Fewer names than this are searched sooner than indexed.
+const WORTH_AN_INDEX: usize = 64;
 
 #[derive(Clone)]
 pub struct Node {
@@ -23,6 +27,8 @@ pub(super) struct Inside {
     /// What git ignores here. It is asked about the few files that matter, not matched against them all.
     pub rules: Rules,
     pub is_ignored: bool,
+    /// The positions of the children, by [`paths::folded`] name. Made at the first need.
+    pub by_folded_name: OnceLock<HashMap<String, Vec<usize>>>,
 }
 
 impl Node {
@@ -44,6 +50,33 @@ impl Node {
 
     pub fn child(&self, name: &OsStr) -> Option<&Node> {
         position(self.children(), name.as_encoded_bytes()).ok().map(|index| &self.children()[index])
+    }
+
+    /// The children that some usual disk finds by this name, the exact one among them.
+    pub fn children_spelled_like(&self, name: &OsStr) -> Vec<&Node> {
+        let Some(Inside { children, by_folded_name, .. }) = self.inside.as_deref() else { return Vec::new() };
+        let is_alike = |child: &&Node| paths::is_spelled_like(name, &child.name);
+        if children.len() < WORTH_AN_INDEX {
+            return children.iter().filter(is_alike).collect();
+        }
+        let index = by_folded_name.get_or_init(|| {
+            let mut index: HashMap<String, Vec<usize>> = HashMap::new();
+            for (position, child) in children.iter().enumerate() {
+                index.entry(paths::folded(&child.name).unwrap_or_default()).or_default().push(position);
+            }
+            index
+        });
+        let positions = paths::folded(name).and_then(|name| index.get(&name)).into_iter().flatten();
+        positions.map(|&position| &children[position]).filter(is_alike).collect()
+    }
+
+    /// The regular files at any depth in this folder, which is at `path`.
+    pub fn files(&self, path: &Path) -> Vec<PathBuf> {
+        let files = self.children().iter().flat_map(|child| match child.kind {
+            Kind::File => vec![path.join(&child.name)],
+            _ => child.files(&path.join(&child.name)),
+        });
+        files.collect()
     }
 
     pub(super) fn entries(&self) -> Vec<(OsString, Kind)> {
@@ -112,7 +145,8 @@ impl Listing {
         let mut names = inside.iter().peekable();
         let mut node = &mut self.top;
         while let Some(name) = names.next() {
-            let Some(Inside { children, .. }) = node.inside.as_mut().map(Arc::make_mut) else { return };
+            let Some(Inside { children, by_folded_name, .. }) = node.inside.as_mut().map(Arc::make_mut) else { return };
+            by_folded_name.take();
             let index = position(children, name.as_encoded_bytes()).unwrap_or_else(|index| {
                 let is_last = names.peek().is_none();
                 children.insert(

@@ -2,6 +2,7 @@
 //!
 //! Every path is absolute and normalised. No method follows a link in the last part of a path; `resolve` does.
 
+mod any_disk;
 mod attributes;
 mod checkout;
 mod deleted;
@@ -24,6 +25,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 
+pub use any_disk::{AnyDisk, Respelling};
 pub use disk::{Disk, read_file, real_path};
 pub use git::Git;
 pub use git::scratch_index::ScratchIndex;
@@ -76,6 +78,11 @@ pub trait Tree: Sync {
     fn kind(&self, path: &Path) -> io::Result<Option<Kind>>;
 
     fn link_target(&self, path: &Path) -> io::Result<PathBuf>;
+
+    /// The other folders whose files a checkout puts into this one, where the disk takes their names for the same.
+    fn merged_folders(&self, _path: &Path) -> Vec<PathBuf> {
+        Vec::new()
+    }
 
     /// What a folder holds, sorted by name.
     fn list(&self, folder: &Path) -> io::Result<Vec<(OsString, Kind)>>;

@@ -4,7 +4,7 @@
 
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use rayon::prelude::*;
 
@@ -97,7 +97,7 @@ impl Walk<'_> {
         } else {
             subfolders.into_iter().for_each(enter);
         }
-        Some(Arc::new(Inside { children: nodes, rules, is_ignored }))
+        Some(Arc::new(Inside { children: nodes, rules, is_ignored, by_folded_name: OnceLock::new() }))
     }
 
     fn list(&self, folder: &Path, depth: usize) -> Option<Vec<Node>> {

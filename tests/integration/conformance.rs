@@ -19,6 +19,7 @@ fn context_agrees_with_every_recorded_case() {
     let filter = std::env::var("CASE").unwrap_or_default();
     let mut cases = case::recorded().unwrap();
     cases.retain(|case| case.name.contains(&filter));
+    cases.retain(crate::support::disk::can_replay);
     assert!(!cases.is_empty(), "no case has {filter:?} in its name");
 
     let outcomes = parallel::map(&cases, parallel::cores(), |case| {

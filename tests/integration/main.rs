@@ -16,6 +16,7 @@ mod commits;
 mod config;
 mod conformance;
 mod discovery;
+mod disks;
 mod docs;
 mod fix;
 mod guard;

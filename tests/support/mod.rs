@@ -4,6 +4,7 @@
 #![allow(dead_code)]
 
 pub mod case;
+pub mod disk;
 pub mod load;
 pub mod loadlint;
 pub mod parallel;

@@ -6,6 +6,8 @@ use std::fs;
 use std::path::{Component, Path, PathBuf};
 use std::process::{Command, Stdio};
 
+use loadlint::paths::slashed;
+use loadlint::real_path;
 use tempfile::TempDir;
 
 use super::Result;
@@ -26,7 +28,7 @@ impl Scratch {
     pub fn new(case: &Case) -> Result<Self> {
         // The default name starts with a dot, which globs over absolute paths may treat specially.
         let folder = tempfile::Builder::new().prefix("case-").tempdir()?;
-        let base = folder.path().canonicalize()?;
+        let base = real_path(folder.path())?;
         let (root, home) = (base.join("repo"), base.join("home"));
         fs::create_dir(&root)?;
         fs::create_dir(&home)?;
@@ -48,11 +50,15 @@ impl Scratch {
         Ok(scratch)
     }
 
-    /// A command that runs in the start folder and inherits nothing but PATH.
+    /// A command that runs in the start folder and inherits only what it takes to find and start a program.
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);
         command.current_dir(&self.start).stdin(Stdio::null()).env_clear();
-        command.env("PATH", std::env::var_os("PATH").unwrap_or_default()).env("HOME", &self.home).envs(&self.env);
+        command.envs(["PATH", "SYSTEMROOT"].into_iter().filter_map(|name| Some((name, std::env::var_os(name)?))));
+        command.env("HOME", &self.home).envs(&self.env);
+        if cfg!(windows) {
+            command.env("USERPROFILE", self.env.get("HOME").map_or(self.home.as_os_str(), OsStr::new));
+        }
         command
     }
 
@@ -98,7 +104,7 @@ impl Scratch {
 
     /// Each placeholder and its value, a value before any that it contains.
     fn placeholders(&self) -> [(&'static str, String); 4] {
-        let [root, home, base] = [&self.root, &self.home, &self.base].map(|path| path.display().to_string());
+        let [root, home, base] = [&self.root, &self.home, &self.base].map(|path| slashed(path));
         let slug = root.replace(|c: char| !c.is_ascii_alphanumeric(), "-");
         [("{root-slug}", slug), ("{root}", root), ("{home}", home), ("{base}", base)]
     }
@@ -130,7 +136,7 @@ impl Scratch {
     }
 
     fn create_folder(&self, folder: &Path) -> Result<()> {
-        let existing = folder.ancestors().find_map(|ancestor| ancestor.canonicalize().ok());
+        let existing = folder.ancestors().find_map(|ancestor| real_path(ancestor).ok());
         if !existing.is_some_and(|real| real.starts_with(&self.base)) {
             return Err(format!("{} is outside the scratch folder", folder.display()).into());
         }
@@ -139,6 +145,6 @@ impl Scratch {
 }
 
 #[cfg(unix)]
-use std::os::unix::fs::symlink;
+pub(super) use std::os::unix::fs::symlink;
 #[cfg(windows)]
-use std::os::windows::fs::symlink_file as symlink;
+pub(super) use std::os::windows::fs::symlink_file as symlink;

@@ -19,7 +19,7 @@ use crate::lint::Edit;
 use crate::model::Reference;
 use crate::paths;
 use crate::text::Source;
-use crate::tree::{Kind, Resolved, resolve};
+use crate::tree::{AnyDisk, Kind, Resolved, resolve};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -110,6 +110,12 @@ pub fn rules_folder(subject: &Subject, base: &Path) -> Result<PathBuf> {
 
 pub fn real_folder(subject: &Subject, folder: &Path) -> Result<PathBuf> {
     let (tree, root) = (subject.site.tree, &subject.project.root);
+    let stored = AnyDisk::new(tree).stored_path(folder);
+    if stored != folder {
+        let [folder, stored] = [folder, &stored].map(|path| subject.project.display(path));
+        let cause = format!("its parts belong in {folder}, which is spelled {stored} here, and Linux misses that");
+        return Err(subject.refusal(&cause, &format!("rename it to {folder} with `git mv`, then split again")));
+    }
     let can_be_made = |real: &Path| real.ancestors().find_map(|up| tree.kind(up).ok()?) == Some(Kind::Folder);
     let fault = match resolve(tree, true, root, folder.strip_prefix(root).unwrap_or(folder)) {
         Ok(Resolved::Found(real, Kind::Folder)) => return Ok(real),

@@ -58,11 +58,17 @@ impl History<'_> {
         let earlier_tree = Snapshot::of_commit(self.git, change.from)?;
         let earlier_project = self.earlier_project(&earlier_tree, change.from)?;
         let earlier = Survey::new(&earlier_project);
+        let exact_project = Site { tree: &earlier_tree, ..self.site }.exactly_spelled(&earlier_project);
+        let on_linux = exact_project.as_ref().map(Survey::new);
         let cut_files = suspects.into_iter().filter_map(|path| {
-            let id = earlier_project.file_at(&real_file(&earlier_tree, path)?)?;
-            Some((path, id, self.unseen_parts(&earlier, id)))
+            let real = real_file(&earlier_tree, path)?;
+            [&earlier].into_iter().chain(&on_linux).find_map(|survey| {
+                let id = survey.project.file_at(&real)?;
+                let unseen = self.unseen_parts(survey, id);
+                (!unseen.is_empty()).then(|| (path, &survey.project[id], unseen))
+            })
         });
-        let cut_files: Vec<_> = cut_files.filter(|(_, _, unseen)| !unseen.is_empty()).collect();
+        let cut_files: Vec<_> = cut_files.collect();
         if cut_files.is_empty() {
             return Ok(verdict);
         }
@@ -75,8 +81,7 @@ impl History<'_> {
         let gains = self.gains(change, &earlier_tree, later_tree)?;
         let heirs = Heirs::new(&gains, &earlier_tree, later_tree);
         let removed_by_others = self.removed_by_other_sides(change)?;
-        for (path, id, unseen) in cut_files {
-            let file = &earlier_project[id];
+        for (path, file, unseen) in cut_files {
             let Some(before) = version(&earlier_tree, &file.path)? else { continue };
             let heirs = heirs.of(&file.path, before.source.text());
             verdict.moves.extend(heirs.iter().map(|&heir| (file.path.clone(), heir.to_owned())));

@@ -46,7 +46,7 @@ impl ClaudeProject {
         let managed = request.machine.and_then(|_| discovery.managed_folder(machine::managed_folder()));
         let user = config_folder.and_then(|folder| discovery.user_folder(folder));
         let mut strays = discovery.strays;
-        strays.extend(tree.listing().map(|listing| strays::misnamed(tree.root(), listing)).unwrap_or_default());
+        strays.extend(tree.listing().map(|listing| strays::in_listing(tree.root(), listing)).unwrap_or_default());
 
         let memory = request.machine.zip(config_folder);
         let memory = memory.and_then(|(machine, config)| machine::memory_file(machine, config, &starts[0]));

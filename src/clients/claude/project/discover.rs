@@ -37,7 +37,7 @@ impl<'a> Discovery<'_, 'a> {
             agents: self.named(&place, AGENTS_MD).into_iter().collect(),
             ..Folder::default()
         };
-        if let Some(inner) = self.subfolder(&place, CLAUDE_FOLDER, &mut folder.rules) {
+        for inner in self.subfolders(&place, CLAUDE_FOLDER, &mut folder.rules) {
             folder.claude.extend(self.named(&inner, CLAUDE_MD));
             folder.agents.extend(self.named(&inner, AGENTS_MD));
             self.rules(&inner, &mut folder.rules);
@@ -84,9 +84,12 @@ impl<'a> Discovery<'_, 'a> {
 
     /// Where an entry of a folder leads, or `None` if the folder has no such entry.
     fn look(&self, place: &Place, name: impl AsRef<Path>) -> Option<io::Result<Resolved>> {
-        let listed = match place.listed {
-            Some(folder) => Some(folder.child(name.as_ref().as_os_str())?.kind),
-            None => None,
+        let sought = name.as_ref().as_os_str();
+        let listed = match place.listed.map(|folder| (folder, folder.child(sought))) {
+            Some((folder, None)) if folder.children_spelled_like(sought).is_empty() => return None,
+            Some((_, Some(child))) => Some(child.kind),
+            // Only the tree knows whether another spelling will do.
+            _ => None,
         };
         match listed {
             Some(kind) if kind != Kind::Link => Some(Ok(Resolved::Found(paths::child(&place.real, &name), kind))),
@@ -97,6 +100,13 @@ impl<'a> Discovery<'_, 'a> {
     fn named(&mut self, place: &Place, name: &str) -> Option<Reference> {
         let found = self.look(place, name)?;
         Some(self.reader.reference(paths::child(&place.named, name), found))
+    }
+
+    /// The folder of this name, and those that some disks merge with it.
+    fn subfolders(&mut self, place: &Place, name: &str, rules: &mut Vec<Reference>) -> Vec<Place<'a>> {
+        let Some(first) = self.subfolder(place, name, rules) else { return Vec::new() };
+        let merged = self.reader.finder.tree.merged_folders(&paths::child(&place.real, name));
+        [first].into_iter().chain(merged.into_iter().map(|real| self.place_at(place.named.join(name), real))).collect()
     }
 
     /// A folder on the way to rules. A link that leads elsewhere is recorded among them, as the cause of their absence.
@@ -112,9 +122,9 @@ impl<'a> Discovery<'_, 'a> {
     }
 
     fn rules(&mut self, claude_folder: &Place, rules: &mut Vec<Reference>) {
-        let Some(top) = self.subfolder(claude_folder, RULES_FOLDER, rules) else { return };
-        let top_path = top.named.clone();
-        let (mut pending, mut entered, mut seen) = (vec![top], HashSet::new(), 0);
+        let mut pending = self.subfolders(claude_folder, RULES_FOLDER, rules);
+        pending.reverse();
+        let (mut entered, mut seen) = (HashSet::new(), 0);
         while let Some(place) = pending.pop() {
             if !entered.insert(place.real.clone()) {
                 continue;
@@ -126,7 +136,7 @@ impl<'a> Discovery<'_, 'a> {
             seen += entries.len();
             if seen > MAX_RULES_ENTRIES {
                 let cause = format!("holds more than {MAX_RULES_ENTRIES} files and folders");
-                return self.reader.problems.push(Error::file(&top_path, cause));
+                return self.reader.problems.push(Error::file(&claude_folder.named.join(RULES_FOLDER), cause));
             }
             let first_new = pending.len();
             for (name, _) in entries {

@@ -1,10 +1,16 @@
-//! Files that look like instructions but have a name or a place that no client reads.
+//! Files that look like instructions, but have a name or a place that the client does not read on every system.
 
 use std::path::{Path, PathBuf};
 
-use crate::clients::claude::{AGENTS_MD, CLAUDE_FOLDER, CLAUDE_LOCAL_MD, CLAUDE_MD};
-use crate::lint::is_among_payloads;
+use crate::clients::claude::settings::{LOCAL_FILE, SHARED_FILE};
+use crate::clients::claude::{AGENTS_MD, CLAUDE_FOLDER, CLAUDE_LOCAL_MD, CLAUDE_MD, RULES_FOLDER};
+use crate::lint::{is_among_payloads, is_page};
 use crate::tree::{Kind, Listing, Node};
+
+const PLUGIN_FOLDER: &str = ".claude-plugin";
+
+/// Folders in `.claude` whose names promise that they load. Others, such as `docs` or `plans`, promise nothing.
+const UNREAD_FOLDERS: [&str; 4] = ["memories", "memory", "instructions", "rule"];
 
 #[derive(Debug)]
 pub struct Stray {
@@ -12,48 +18,95 @@ pub struct Stray {
     pub kind: StrayKind,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum StrayKind {
     /// In a rules folder, with another extension than `.md`.
     RuleExtension,
     /// This name, in the wrong letter case.
     LetterCase(&'static str),
+    /// The same, beside an entry that has the right name.
+    Twin(&'static str),
     LocalInClaudeFolder,
     /// `.claude` or `.claude/rules` is a file, as a link is when it is checked out as text.
     NotAFolder,
     NameNotUtf8,
+    /// Markdown in this folder, which is one of [`UNREAD_FOLDERS`].
+    InUnreadFolder(PathBuf),
+    /// The CLAUDE.md or a rule of the plugin in this folder.
+    InPlugin(PathBuf),
 }
 
-pub(super) fn misnamed(root: &Path, listing: &Listing) -> Vec<Stray> {
-    let right_name = |node: &Node| {
-        let mut names = [CLAUDE_MD, CLAUDE_LOCAL_MD, AGENTS_MD].into_iter();
-        names.find(|name| node.name.eq_ignore_ascii_case(name) && node.name != *name && node.kind != Kind::Folder)
+/// The strays that only a listing of the whole project shows.
+pub(super) fn in_listing(root: &Path, listing: &Listing) -> Vec<Stray> {
+    let may_hold_strays = |folder: &Node| {
+        folder.name == CLAUDE_FOLDER
+            || folder.children().iter().any(|node| node.name == PLUGIN_FOLDER || right_name(folder, node).is_some())
     };
     let mut strays = Vec::new();
-    for (path, folder) in listing.folders(|folder| folder.children().iter().any(|node| right_name(node).is_some())) {
-        for (node, right) in folder.children().iter().filter_map(|node| Some((node, right_name(node)?))) {
-            let is_top = path == root || path.ends_with(CLAUDE_FOLDER);
-            let is_alias = node.kind == Kind::Link && folder.children().iter().any(|other| other.name == right);
-            if !is_alias && (is_top || (right != AGENTS_MD && !holds_pages(root, &path, folder, node))) {
-                strays.push(Stray { path: path.join(&node.name), kind: StrayKind::LetterCase(right) });
-            }
+    for (path, folder) in listing.folders(may_hold_strays) {
+        strays.extend(folder.children().iter().filter_map(|node| misnamed(root, listing, &path, folder, node)));
+        if !is_among_payloads(root, &path.join(CLAUDE_MD)) {
+            strays.extend(in_unread_folders(&path, folder));
+            strays.extend(in_plugin(root, &path, folder));
         }
     }
     strays
 }
 
-/// Whether a `claude.md` here is more likely a page about Claude than instructions for it.
-fn holds_pages(root: &Path, path: &Path, folder: &Node, candidate: &Node) -> bool {
-    const HOMES_OF_PAGES: [&str; 8] = ["doc", "docs", "content", "pages", "blog", "wiki", "prompts", CLAUDE_FOLDER];
-    let is_page = |node: &Node| {
-        let name = node.name.to_string_lossy();
-        node.name != candidate.name
-            && name.ends_with(".md")
-            && name.starts_with(char::is_lowercase)
-            && name != "readme.md"
+/// The name that the client looks for, if an entry of `folder` has it in other letter case.
+fn right_name(folder: &Node, node: &Node) -> Option<&'static str> {
+    let (anywhere, in_claude_folder): (&[&str], &[&str]) = match node.kind {
+        Kind::Folder => (&[CLAUDE_FOLDER], &[RULES_FOLDER]),
+        _ => (&[CLAUDE_MD, CLAUDE_LOCAL_MD, AGENTS_MD], &[SHARED_FILE, LOCAL_FILE]),
     };
-    let inside = path.strip_prefix(root).unwrap_or(path);
-    is_among_payloads(root, &path.join(&candidate.name))
-        || folder.children().iter().any(is_page)
-        || inside.iter().any(|name| HOMES_OF_PAGES.iter().any(|home| name == *home))
+    let among = |names: &[&'static str]| {
+        names.iter().copied().find(|name| node.name.eq_ignore_ascii_case(name) && node.name != *name)
+    };
+    among(anywhere).or_else(|| among(in_claude_folder).filter(|_| folder.name.eq_ignore_ascii_case(CLAUDE_FOLDER)))
+}
+
+fn misnamed(root: &Path, listing: &Listing, folder_path: &Path, folder: &Node, node: &Node) -> Option<Stray> {
+    let right = right_name(folder, node)?;
+    let (path, twin) = (folder_path.join(&node.name), folder.child(right.as_ref()));
+    let is_alias = node.kind == Kind::Link && twin.is_some();
+    let is_top = folder_path == root || folder_path.ends_with(CLAUDE_FOLDER);
+    let is_about_agents = match right {
+        AGENTS_MD => !is_top,
+        CLAUDE_MD | CLAUDE_LOCAL_MD => is_page(root, listing, &path),
+        _ => false,
+    };
+    let kind = if twin.is_some() { StrayKind::Twin(right) } else { StrayKind::LetterCase(right) };
+    (!is_alias && !is_about_agents).then_some(Stray { path, kind })
+}
+
+fn in_unread_folders(path: &Path, folder: &Node) -> Vec<Stray> {
+    if folder.name != CLAUDE_FOLDER {
+        return Vec::new();
+    }
+    let unread = UNREAD_FOLDERS.iter().filter_map(|name| Some((path.join(name), folder.child(name.as_ref())?)));
+    let strays = unread.flat_map(|(home, node)| {
+        markdown_in(&home, node)
+            .into_iter()
+            .map(move |path| Stray { path, kind: StrayKind::InUnreadFolder(home.clone()) })
+    });
+    strays.collect()
+}
+
+fn in_plugin(root: &Path, path: &Path, folder: &Node) -> Vec<Stray> {
+    if folder.child(PLUGIN_FOLDER.as_ref()).and_then(|inner| inner.child("plugin.json".as_ref())).is_none() {
+        return Vec::new();
+    }
+    let rules = folder.child(RULES_FOLDER.as_ref());
+    let mut files = rules.map(|rules| markdown_in(&path.join(RULES_FOLDER), rules)).unwrap_or_default();
+    // The root's CLAUDE.md is for the people who work on the project.
+    if path != root && folder.child(CLAUDE_MD.as_ref()).is_some() {
+        files.push(path.join(CLAUDE_MD));
+    }
+    files.into_iter().map(|file| Stray { path: file, kind: StrayKind::InPlugin(path.to_owned()) }).collect()
+}
+
+fn markdown_in(path: &Path, folder: &Node) -> Vec<PathBuf> {
+    let mut files = folder.files(path);
+    files.retain(|file| file.extension().is_some_and(|extension| extension == "md") && !file.ends_with("README.md"));
+    files
 }

@@ -3,12 +3,15 @@ use std::path::{Path, PathBuf};
 
 use super::Facts;
 use crate::clients::claude::project::{Stray, StrayKind};
-use crate::clients::claude::{CLAUDE_FOLDER, CLAUDE_LOCAL_MD, CLAUDE_MD, ClaudeFile, ClaudeText, import_token};
+use crate::clients::claude::{
+    CLAUDE_FOLDER, CLAUDE_LOCAL_MD, CLAUDE_MD, ClaudeFile, ClaudeText, RULES_FOLDER, import_token,
+};
 use crate::lint::{Finding, Measure};
 use crate::model::{FileId, Omission, Origin, Reason, Reference, Target};
 use crate::paths;
 use crate::rule::{Rule, Severity};
-use crate::text::listed;
+use crate::text::{Bytes, listed};
+use crate::tree::Contents;
 
 /// One reason, with all the files that it hides.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -16,6 +19,8 @@ struct Cause {
     /// The file or folder to change.
     owner: PathBuf,
     subject: String,
+    /// What happens to the files.
+    effect: &'static str,
     why: String,
     help: String,
     severity: Severity,
@@ -25,6 +30,7 @@ fn cause(owner: &Path, subject: &str, why: impl Into<String>, help: impl Into<St
     Cause {
         owner: owner.to_owned(),
         subject: subject.into(),
+        effect: "Claude Code never loads this",
         why: why.into(),
         help: help.into(),
         severity: Severity::Warning,
@@ -35,7 +41,9 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
     let project = facts.project;
     let links_as_text: BTreeMap<FileId, PathBuf> =
         facts.loaded_files().filter_map(|(id, file)| Some((id, link_as_text(facts, file)?))).collect();
-    let strays = project.strays.iter().filter_map(|stray| Some((stray_cause(facts, stray)?, stray.path.as_path())));
+    let in_use = folders_in_use(facts);
+    let strays =
+        project.strays.iter().filter_map(|stray| Some((stray_cause(facts, stray, &in_use)?, stray.path.as_path())));
     let omitted = facts.survey.omissions.iter().filter_map(|omission| {
         let path = omission.reference.file().map_or(&omission.reference.path, |id| &project[id].path);
         Some((omission_cause(facts, omission, &links_as_text)?, path.as_path()))
@@ -48,7 +56,7 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
     let grouped = hidden.into_iter().map(|(cause, mut files)| {
         files.sort_by_key(|path| (path.components().count(), *path));
         files.dedup();
-        let mut message = format!("Claude Code never loads this: {}", cause.why);
+        let mut message = format!("{}: {}", cause.effect, cause.why);
         if files.len() > 1 {
             message +=
                 &format!("\nthe same goes for {}", listed(files[1..].iter().map(|path| project.display(path)), 3));
@@ -99,7 +107,38 @@ fn link_as_text(facts: &Facts, file: &ClaudeFile) -> Option<PathBuf> {
     (target != file.path && facts.tree.listing()?.node(&target).is_some()).then_some(target)
 }
 
-fn stray_cause(facts: &Facts, stray: &Stray) -> Option<Cause> {
+/// The unread folders that an instruction file names, or a skill, command, hook or setting beside them does.
+fn folders_in_use<'a>(facts: &Facts<'a>) -> HashSet<&'a Path> {
+    const MAX_SEARCHED_FILE: Bytes = Bytes(256 << 10);
+    let unread = facts.project.strays.iter().filter_map(|stray| match &stray.kind {
+        StrayKind::InUnreadFolder(folder) => Some(folder.as_path()),
+        _ => None,
+    });
+    let mut folders: HashSet<&Path> = unread.collect();
+    folders.retain(|folder| {
+        let name = folder.file_name().unwrap_or_default().to_string_lossy();
+        let forms = [format!("{CLAUDE_FOLDER}/{name}"), format!("{name}/"), format!("\"{name}\""), format!("'{name}'")];
+        let names_it = |text: &str| forms.iter().any(|form| text.contains(form));
+        let mut loaded = facts.loaded_files().filter_map(|(_, file)| file.document());
+        if loaded.any(|document| names_it(document.text())) {
+            return true;
+        }
+        let claude_folder = paths::parent(folder);
+        let node = facts.tree.listing().and_then(|listing| listing.node(claude_folder));
+        let beside = node.map(|node| node.files(claude_folder)).unwrap_or_default();
+        let shared = beside
+            .iter()
+            .map(PathBuf::as_path)
+            .filter(|file| !file.starts_with(folder) && !facts.tree.is_personal(file));
+        let contents = facts.tree.read(&shared.collect::<Vec<_>>(), MAX_SEARCHED_FILE);
+        contents
+            .iter()
+            .any(|read| matches!(read, Ok(Contents::Bytes(bytes)) if names_it(&String::from_utf8_lossy(bytes))))
+    });
+    folders
+}
+
+fn stray_cause(facts: &Facts, stray: &Stray, in_use: &HashSet<&Path>) -> Option<Cause> {
     let path = &stray.path;
     let is_loaded = |path: &Path| {
         let is_given = |id: FileId| {
@@ -107,10 +146,32 @@ fn stray_cause(facts: &Facts, stray: &Stray) -> Option<Cause> {
         };
         facts.project.file_at(path).is_some_and(is_given)
     };
-    if is_loaded(path) {
-        return None;
-    }
-    Some(match stray.kind {
+    Some(match &stray.kind {
+        StrayKind::InPlugin(plugin) => Cause {
+            effect: "the people who install this plugin never get this",
+            severity: Severity::Note,
+            ..cause(
+                plugin,
+                "plugin",
+                format!("Claude Code loads no {CLAUDE_MD} and no rules from a plugin"),
+                "if the text is meant for them, put it in one of the plugin's skills",
+            )
+        },
+        _ if is_loaded(path) => return None,
+        StrayKind::InUnreadFolder(folder) if facts.tree.is_personal(path) || in_use.contains(folder.as_path()) => {
+            return None;
+        }
+        StrayKind::InUnreadFolder(folder) => cause(
+            folder,
+            "unread folder",
+            format!(
+                "it does not read the folder {}, and no instruction file points there",
+                facts.project.display(folder)
+            ),
+            format!(
+                "move the file to {CLAUDE_FOLDER}/{RULES_FOLDER}, import it, or say in {CLAUDE_MD} when to read it"
+            ),
+        ),
         StrayKind::RuleExtension if is_loaded(&path.with_extension("md")) => return None,
         StrayKind::RuleExtension => {
             let extension = path.extension()?.to_string_lossy();
@@ -122,12 +183,28 @@ fn stray_cause(facts: &Facts, stray: &Stray) -> Option<Cause> {
                 "rename it to end in `.md`",
             )
         }
-        StrayKind::LetterCase(right) => cause(
-            path,
-            "letter case",
-            format!("the client looks for {right}, and on Linux letter case matters"),
-            format!("rename it to {right}"),
-        ),
+        StrayKind::LetterCase(right) => Cause {
+            effect: "Claude Code misses this on Linux",
+            ..cause(
+                path,
+                "letter case",
+                format!(
+                    "it looks for {right}, and letter case matters there. On macOS and Windows it finds this name too"
+                ),
+                format!("rename it to {right} with `git mv`"),
+            )
+        },
+        StrayKind::Twin(right) => Cause {
+            effect: "Claude Code misses this on Linux",
+            ..cause(
+                path,
+                "letter case",
+                format!(
+                    "it looks for {right}, which is beside it. On macOS and Windows the two names are one, so a checkout cannot keep them apart"
+                ),
+                format!("keep only {right}, and move what this holds there"),
+            )
+        },
         StrayKind::LocalInClaudeFolder => cause(
             path,
             "place",

@@ -7,6 +7,9 @@ use crate::model::Finder;
 use crate::paths;
 use crate::tree::Resolved;
 
+/// The anchor of `//x`. On Windows it stands above the drives, so that `C:\x` is `//c/x`.
+const TOP: &str = "/";
+
 #[derive(Default)]
 pub(super) struct ReadRules {
     /// The rule that names the tool as a whole.
@@ -19,6 +22,18 @@ struct Group {
     anchor: PathBuf,
     patterns: Vec<Pattern>,
     written: Vec<String>,
+}
+
+impl Group {
+    /// `path` as this group's patterns name it.
+    fn name_of(&self, path: &Path) -> Option<String> {
+        if cfg!(windows) && self.anchor == Path::new(TOP) {
+            let slashed = paths::slashed(path);
+            let (drive, rest) = slashed.split_once(':')?;
+            return Some(drive.to_lowercase() + rest);
+        }
+        paths::relative(&self.anchor, path)
+    }
 }
 
 impl ReadRules {
@@ -34,7 +49,7 @@ impl ReadRules {
             }
             let Some(path) = rule.strip_prefix("Read(").and_then(|rest| rest.strip_suffix(')')) else { continue };
             let (anchor, pattern) = match path.as_bytes() {
-                [b'/', b'/', ..] => (start.ancestors().last(), &path[1..]),
+                [b'/', b'/', ..] => (Some(Path::new(TOP)), &path[1..]),
                 [b'~', b'/', ..] => (finder.home, &path[1..]),
                 [b'/', ..] => (Some(anchor), path),
                 _ => (Some(start), path.strip_prefix("./").unwrap_or(path)),
@@ -67,7 +82,7 @@ impl ReadRules {
 
     pub fn matching(&self, path: &Path) -> Option<&str> {
         let matching = self.groups.iter().filter_map(|group| {
-            deciding_pattern(&group.patterns, &paths::relative(&group.anchor, path)?).map(|index| &group.written[index])
+            deciding_pattern(&group.patterns, &group.name_of(path)?).map(|index| &group.written[index])
         });
         self.everything.iter().chain(matching).next().map(String::as_str)
     }
@@ -76,7 +91,13 @@ impl ReadRules {
 /// The same pattern from where its leading literal names really lead, if that is elsewhere.
 fn through_links(finder: Finder, anchor: &Path, pattern: &str) -> Option<(PathBuf, String)> {
     let end = pattern.find(['*', '?', '[']).map_or(Some(pattern.len()), |wild| pattern[..wild].rfind('/'))?;
-    let named = paths::join(anchor, pattern[..end].trim_start_matches('/'));
+    let literal = pattern[..end].trim_start_matches('/');
+    let named = if cfg!(windows) && anchor == Path::new(TOP) {
+        let (drive, rest) = literal.split_once('/').filter(|(drive, _)| drive.len() == 1)?;
+        paths::join(Path::new(&format!("{}:\\", drive.to_uppercase())), rest)
+    } else {
+        paths::join(anchor, literal)
+    };
     let Ok(Resolved::Found(real, _)) = finder.resolve(&named) else { return None };
     let name = real.file_name().filter(|_| real != named)?.to_str()?;
     Some((paths::parent(&real).to_owned(), format!("/{}{}", name.replace('[', "\\["), &pattern[end..])))
