@@ -50,5 +50,5 @@ pub fn check(workspace: &Workspace, survey: &Survey, question: Question) -> Resu
             && (question.covers)(&file.path)
             && !workspace.config.excludes(&project.root, &file.path)
     });
-    Ok(Standing { findings: lint::condense(findings), files: checked.count(), baselined })
+    Ok(Standing { findings: lint::merge_groups(project, lint::condense(findings)), files: checked.count(), baselined })
 }

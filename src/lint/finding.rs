@@ -34,6 +34,10 @@ pub struct Finding {
     pub size: Option<u64>,
     /// What a baseline records in place of `size`, where one figure cannot show all that is lost.
     pub measures: Vec<Measure>,
+    /// Every other file that the same cause affects.
+    pub related: Vec<PathBuf>,
+    /// Findings with the same words here are shown as one. The words introduce the list of the others' files.
+    pub group: Option<&'static str>,
     /// The one right repair, as edits to the place's source that do not overlap.
     pub fix: Vec<Edit>,
 }
@@ -132,6 +136,8 @@ impl Finding {
             owner: None,
             size: None,
             measures: Vec::new(),
+            related: Vec::new(),
+            group: None,
             fix: Vec::new(),
         }
     }

@@ -2,6 +2,7 @@
 
 pub mod baseline;
 mod finding;
+mod groups;
 mod pages;
 mod payload;
 mod rewrite;
@@ -12,6 +13,7 @@ mod units;
 use std::collections::HashSet;
 
 pub use finding::{Command, Edit, Finding, Measure, Place, Subject, quoted_headings};
+pub use groups::merge_groups;
 pub use pages::is_page;
 pub use payload::{is_among_payloads, is_payload};
 pub use rewrite::{

@@ -35,6 +35,8 @@ pub struct Item<'a> {
     pub message: &'a str,
     pub help: String,
     pub fixable: bool,
+    /// Every other file that the same cause affects.
+    pub related: Vec<String>,
     #[serde(skip)]
     pub finding: &'a Finding,
 }
@@ -52,6 +54,7 @@ impl<'a> Check<'a> {
             message: &finding.message,
             help: finding.full_help(),
             fixable: !finding.fix.is_empty(),
+            related: finding.related.iter().map(|path| project.display(path)).collect(),
             finding,
         });
         let profiles = project.profiles.iter().map(|profile| profile.name.as_str()).collect();

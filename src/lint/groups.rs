@@ -1,0 +1,40 @@
+//! Shows the findings of one [group](Finding::group) as one.
+//!
+//! This comes after the config, the comments and the baseline, which all judge each file by itself.
+
+use std::collections::HashMap;
+
+use super::Finding;
+use crate::model::Files;
+use crate::text::listed;
+
+/// The first finding of each group and severity stays, and names the files of the rest.
+pub fn merge_groups(files: &Files, findings: Vec<Finding>) -> Vec<Finding> {
+    let mut groups: Vec<(Finding, Vec<Finding>)> = Vec::new();
+    let mut positions = HashMap::new();
+    for finding in findings {
+        // One that has grown past the baseline has figures of its own to show.
+        let position = match finding.group {
+            Some(words) if !finding.has_grown => {
+                *positions.entry((words, finding.severity.name())).or_insert(groups.len())
+            }
+            _ => groups.len(),
+        };
+        match groups.get_mut(position) {
+            Some((_, others)) => others.push(finding),
+            None => groups.push((finding, Vec::new())),
+        }
+    }
+    groups.into_iter().map(|(first, others)| merge(files, first, others)).collect()
+}
+
+fn merge(files: &Files, mut first: Finding, others: Vec<Finding>) -> Finding {
+    let paths: Vec<_> = others.into_iter().flat_map(|other| [other.path].into_iter().chain(other.related)).collect();
+    if let Some(words) = first.group
+        && !paths.is_empty()
+    {
+        first.message += &format!("\n{words}: {}", listed(paths.iter().map(|path| files.display(path)), 5));
+        first.related.extend(paths);
+    }
+    first
+}
