@@ -122,12 +122,6 @@ impl Repository {
         let recorded = real_path(&follow_pointer(&own, "gitdir", b"")?).ok()?;
         (paths::parent(&own) == common.join("worktrees") && recorded == self.top.join(".git")).then_some(common)
     }
-
-    /// The main worktree, for a linked one; otherwise the top itself.
-    pub fn main_worktree(&self) -> PathBuf {
-        let common = self.common_folder();
-        if common.ends_with(".git") { paths::parent(&common).to_owned() } else { self.top.clone() }
-    }
 }
 
 const MAX_POINTER: Bytes = Bytes(64 * 1024);

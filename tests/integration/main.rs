@@ -11,6 +11,7 @@ mod budgets;
 mod checkouts;
 mod ci_formats;
 mod codex;
+mod codex_setup;
 mod commands;
 mod commits;
 mod config;

@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use serde_json::{Value, json};
 
@@ -11,6 +12,9 @@ use crate::support::Result;
 use crate::support::case::Case;
 use crate::support::load::{Load, Status, When};
 use crate::support::scratch::Scratch;
+
+/// Tells loadlint where a case keeps the system's config. Its value is `{base}/etc/codex`.
+pub const SYSTEM_VARIABLE: &str = "LOADLINT_CODEX_SYSTEM_DIR";
 
 const HEADING: &str = "# AGENTS.md instructions";
 const AFTER_USER_FILE: &str = "\n\n--- project-doc ---\n\n";
@@ -30,7 +34,7 @@ pub fn observe(case: &Case, scratch: &Scratch) -> Result<Vec<Load>> {
 fn first_request(case: &Case, scratch: &Scratch) -> Result<Value> {
     let api = Api::bind()?;
     let provider = format!(r#"name="scripted",base_url="{}/v1",wire_api="responses",env_key="SCRIPTED_KEY""#, api.url);
-    let mut command = scratch.command(install::program(Agent::Codex, &case.client)?);
+    let mut command = client(case, scratch)?;
     command.args(["exec", "--skip-git-repo-check"]).env("SCRIPTED_KEY", DUMMY_KEY);
     // Overrides leave config.toml to the case.
     for setting in [
@@ -53,6 +57,19 @@ fn first_request(case: &Case, scratch: &Scratch) -> Result<Value> {
         Reply::Events(vec![json!({ "type": "response.completed", "response": { "id": "scripted" } })])
     })?;
     first.ok_or_else(|| format!("Codex sent no request: {printed}").into())
+}
+
+/// Codex cannot be told where the system's config is. So it gets a mount namespace, with the case's `etc` as `/etc`.
+fn client(case: &Case, scratch: &Scratch) -> Result<Command> {
+    let program = install::program(Agent::Codex, &case.client)?;
+    let etc = scratch.base.join("etc");
+    if !case.env.contains_key(SYSTEM_VARIABLE) || !etc.exists() {
+        return Ok(scratch.command(program));
+    }
+    let mut command = scratch.command("unshare");
+    command.args(["--map-root-user", "--mount", "sh", "-c", r#"mount --bind "$0" /etc && exec "$@""#]);
+    command.arg(etc).arg(program);
+    Ok(command)
 }
 
 fn instructions(request: &Value) -> Result<Option<&str>> {

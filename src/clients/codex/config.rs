@@ -1,138 +1,144 @@
-//! Codex's configuration, as far as it decides which files load and how much of them.
+//! Codex's config files, as far as they decide which instruction files load and how much of them.
+//!
+//! For each key, the first of these that sets it wins: the administrator's `managed_config.toml`, each
+//! `.codex/config.toml` from the start folder up, the user's `config.toml`, and the system's.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use super::{AGENTS_MD, FOLDER, OVERRIDE_MD, PROFILE};
+use super::{AGENTS_MD, FOLDER, HOME_VARIABLE, OVERRIDE_MD, PROFILE, SYSTEM_VARIABLE};
 use crate::error::{Error, Result};
-use crate::model::{Machine, Reader, Reference, Request};
+use crate::model::{Machine, Reader};
 use crate::paths;
 use crate::text::{Bytes, Source};
-use crate::tree::{Kind, Repository, Resolved};
+use crate::tree::{Kind, Resolved};
 
 const CONFIG_FILE: &str = "config.toml";
 const MAX_CONFIG: Bytes = Bytes(4 << 20);
 
-#[derive(Debug, Default)]
-pub struct Setup {
-    /// Where the chain of files begins. `None` if Codex will not read this project.
-    pub top: Option<PathBuf>,
-    /// The user's own files, in order of preference.
-    pub user_files: Vec<Reference>,
-    user_config: Config,
-    /// The trusted `.codex/config.toml` of each folder that has one, and whether that file is personal.
-    project_configs: HashMap<PathBuf, (Config, bool)>,
+#[derive(Default)]
+pub(super) struct Configs {
+    managed: Option<Config>,
+    of_folders: HashMap<PathBuf, Config>,
+    user: Option<Config>,
+    system: Option<Config>,
 }
 
-/// The keys that we need. No other is kept.
-#[derive(Debug, Default, Deserialize)]
-struct Config {
+/// One file. It keeps only the keys that we need, since others can hold credentials.
+#[derive(Deserialize)]
+pub(super) struct Config {
+    #[serde(skip)]
+    pub path: PathBuf,
+    #[serde(skip)]
+    is_personal: bool,
     project_doc_max_bytes: Option<Bytes>,
     project_doc_fallback_filenames: Option<Vec<String>>,
-    project_root_markers: Option<Vec<String>>,
+    pub project_root_markers: Option<Vec<String>>,
+    /// By the path of a folder.
     #[serde(default)]
-    projects: HashMap<PathBuf, Trust>,
+    pub projects: BTreeMap<String, ProjectTable>,
 }
 
-#[derive(Debug, Deserialize)]
-struct Trust {
-    trust_level: Option<String>,
+#[derive(Deserialize)]
+pub(super) struct ProjectTable {
+    pub trust_level: Option<TrustLevel>,
 }
 
-/// What is in force for one start folder.
-pub struct Rules<'a> {
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum TrustLevel {
+    Trusted,
+    Untrusted,
+}
+
+/// What is in force for a session.
+pub(super) struct Settings<'a> {
     pub budget: Bytes,
-    /// In order of preference.
+    /// The names of instruction files, in order of preference.
     pub names: Vec<&'a str>,
 }
 
-impl Setup {
-    /// Without the user's config nothing says whether the project is trusted; it is taken to be, as by its own team.
-    pub(super) fn read(reader: &mut Reader, request: &Request, start: &Path, folders: &[PathBuf]) -> Result<Self> {
-        let mut setup = Self::default();
-        let mut top = reader.finder.tree.root().to_owned();
-        if let Some(machine) = request.machine {
-            let home = user_folder(machine, start);
-            setup.user_config = read_config(reader, &home.join(CONFIG_FILE))?.unwrap_or_default();
-            setup.user_files =
-                [OVERRIDE_MD, AGENTS_MD].iter().filter_map(|name| reader.plain_file(&home.join(name))).collect();
-            let markers = setup.user_config.project_root_markers.clone().unwrap_or_else(|| vec![".git".into()]);
-            let has =
-                |folder: &Path, marker: &String| matches!(reader.finder.tree.kind(&folder.join(marker)), Ok(Some(_)));
-            top = start.ancestors().find(|up| markers.iter().any(|marker| has(up, marker))).unwrap_or(start).to_owned();
-        }
-        let git_root = request.machine.and_then(|_| Repository::marked_by_dot_git(start)).map(|it| it.main_worktree());
-        let level = |folder: &Path| {
-            // The client compares the text of a path, so a trailing slash makes it another.
-            let (key, entry) = setup.user_config.projects.get_key_value(folder)?;
-            entry.trust_level.as_deref().filter(|_| key.as_os_str() == folder.as_os_str())
-        };
-        let of_git_root = git_root.as_deref().and_then(level);
-        let trust =
-            |folder: &Path| request.machine.map_or(Some("trusted"), |_| level(folder).or(level(&top)).or(of_git_root));
-        // A root that another marker makes has a say in which configs count, but not in this.
-        if level(start).or(of_git_root) == Some("untrusted") {
-            return Ok(setup);
-        }
-        let mut project_configs = HashMap::new();
-        for folder in folders.iter().filter(|folder| paths::is_within(&top, folder) && trust(folder) == Some("trusted"))
-        {
-            let path = folder.join(FOLDER).join(CONFIG_FILE);
-            match read_config(reader, &path) {
-                Ok(config) => {
-                    project_configs.extend(config.map(|it| (folder.clone(), (it, reader.is_personal(&path)))))
-                }
-                Err(problem) => reader.problems.push(problem),
-            }
-        }
-        Ok(Self { top: Some(top), project_configs, ..setup })
+impl Configs {
+    /// Reads the configs that belong to no project.
+    pub fn of_machine(reader: &Reader, machine: &Machine, start: &Path) -> Result<Self> {
+        let system = system_folder(machine, start);
+        Ok(Self {
+            managed: if cfg!(windows) { None } else { read(reader, system.join("managed_config.toml"))? },
+            of_folders: HashMap::new(),
+            user: read(reader, user_folder(machine, start).join(CONFIG_FILE))?,
+            system: read(reader, system.join(CONFIG_FILE))?,
+        })
     }
 
-    pub fn rules(&self, start: &Path, with_personal: bool) -> Rules<'_> {
-        let project = start
-            .ancestors()
-            .take_while(|_| !self.project_configs.is_empty())
-            .filter_map(|up| self.project_configs.get(up));
-        let nearest_first: Vec<&Config> = project
-            .filter(|(_, is_personal)| with_personal || !is_personal)
-            .map(|(config, _)| config)
-            .chain([&self.user_config])
-            .collect();
-        let budget = nearest_first.iter().find_map(|config| config.project_doc_max_bytes);
-        let naming = nearest_first.into_iter().find(|config| config.project_doc_fallback_filenames.is_some());
-        Rules { budget: budget.or(PROFILE.budget_bytes).unwrap_or_default(), names: file_names(naming.into_iter()) }
+    /// Reads the `.codex/config.toml` of a folder, if it has one.
+    pub fn add_folder(&mut self, reader: &mut Reader, folder: &Path) {
+        let path = folder.join(FOLDER).join(CONFIG_FILE);
+        if self.user.as_ref().is_some_and(|user| user.path == path) {
+            return;
+        }
+        match read(reader, path) {
+            Ok(config) => self.of_folders.extend(config.map(|config| (folder.to_owned(), config))),
+            Err(problem) => reader.problems.push(problem),
+        }
     }
 
-    /// The names that Codex reads from some start folder or other.
-    pub(super) fn every_name(&self) -> Vec<&str> {
-        let configs = self.project_configs.values().map(|(config, _)| config).chain([&self.user_config]);
-        let mut names = if self.top.is_some() { file_names(configs) } else { Vec::new() };
+    /// The folders that have a config of their own.
+    pub fn folders(&self) -> impl Iterator<Item = &Path> {
+        self.of_folders.keys().map(PathBuf::as_path)
+    }
+
+    /// The configs that may mark a root or trust a project, strongest first. A project's own may not.
+    pub fn outside_projects(&self) -> impl Iterator<Item = &Config> {
+        [&self.managed, &self.user, &self.system].into_iter().flatten()
+    }
+
+    pub fn settings(&self, start: &Path, with_personal: bool) -> Settings<'_> {
+        let of_folders = start.ancestors().filter_map(|folder| self.of_folders.get(folder));
+        let present = of_folders.filter(|config| with_personal || !config.is_personal);
+        let configs: Vec<&Config> = self.managed.iter().chain(present).chain(&self.user).chain(&self.system).collect();
+        let budget = configs.iter().find_map(|config| config.project_doc_max_bytes).or(PROFILE.budget_bytes);
+        let with_fallbacks = configs.into_iter().find(|config| config.project_doc_fallback_filenames.is_some());
+        Settings { budget: budget.unwrap_or_default(), names: file_names(with_fallbacks.into_iter()) }
+    }
+
+    /// The names that Codex reads from one start folder or another.
+    pub fn every_name(&self) -> Vec<&str> {
+        let mut names = file_names(self.outside_projects().chain(self.of_folders.values()));
         names.sort_unstable();
-        names.dedup();
         names
     }
 }
 
 pub(super) fn user_folder(machine: &Machine, start: &Path) -> PathBuf {
-    machine.variables.get("CODEX_HOME").map_or_else(|| machine.home.join(FOLDER), |folder| paths::join(start, folder))
+    machine.variables.get(HOME_VARIABLE).map_or_else(|| machine.home.join(FOLDER), |folder| paths::join(start, folder))
+}
+
+fn system_folder(machine: &Machine, start: &Path) -> PathBuf {
+    let usual = if cfg!(windows) { r"C:\ProgramData\OpenAI\Codex" } else { "/etc/codex" };
+    paths::join(start, machine.variables.get(SYSTEM_VARIABLE).unwrap_or(usual))
 }
 
 fn file_names<'a>(configs: impl Iterator<Item = &'a Config>) -> Vec<&'a str> {
-    let fallbacks =
-        configs.flat_map(|config| config.project_doc_fallback_filenames.iter().flatten()).map(|name| name.trim());
-    let is_file_name = |name: &&str| Path::new(name).file_name().is_some_and(|last| last == *name) && *name != ".git";
-    [OVERRIDE_MD, AGENTS_MD].into_iter().chain(fallbacks.filter(is_file_name)).collect()
+    let mut names = vec![OVERRIDE_MD, AGENTS_MD];
+    for name in configs.flat_map(|config| config.project_doc_fallback_filenames.iter().flatten()) {
+        let name = name.trim();
+        if Path::new(name).file_name() == Some(name.as_ref()) && name != ".git" && !names.contains(&name) {
+            names.push(name);
+        }
+    }
+    names
 }
 
-fn read_config(reader: &Reader, path: &Path) -> Result<Option<Config>> {
-    let Ok(Resolved::Found(real, Kind::File)) = reader.finder.resolve(path) else { return Ok(None) };
+fn read(reader: &Reader, path: PathBuf) -> Result<Option<Config>> {
+    let Ok(Resolved::Found(real, Kind::File)) = reader.finder.resolve(&path) else { return Ok(None) };
     let Some(bytes) = reader.finder.tree.read_whole(&real, MAX_CONFIG)? else { return Ok(None) };
     let source = Source::new(String::from_utf8_lossy(&bytes).into_owned());
-    toml::from_str(source.text()).map(Some).map_err(|fault| {
-        // The parser's own message can quote the file, which may hold keys.
+    let config: Config = toml::from_str(source.text()).map_err(|fault| {
+        // The parser's own message can quote the file.
         let line = source.line_at(fault.span().unwrap_or_default().start);
-        Error::file(path, format!("line {line} is not valid, so Codex refuses to start"))
-    })
+        Error::file(&path, format!("line {line} is not valid, so Codex refuses to start"))
+    })?;
+    Ok(Some(Config { is_personal: reader.is_personal(&path), path, ..config }))
 }

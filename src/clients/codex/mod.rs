@@ -1,10 +1,14 @@
-//! Codex. It takes one file from each folder between the root and the start, as the file is, under one budget of bytes.
-//! It loads nothing after its launch.
+//! Codex. It takes one file from each folder between the project's root and the start folder, as the file is, under one
+//! budget of bytes. It loads nothing after its launch.
+//!
+//! This file describes the client and plugs it in. `project` reads its files, with `config` and `trust` to say which
+//! count. `session` plays a launch from what was read, and `rules` turns the losses into findings.
 
 mod config;
 mod project;
 mod rules;
 mod session;
+mod trust;
 
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
@@ -19,13 +23,16 @@ use crate::rule::Rule;
 const AGENTS_MD: &str = "AGENTS.md";
 const OVERRIDE_MD: &str = "AGENTS.override.md";
 const FOLDER: &str = ".codex";
+const HOME_VARIABLE: &str = "CODEX_HOME";
+/// Ours, not Codex's. It lets a test or an administrator try a system config without installing it.
+const SYSTEM_VARIABLE: &str = "LOADLINT_CODEX_SYSTEM_DIR";
 
 static CLIENT: Client = Client {
     name: "codex",
     title: "Codex",
     file_names: &[AGENTS_MD, OVERRIDE_MD],
     local_names: &[],
-    variables: &["CODEX_HOME"],
+    variables: &[HOME_VARIABLE, SYSTEM_VARIABLE],
     follows_imports: false,
     advice_when_cut: "shorten the file, or raise `project_doc_max_bytes` in .codex/config.toml",
     profiles: || std::slice::from_ref(&PROFILE),

@@ -1,67 +1,113 @@
-//! The files of a project that Codex may read.
+//! Reads all that Codex may use from a project and a machine. After this, nothing touches the disk.
 
-use std::collections::HashMap;
-use std::ffi::OsString;
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
-use super::FOLDER;
-use super::config::Setup;
+use super::config::{self, Configs};
+use super::trust::{Access, Trust};
+use super::{AGENTS_MD, FOLDER, OVERRIDE_MD};
 use crate::error::Result;
 use crate::model::{Reader, Reference, Request};
 use crate::paths;
+use crate::tree::{Kind, Resolved, Tree};
 
 pub(super) struct CodexProject {
-    pub setup: Setup,
-    pub first_start: PathBuf,
-    /// Each folder that has files with a name that Codex may read, parents first.
-    pub folders: Vec<Folder>,
-    /// Whether the root has a `.codex`, which only people who use Codex make.
+    pub configs: Configs,
+    pub access: Access,
+    /// The user's own files, in order of preference.
+    pub user_files: Vec<Reference>,
+    /// For each folder that has any, its entries with a name that Codex may read.
+    pub entries: HashMap<PathBuf, Vec<Reference>>,
+    /// The project's start folders, and then each other folder in which a session would be different.
+    pub starts: Vec<PathBuf>,
+    /// Each `.codex/AGENTS.md` of a start folder. People expect Codex to read it, as it does the one in their home.
+    pub misplaced: Vec<Reference>,
+    /// The files of start folders whose names differ from one of Codex's only in letter case, each with the right name.
+    pub miscased: Vec<(PathBuf, &'static str)>,
+    /// Whether a start folder has a `.codex` folder, which only people who use Codex make. A file of that name says
+    /// nothing about the team.
     pub has_own_folder: bool,
-    indices: HashMap<OsString, usize>,
-}
-
-pub(super) struct Folder {
-    pub path: PathBuf,
-    pub entries: Vec<Reference>,
 }
 
 impl CodexProject {
     pub fn read(reader: &mut Reader, request: &Request, starts: &[PathBuf]) -> Result<Self> {
         let (finder, tree) = (reader.finder, reader.finder.tree);
-        let setup = Setup::read(reader, request, &starts[0], &request.folders_holding(tree, &[FOLDER]))?;
-        let names = setup.every_name();
-        let mut folders = Vec::new();
-        // Nobody starts Codex inside another tool's folder.
-        for path in request.folders_holding(tree, &names).into_iter().filter(|path| !path.ends_with(".claude")) {
-            let found =
-                names.iter().filter_map(|name| Some((paths::child(&path, name), finder.entry(&path, name.as_ref())?)));
-            let entries: Vec<Reference> = found.map(|(named, found)| reader.reference(named, found)).collect();
-            if !entries.is_empty() {
-                folders.push(Folder { path, entries });
+        let (mut configs, access, trusted_folders, user_files);
+        if let Some(machine) = request.machine {
+            configs = Configs::of_machine(reader, machine, &starts[0])?;
+            let trust = Trust::new(finder, &configs, &starts[0]);
+            (access, trusted_folders) = (trust.access(), trust.trusted_folders());
+            let home = config::user_folder(machine, &starts[0]);
+            user_files =
+                [OVERRIDE_MD, AGENTS_MD].iter().filter_map(|name| reader.plain_file(&home.join(name))).collect();
+        } else {
+            // A team trusts its own project.
+            (configs, user_files) = (Configs::default(), Vec::new());
+            access = Access::From { root: tree.root().to_owned(), marker: None };
+            trusted_folders = request.folders_holding(tree, &[FOLDER]);
+        }
+        for folder in &trusted_folders {
+            configs.add_folder(reader, folder);
+        }
+
+        let names = configs.every_name();
+        let mut entries = HashMap::new();
+        for folder in request.folders_holding(tree, &names) {
+            if is_tools_folder(&folder) && !starts.iter().any(|start| paths::is_within(&folder, start)) {
+                continue;
+            }
+            let found: Vec<Reference> = names.iter().filter_map(|name| entry(reader, &folder, name)).collect();
+            if !found.is_empty() {
+                entries.insert(folder, found);
             }
         }
-        Ok(Self {
-            first_start: starts[0].clone(),
-            has_own_folder: matches!(tree.kind(&tree.root().join(FOLDER)), Ok(Some(_))),
-            indices: folders.iter().enumerate().map(|(index, folder)| (folder.path.clone().into(), index)).collect(),
-            folders,
-            setup,
-        })
-    }
 
-    /// The folders with files, from the top of the chain down to `start`.
-    pub fn chain_to(&self, start: &Path) -> Vec<&Folder> {
-        let Some(top) = &self.setup.top else { return Vec::new() };
-        let on_the_way = start.ancestors().take_while(|folder| paths::is_within(top, folder));
-        let mut chain: Vec<&Folder> =
-            on_the_way.filter_map(|folder| Some(&self.folders[*self.indices.get(folder.as_os_str())?])).collect();
-        chain.reverse();
-        chain
+        let own_folders = starts.iter().filter_map(|start| match finder.entry(start, FOLDER.as_ref())? {
+            Ok(Resolved::Found(real, Kind::Folder)) => Some(real),
+            _ => None,
+        });
+        let own_folders: Vec<PathBuf> = own_folders.collect();
+        let not_on_the_way =
+            own_folders.iter().filter(|folder| folder.ends_with(FOLDER) && !entries.contains_key(*folder));
+        let misplaced = not_on_the_way.filter_map(|folder| entry(reader, folder, AGENTS_MD)).collect();
+
+        let miscased = starts.iter().flat_map(|start| miscased(tree, start)).collect();
+
+        let mut others: BTreeSet<&Path> = entries.keys().map(PathBuf::as_path).chain(configs.folders()).collect();
+        for start in starts {
+            others.remove(start.as_path());
+        }
+        let starts = starts.iter().cloned().chain(others.into_iter().map(Path::to_owned)).collect();
+        Ok(Self {
+            configs,
+            access,
+            user_files,
+            entries,
+            starts,
+            misplaced,
+            miscased,
+            has_own_folder: !own_folders.is_empty(),
+        })
     }
 }
 
-impl Folder {
-    pub fn entry(&self, name: &str) -> Option<&Reference> {
-        self.entries.iter().find(|entry| entry.path.file_name() == Some(name.as_ref()))
-    }
+/// Nobody starts Codex in such a folder, unless the project says so.
+fn is_tools_folder(folder: &Path) -> bool {
+    folder.ends_with(FOLDER) || folder.ends_with(".claude")
+}
+
+fn entry(reader: &mut Reader, folder: &Path, name: &str) -> Option<Reference> {
+    let found = reader.finder.entry(folder, name.as_ref())?;
+    Some(reader.reference(paths::child(folder, name), found))
+}
+
+fn miscased(tree: &dyn Tree, folder: &Path) -> Vec<(PathBuf, &'static str)> {
+    let Some(listed) = tree.listing().and_then(|listing| listing.node(folder)) else { return Vec::new() };
+    let absent = [OVERRIDE_MD, AGENTS_MD].into_iter().filter(|name| listed.child(name.as_ref()).is_none());
+    let found = absent.filter_map(|name| {
+        let alike =
+            listed.children().iter().find(|node| node.kind != Kind::Folder && node.name.eq_ignore_ascii_case(name))?;
+        Some((folder.join(&alike.name), name))
+    });
+    found.collect()
 }

@@ -1,6 +1,7 @@
 //! Random trees for Codex.
 
 use super::{Dice, absolute, join, route};
+use crate::codex::SYSTEM_VARIABLE;
 use crate::support::case::{CODEX, Case, Content};
 
 const CHAIN: [&str; 5] = ["..", "", "pkg", "pkg/my app", "pkg/my app/模块"];
@@ -21,9 +22,16 @@ pub fn tree(seed: u64) -> Case {
     }
     let budget = dice.pick(&[BUDGET_BYTES, BUDGET_BYTES, BUDGET_BYTES, 65_536, 1_000, 60]);
     case.files.insert(join(codex_home, "config.toml"), user_config(dice, budget, start).into());
+    for (path, percent) in [("../etc/codex/config.toml", 20), ("../etc/codex/managed_config.toml", 10)] {
+        if dice.chance(percent) {
+            let budget = dice.pick(&[BUDGET_BYTES, 2_000, 45]);
+            case.files.insert(path.into(), user_config(dice, budget, start).into());
+            case.env.insert(SYSTEM_VARIABLE.into(), absolute("../etc/codex"));
+        }
+    }
     case.files.insert("docs/shared.md".into(), "Shared by links\n".into());
 
-    for folder in CHAIN.into_iter().chain(["other", codex_home]) {
+    for folder in CHAIN.into_iter().chain(["other", ".codex", codex_home]) {
         for (name, percent) in
             [("AGENTS.md", 65), ("AGENTS.override.md", 15), ("TEAM.md", 25), ("CLAUDE.md", 20), ("agents.md", 5)]
         {
@@ -34,15 +42,42 @@ pub fn tree(seed: u64) -> Case {
         }
     }
     for folder in &CHAIN[1..] {
-        if dice.chance(15) {
+        if dice.chance(25) {
             let budget = dice.pick(&[0, 25, 500, 40_000]);
             case.files.insert(join(folder, ".codex/config.toml"), loading_keys(dice, budget).into());
+        } else if !folder.is_empty() && dice.chance(10) {
+            case.files.insert(join(folder, ".codex"), "".into());
         }
     }
     if dice.chance(25) {
         case.files.insert(join(dice.pick(&CHAIN), ".top"), "".into());
     }
+    if dice.chance(40) {
+        let folder = dice.pick(&CHAIN[2..4]);
+        case.files.extend(nested_git(dice, folder).into_iter().map(|(path, text)| (path, text.into())));
+    }
     case
+}
+
+/// The files that make `folder` another repository, the remains of one, a submodule or a linked worktree.
+fn nested_git(dice: &mut Dice, folder: &str) -> Vec<(String, String)> {
+    const HEAD: &str = "ref: refs/heads/main\n";
+    let dot_git = join(folder, ".git");
+    let pointer = |own: &str| (dot_git.clone(), format!("gitdir: {}\n", absolute(own)));
+    match dice.between(0, 5) {
+        0 => vec![(join(&dot_git, "HEAD"), HEAD.into())],
+        1 => vec![(join(&dot_git, "description"), String::new())],
+        2 => vec![pointer(".git/modules/m"), (".git/modules/m/HEAD".into(), HEAD.into())],
+        _ => {
+            let registered = if dice.chance(80) { &dot_git } else { "moved/.git" };
+            vec![
+                pointer(".git/worktrees/w"),
+                (".git/worktrees/w/HEAD".into(), HEAD.into()),
+                (".git/worktrees/w/commondir".into(), "../..\n".into()),
+                (".git/worktrees/w/gitdir".into(), absolute(registered) + "\n"),
+            ]
+        }
+    }
 }
 
 fn document(dice: &mut Dice, path: &str, budget: usize) -> Content {
@@ -79,8 +114,8 @@ fn user_config(dice: &mut Dice, budget: usize, start: &str) -> String {
     if dice.chance(20) {
         config += &format!("project_root_markers = [{}]\n", dice.pick(&["", r#"".top""#, r#"".top", ".git""#]));
     }
-    let below_root = (!start.is_empty()).then(|| (absolute(start), 15));
-    for (folder, percent) in [("{root}".into(), 50)].into_iter().chain(below_root) {
+    let below_root = CHAIN[3..].contains(&start).then(|| (absolute(start), 15));
+    for (folder, percent) in [("{root}".into(), 50), (absolute(CHAIN[2]), 15)].into_iter().chain(below_root) {
         if dice.chance(percent) {
             let level = if dice.chance(85) { "trusted" } else { "untrusted" };
             config += &format!("[projects.\"{folder}\"]\ntrust_level = \"{level}\"\n");
