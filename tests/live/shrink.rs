@@ -33,6 +33,7 @@ impl Search {
         let (touched, others): (Vec<_>, Vec<_>) = files.partition(|(path, _)| self.case().touch.contains(path));
         self.thin(others, |case, kept| case.files = kept.into_iter().chain(touched.clone()).collect());
         self.thin(self.case().env.clone().into_iter().collect(), |case, env| case.env = env.into_iter().collect());
+        self.thin(self.case().add_dirs.clone(), |case, folders| case.add_dirs = folders);
         self.attempt(|case| case.start = ".".into());
         if !self.case().is_codex() {
             self.attempt(|case| case.model = DEFAULT_MODEL.into());

@@ -16,13 +16,14 @@ impl ClaudeProject {
         let tree = reader.finder.tree;
         let mut candidates = request.folders_holding(tree, &[CLIENT.file_names, &[CLAUDE_FOLDER]].concat());
         let mut settings = SettingsReader::new(request.machine);
-        let starts: Vec<Start> = start_folders.iter().map(|folder| settings.start(reader, folder.clone())).collect();
+        let mut read_start = |folder: &PathBuf| with_added_folders(settings.start(reader, folder.clone()), request);
+        let starts: Vec<Start> = start_folders.iter().map(&mut read_start).collect();
         let mut other_starts = Vec::new();
         if let Reach::Everything { is_for_edit, .. } = request.reach {
             // What lies directly in a `.claude` belongs to the folder above. Only work on the rules meets it anew.
             candidates.retain(|folder| !folder.ends_with(CLAUDE_FOLDER) || paths::is_within(folder, tree.root()));
             let with_settings = candidates.iter().filter(|folder| is_for_edit && has_settings(tree, folder));
-            other_starts.extend(with_settings.map(|folder| settings.start(reader, folder.clone())));
+            other_starts.extend(with_settings.map(read_start));
         }
 
         let mut discovery = Discovery { reader, strays: Vec::new() };
@@ -70,4 +71,13 @@ impl ClaudeProject {
             files,
         })
     }
+}
+
+/// The client drops an added folder that the start already holds.
+fn with_added_folders(mut start: Start, request: &Request) -> Start {
+    for settings in [&mut start.own, &mut start.shared] {
+        settings.added_folders.extend_from_slice(request.added_folders);
+        settings.added_folders.retain(|folder| !paths::is_within(&start.folder, folder));
+    }
+    start
 }

@@ -61,7 +61,9 @@ pub(super) fn at_launch<'p>(
     if !Behaviour::AgentsMd.is_in(project.version) || !matches!(mode, AgentsMode::Fallback | AgentsMode::Both) {
         return files;
     }
-    files.displaced_by = folders.iter().filter(|_| mode == AgentsMode::Fallback).find_map(|it| displacer(view, it));
+    if mode == AgentsMode::Fallback {
+        files.displaced_by = folders.iter().find_map(|it| displacer(view, it)).or_else(|| view.added_displacer(found));
+    }
     if let Some(claude) = files.displaced_by {
         omissions.extend(folders.iter().flat_map(|folder| displaced(view, folder, claude)));
         return files;

@@ -5,7 +5,7 @@ use std::ffi::OsStr;
 use std::path::Path;
 
 use crate::clients::claude::settings::Settings;
-use crate::clients::claude::{ClaudeProject, ClaudeText, Folder, Import, limits};
+use crate::clients::claude::{CLAUDE_FOLDER, ClaudeProject, ClaudeText, Folder, Import, limits};
 use crate::model::{Content, FileId, Omission, Origin, Reason, Reference, Route, StartAt, Target};
 use crate::paths;
 
@@ -26,8 +26,20 @@ impl<'p> View<'p> {
 
     /// Whether a path lies in a folder that `--add-dir` or the settings add to the session.
     pub fn is_in_added_folder(&self, path: &Path) -> bool {
-        let by_flag = self.project.added.iter().map(|folder| &folder.path);
-        by_flag.chain(&self.settings.added_folders).any(|folder| paths::is_within(folder, path))
+        self.settings.added_folders.iter().any(|folder| paths::is_within(folder, path))
+    }
+
+    /// An added folder's CLAUDE.md that the client files under the start or a folder above it, and that therefore
+    /// switches AGENTS.md off. It files all that lies in a `.claude` under the folder that holds it.
+    pub fn added_displacer(&self, found: &[Found<'p>]) -> Option<&'p Reference> {
+        let is_added = |route: &&Route| self.project.added.iter().any(|added| added.path == route.folder);
+        let routes = found.iter().map(|found| &found.route).filter(is_added);
+        let mut entries =
+            routes.filter(|route| matches!(route.origin, Origin::Project | Origin::Local)).map(|route| route.entry);
+        entries.find(|entry| {
+            let claude_folder = entry.path.ancestors().find(|up| up.ends_with(CLAUDE_FOLDER));
+            paths::is_within(paths::parent(claude_folder.unwrap_or(&entry.path)), self.start.folder())
+        })
     }
 
     /// An omission for each of the folder's files, apart from its AGENTS.md.

@@ -94,10 +94,17 @@ impl<'l, 'p> Session<'l, 'p> {
             .partition(|folder| worktree.is_some_and(|top| top.ancestors().take(3).any(|up| up == folder.path)));
         outcome.omissions.extend(skipped.into_iter().flat_map(|folder| view.pass_over(folder, Reason::OtherCheckout)));
 
-        let mut matching = |base: &Path, rules| matching(view, base, read, rules, &mut outcome.omissions);
+        // The rules from above such a worktree see the file as its twin in the main checkout.
+        let twin =
+            worktree.zip(read).and_then(|(top, file)| Some(top.ancestors().nth(3)?.join(file.strip_prefix(top).ok()?)));
+        let seen_from = |base: &Path| match worktree {
+            Some(top) if !paths::is_within(top, base) => twin.as_deref(),
+            _ => read,
+        };
+        let mut matching = |base: &Path, rules| matching(view, base, seen_from(base), rules, &mut outcome.omissions);
         let (mut gather, mut found) = (Gather::new(view, false), Vec::new());
         if let Some(user) = &view.project.user
-            && read.map_or(nested.is_empty(), |file| view.is_in_start(file))
+            && (read.is_some() || nested.is_empty())
         {
             found.extend(matching(view.start.folder(), gather.take(Origin::UserRule, user, &user.rules)));
         }
@@ -122,12 +129,12 @@ impl<'l, 'p> Session<'l, 'p> {
     }
 }
 
-/// The first `.claude/worktrees/NAME` on the way from the start to a touched folder, which is where `claude -w` puts
+/// The first `.claude/worktrees/NAME` on the way from the start to the touched folder, which is where `claude -w` puts
 /// a worktree. The client passes over all three folders, whether or not git knows of a worktree there.
 fn usual_worktree<'t>(start: &Path, touched: &'t Path) -> Option<&'t Path> {
     let holder = Path::new(CLAUDE_FOLDER).join("worktrees");
-    let below_start = touched.ancestors().take_while(|folder| paths::parent(folder) != start && *folder != start);
-    below_start.filter(|folder| paths::parent(folder).ends_with(&holder)).last()
+    let off_the_way_to_start = touched.ancestors().take_while(|folder| !paths::is_within(paths::parent(folder), start));
+    off_the_way_to_start.filter(|folder| paths::parent(folder).ends_with(&holder)).last()
 }
 
 /// Newer models are given a nested AGENTS.md in a message of its own, after the one with the other files.
@@ -153,6 +160,9 @@ fn matching<'p>(
     omissions: &mut Vec<Omission<'p>>,
 ) -> Vec<Found<'p>> {
     let file = read.and_then(|file| paths::relative(base, file));
+    if read.is_some() && file.is_none() {
+        return Vec::new();
+    }
     let matched = rules.into_iter().filter_map(|mut found| {
         let document = view.project[found.file].document()?;
         let scope = document.scope()?;

@@ -43,7 +43,7 @@ pub struct Settings {
     pub model: Option<String>,
     pub agents_mode: AgentsMode,
     pub external_imports_approved: bool,
-    /// From `permissions.additionalDirectories`.
+    /// The folders outside the start that `permissions.additionalDirectories` and `--add-dir` add to the session.
     pub added_folders: Vec<PathBuf>,
     pub(super) auto_memory: Option<bool>,
     pub(super) memory_folder: Option<String>,
@@ -69,16 +69,16 @@ impl Settings {
 
     /// The `permissions.deny` rule that forbids a Read of `path`.
     pub fn denying(&self, path: &Path) -> Option<Ban<'_>> {
-        self.layers
-            .iter()
-            .find_map(|layer| Some(Ban { settings: &layer.file.path, written: layer.denied.matching(path)? }))
+        self.layers.iter().find_map(|layer| {
+            Some(Ban { settings: &layer.file.path, written: layer.denied.matching(path, &self.added_folders)? })
+        })
     }
 
     /// The `permissions.ask` rule that holds up a Read of `path`. It hides no instruction file.
     pub fn asking(&self, path: &Path) -> Option<Ban<'_>> {
-        self.layers
-            .iter()
-            .find_map(|layer| Some(Ban { settings: &layer.file.path, written: layer.asked.matching(path)? }))
+        self.layers.iter().find_map(|layer| {
+            Some(Ban { settings: &layer.file.path, written: layer.asked.matching(path, &self.added_folders)? })
+        })
     }
 
     pub fn loads_nothing(&self) -> bool {

@@ -15,6 +15,8 @@ pub(super) struct ReadRules {
     /// The rule that names the tool as a whole.
     everything: Option<String>,
     groups: Vec<Group>,
+    /// The patterns that count from the start, and their rules. They count from each added folder too.
+    relative: (Vec<Pattern>, Vec<String>),
 }
 
 /// The rules that count from one folder. Among them, a later `!` rule undoes an earlier one.
@@ -56,6 +58,9 @@ impl ReadRules {
             };
             let Some(anchor) = anchor else { continue };
             parsed.add(anchor, pattern, rule);
+            if !path.starts_with('/') && !path.starts_with("~/") {
+                parsed.relative.extend(parse(pattern).map(|pattern| (pattern, rule.clone())));
+            }
             // An anchored rule that names a link holds for its target too.
             if let Some((folder, pattern)) =
                 path.starts_with(['/', '~']).then(|| through_links(finder, anchor, pattern)).flatten()
@@ -67,11 +72,7 @@ impl ReadRules {
     }
 
     fn add(&mut self, anchor: &Path, pattern: &str, rule: &str) {
-        let Some(pattern) =
-            Pattern::new(pattern.strip_suffix("/**").filter(|rest| !rest.is_empty()).unwrap_or(pattern))
-        else {
-            return;
-        };
+        let Some(pattern) = parse(pattern) else { return };
         let index = self.groups.iter().position(|group| group.anchor == anchor).unwrap_or_else(|| {
             self.groups.push(Group { anchor: anchor.to_owned(), patterns: Vec::new(), written: Vec::new() });
             self.groups.len() - 1
@@ -80,12 +81,20 @@ impl ReadRules {
         self.groups[index].written.push(rule.to_owned());
     }
 
-    pub fn matching(&self, path: &Path) -> Option<&str> {
+    pub fn matching(&self, path: &Path, added_folders: &[PathBuf]) -> Option<&str> {
         let matching = self.groups.iter().filter_map(|group| {
             deciding_pattern(&group.patterns, &group.name_of(path)?).map(|index| &group.written[index])
         });
-        self.everything.iter().chain(matching).next().map(String::as_str)
+        let (patterns, written) = &self.relative;
+        let from_added = added_folders.iter().filter_map(|folder| {
+            deciding_pattern(patterns, &paths::relative(folder, path)?).map(|index| &written[index])
+        });
+        self.everything.iter().chain(matching).chain(from_added).next().map(String::as_str)
     }
+}
+
+fn parse(pattern: &str) -> Option<Pattern> {
+    Pattern::new(pattern.strip_suffix("/**").filter(|rest| !rest.is_empty()).unwrap_or(pattern))
 }
 
 /// The same pattern from where its leading literal names really lead, if that is elsewhere.
