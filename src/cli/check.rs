@@ -132,8 +132,12 @@ fn check(
     let project = until_exit(workspace.project()?);
     let survey = until_exit(Survey::new(project));
     let covers = |path: &Path| focus.covers(survey, path);
-    let standing =
-        engine::check(workspace, survey, Question { range, uses_baseline: !args.no_baseline, covers: &covers })?;
+    let working_folder = workspace.as_start(&environment.folder);
+    let standing = engine::check(
+        workspace,
+        survey,
+        Question { range, working_folder, uses_baseline: !args.no_baseline, covers: &covers },
+    )?;
     let (result, findings) = (Check::new(project, &standing), &standing.findings);
     let top = Repository::top_of(&project.root);
     let from_top = |path: &Path| paths::display(&top, path);

@@ -1,5 +1,6 @@
 //! `loadlint report`.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::focus::Focus;
@@ -9,6 +10,7 @@ use crate::engine::{Basis, Site, in_repository};
 use crate::error::Result;
 use crate::model::Survey;
 use crate::render;
+use crate::render::here::Here;
 use crate::render::report::Report;
 use crate::tree::Snapshot;
 
@@ -42,17 +44,21 @@ pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
     let basis = if args.staged { Basis::Index } else { Basis::WorkTree { enter_ignored: args.no_ignore } };
     let (focus, workspace) = Focus::open(&args.paths, basis, &args.model, environment)?;
     let workspace = until_exit(workspace);
-    let project = workspace.project()?;
-    let report_on = |survey: &Survey| {
-        Report::new(survey, &project.profiles, &|path: &Path| {
+    let working_folder = workspace.as_start(&environment.folder);
+    let project = workspace.project_from(working_folder)?;
+    let folder = working_folder.unwrap_or(&project.root);
+    let report_on = |survey: &Survey, missed_on_linux| {
+        let here = Here::new(survey, folder, missed_on_linux);
+        Report::new(survey, &project.profiles, &here, &|path: &Path| {
             focus.covers(survey, path) && !workspace.config.excludes(&project.root, path)
         })
     };
-    let mut report = report_on(&Survey::new(&project));
+    let survey = Survey::new(&project);
+    let mut report = report_on(&survey, workspace.site().missed_on_linux(&survey));
     if let Some(revision) = &args.since {
         let base = in_repository(&workspace.git, "--since")?.merge_base(revision)?;
         let earlier = Site { tree: &Snapshot::of_commit(&workspace.git, &base)?, ..workspace.site() }.project()?;
-        report.compare(report_on(&Survey::new(&earlier)), base);
+        report.compare(report_on(&Survey::new(&earlier), HashSet::new()), base);
     }
     match args.format {
         FormatOrMarkdown::Human => environment.print(&render::report_table::table(environment.terminal, &report)),

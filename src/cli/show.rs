@@ -12,6 +12,7 @@ use crate::error::{Error, Result};
 use crate::model::{Request, Survey};
 use crate::paths;
 use crate::render;
+use crate::render::here::Here;
 use crate::render::show::Show;
 use crate::tree::real_path;
 
@@ -61,7 +62,8 @@ pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
     let workspace = until_exit(workspace);
     let also = Vec::from_iter(real);
     let (site, machine) = (workspace.site(), if is_outside { machine.as_ref() } else { None });
-    let project = site.project_for(&Request { machine, also: &also, ..site.request() })?;
+    let working_folder = workspace.as_start(&environment.folder);
+    let project = site.project_from(&Request { machine, also: &also, ..site.request() }, working_folder)?;
     let id = match also.first() {
         Some(real) => project.file_at(real).ok_or_else(|| {
             Error::file(&named, if real.is_file() { "lies outside the project" } else { "not a regular file" })
@@ -79,7 +81,9 @@ pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
     {
         return Ok(Exit::Failed);
     }
-    let show = Show::new(&Survey::new(&project), id, &project.profiles);
+    let survey = Survey::new(&project);
+    let here = Here::new(&survey, working_folder.unwrap_or(&project.root), site.missed_on_linux(&survey));
+    let show = Show::new(&survey, id, &project.profiles, &here);
     match args.format {
         Format::Human => environment.print(&show.human(environment.terminal)),
         Format::Json => environment.print_exactly(&render::json(&show)),

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use super::Site;
 use crate::clients;
 use crate::lint::{Finding, Rewrite, Subject, is_page};
-use crate::model::{Delivery, Project, Request, Survey};
+use crate::model::{Delivery, File, FileId, Profile, Project, Request, Survey, When};
 use crate::paths;
 use crate::rule::{Rule, Severity};
 use crate::tree::{AnyDisk, Respelling};
@@ -44,7 +44,24 @@ impl Site<'_> {
         if project.respellings.is_empty() {
             return None;
         }
-        self.project_for(&Request { is_for_any_disk: false, ..self.request() }).ok()
+        let request = Request { is_for_any_disk: false, ..self.request() };
+        let configured = request.start_folders(self.tree);
+        let working_folder = project.start_folders.iter().find(|folder| !configured.contains(folder));
+        self.project_from(&request, working_folder.map(PathBuf::as_path)).ok()
+    }
+
+    /// The files that some profile gets later on Linux than `survey` says, or never.
+    pub fn missed_on_linux(&self, survey: &Survey) -> HashSet<FileId> {
+        let Some(exact_project) = self.exactly_spelled(survey.project) else { return HashSet::new() };
+        let exact = Survey::new(&exact_project);
+        let is_missed = |file: &File, profile: &Profile| {
+            let on_linux = exact_project.file_at(&file.path).map_or(When::Never, |id| exact.fate(id, profile).when);
+            survey.fate(file.id, profile).when < on_linux
+        };
+        let in_project = survey.project.files().filter(|(_, file)| paths::is_within(&exact_project.root, &file.path));
+        let missed =
+            in_project.filter(|(_, file)| survey.project.profiles.iter().any(|profile| is_missed(file, profile)));
+        missed.map(|(id, _)| id).collect()
     }
 
     /// Whether a client that looks for `path` gets a page of documentation, on the disks that ignore letter case.

@@ -7,6 +7,7 @@ mod disks;
 mod history;
 mod selection;
 mod site;
+mod working_folder;
 mod workspace;
 
 use std::path::Path;
@@ -25,6 +26,8 @@ pub struct Question<'a> {
     /// The change in which to look for lost text, if any.
     pub range: Option<Range<'a>>,
     pub uses_baseline: bool,
+    /// Where the user is, if that counts as a start. See [`Workspace::as_start`].
+    pub working_folder: Option<&'a Path>,
     /// Whether findings about a path are wanted.
     pub covers: &'a dyn Fn(&Path) -> bool,
 }
@@ -43,8 +46,16 @@ pub fn check(workspace: &Workspace, survey: &Survey, question: Question) -> Resu
     let project = survey.project;
     let rewrites = history::rewrites(workspace, survey, question.range)?;
     let mut findings = workspace.site().findings(survey, &rewrites);
+    let added = match question.working_folder {
+        Some(folder) => working_folder::findings(workspace, project, folder, &findings)?,
+        None => Vec::new(),
+    };
     findings.retain(|finding| (question.covers)(&finding.path));
     let baselined = if question.uses_baseline { baseline::apply(workspace, project, &mut findings)? } else { 0 };
+    if !added.is_empty() {
+        findings.extend(added.into_iter().filter(|finding| (question.covers)(&finding.path)));
+        lint::sort(&mut findings);
+    }
     let checked = project.files().filter(|(id, file)| {
         survey.is_instruction_file(*id)
             && (question.covers)(&file.path)

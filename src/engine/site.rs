@@ -38,6 +38,11 @@ impl<'a> Site<'a> {
     }
 
     pub fn project_for(&self, request: &Request) -> Result<Project> {
+        self.project_from(request, None)
+    }
+
+    /// The same, with one more start folder.
+    pub fn project_from(&self, request: &Request, working_folder: Option<&Path>) -> Result<Project> {
         let any_disk = AnyDisk::new(self.tree);
         let tree: &dyn Tree = if request.is_for_any_disk { &any_disk } else { self.tree };
         let named = self.selection.named.as_deref();
@@ -46,7 +51,12 @@ impl<'a> Site<'a> {
         let may_be_checked = |client: &Client| named.is_none() || is_named(client);
         let is_for_edit = matches!(request.reach, Reach::Everything { is_for_edit: true, .. });
 
-        let start_folders = request.start_folders(tree);
+        let mut start_folders = request.start_folders(tree);
+        if let Some(folder) = working_folder
+            && let Err(place) = start_folders.binary_search_by(|start| start.as_path().cmp(folder))
+        {
+            start_folders.insert(place, folder.to_owned());
+        }
         let mut reader = Reader::new(tree, self.documents, request, clients::clients());
         for path in request.also {
             reader.plain_file(path);

@@ -1,6 +1,6 @@
 //! What most commands start from: a root, its files, its config, and what to model.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::{Selection, Site, load_config};
 use crate::config::{CONFIG_FILE, Config};
@@ -28,6 +28,7 @@ pub struct Workspace {
     pub staged_changes: Option<Vec<PathBuf>>,
     pub config: Config,
     pub selection: Selection,
+    is_work_tree: bool,
     documents: Documents,
     /// The folders that could not be listed.
     problems: Vec<Error>,
@@ -64,7 +65,17 @@ impl Workspace {
         };
         let config = load_config(&*tree)?;
         let selection = select(&config)?;
-        Ok(Self { git, tree, staged_changes, config, selection, documents: Documents::default(), problems })
+        let is_work_tree = matches!(basis, Basis::WorkTree { .. });
+        Ok(Self {
+            is_work_tree,
+            git,
+            tree,
+            staged_changes,
+            config,
+            selection,
+            documents: Documents::default(),
+            problems,
+        })
     }
 
     pub fn site(&self) -> Site<'_> {
@@ -72,7 +83,13 @@ impl Workspace {
     }
 
     pub fn project(&self) -> Result<Project> {
-        let project = self.site().project()?;
+        self.project_from(None)
+    }
+
+    /// The same, with one more start folder.
+    pub fn project_from(&self, working_folder: Option<&Path>) -> Result<Project> {
+        let site = self.site();
+        let project = site.project_from(&site.request(), working_folder)?;
         let starts: Vec<String> = project.start_folders.iter().map(|start| project.display(start)).collect();
         match self.config.start_folders.iter().find(|globs| !starts.iter().any(|start| globs.names(start))) {
             Some(unused) if !self.tree.is_sparse() => Err(Error::with_help(
@@ -81,6 +98,14 @@ impl Workspace {
             )),
             _ => Ok(project),
         }
+    }
+
+    /// `folder`, if it lies below the root and so counts as one more start. What is staged or committed is judged alike
+    /// from everywhere, since hooks rest on that.
+    pub fn as_start<'f>(&self, folder: &'f Path) -> Option<&'f Path> {
+        let inside = folder.strip_prefix(self.tree.root()).ok()?;
+        let is_below = inside.iter().next().is_some() && inside.iter().all(|name| name != ".git");
+        (self.is_work_tree && is_below).then_some(folder)
     }
 
     /// What could not be read, outside the excluded paths.

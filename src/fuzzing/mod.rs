@@ -13,6 +13,7 @@ use crate::edit::split;
 use crate::engine::{Selection, Site, Standing};
 use crate::lint::baseline::Baseline;
 use crate::model::{Limit, Survey};
+use crate::render::here::Here;
 use crate::render::terminal::Terminal;
 use crate::render::{check::Check, diagnostic, sarif, show::Show};
 use crate::text::Chars;
@@ -87,7 +88,8 @@ pub fn check(input: &[u8]) {
             let fate = delivery.fate(&project.profiles[0]);
             assert!(fate.loaded <= Chars(CAP) && fate.cut.is_some() == (fate.whole > Chars(CAP)));
         }
-        Show::new(&survey, id, &project.profiles).human(terminal);
+        Show::new(&survey, id, &project.profiles, &Here::new(&survey, &project.root, site.missed_on_linux(&survey)))
+            .human(terminal);
     }
     let standing = Standing { findings: site.findings(&survey, &[]), files: 1, baselined: 0 };
     let check = Check::new(&project, &standing);

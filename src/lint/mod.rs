@@ -30,6 +30,7 @@ use crate::tree::Tree;
 
 /// A generated file can have thousands of one fault. Past this many, they are counted rather than listed.
 const MAX_FOR_A_FILE_AND_RULE: usize = 20;
+const OFFER_OF_FIX: &str = ", or run `loadlint check --fix`";
 
 /// All that the rules may look at.
 pub struct Facts<'a> {
@@ -61,8 +62,14 @@ fn settle_repair(facts: &Facts, finding: &mut Finding) {
             finding.help += ". This file looks like a template or example for another project: change it only if the finding holds there too";
         }
     } else if !finding.fix.is_empty() && !facts.tree.is_personal(&finding.path) {
-        finding.help += ", or run `loadlint check --fix`";
+        finding.help += OFFER_OF_FIX;
     }
+}
+
+/// For a finding that `--fix` does not see.
+pub fn withdraw_repair(finding: &mut Finding) {
+    finding.fix.clear();
+    finding.help.truncate(finding.help.trim_end_matches(OFFER_OF_FIX).len());
 }
 
 /// Every finding that stands, the gravest first. `findings` are those of the clients' own rules.
@@ -84,8 +91,13 @@ pub fn lint(facts: &Facts, mut findings: Vec<Finding>) -> Vec<Finding> {
         severity.is_some()
     });
     findings.iter_mut().for_each(|finding| settle_repair(facts, finding));
-    findings.sort_by_cached_key(|it| (std::cmp::Reverse(it.severity), it.path.clone(), it.rule, it.offset()));
+    sort(&mut findings);
     findings
+}
+
+/// The gravest first, then by place.
+pub fn sort(findings: &mut [Finding]) {
+    findings.sort_by_cached_key(|it| (std::cmp::Reverse(it.severity), it.path.clone(), it.rule, it.offset()));
 }
 
 /// What a rule says about the text of a secret could quote that text, and its one cause is the import of the file.

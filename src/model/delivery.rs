@@ -84,6 +84,8 @@ pub enum Origin {
     /// A file that the client reads where its main file is absent.
     Fallback,
     Memory,
+    /// A file that a hook prints. The client does not read it as an instruction file, so it imports nothing.
+    Hook,
 }
 
 impl Origin {

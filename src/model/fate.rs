@@ -58,7 +58,7 @@ impl Fate {
 
     /// Whether text that was meant to load does not.
     pub fn loses_text(&self) -> bool {
-        self.cut.is_some() || matches!(self.status, Status::Prefix | Status::Skipped)
+        self.cut.is_some() || matches!(self.status, Status::Prefix | Status::Preview | Status::Skipped)
     }
 
     /// The fate of a document under one limit, worked out once. A survey meets the root's files again in every folder.

@@ -21,6 +21,11 @@ pub trait Loader: Any + Send + Sync {
     /// The moments after a launch that can bring text in, when a session starts there.
     fn moments<'p>(&'p self, start: StartAt<'p>) -> Vec<Moment<'p>>;
 
+    /// Whether settings that a clone lacks bring text in, even where no instruction file is personal.
+    fn has_personal_settings(&self) -> bool {
+        false
+    }
+
     /// Plays a scenario on these profiles, and hands over the outcome of the launch and then of each other moment.
     fn play<'p>(
         &'p self,
@@ -93,4 +98,6 @@ pub enum Moment<'p> {
     /// Below the start, this leaves out the scoped rules of the start and the folders above it. They come with the
     /// moment for the start itself, so that a survey plays them once and not for every folder.
     TouchAnyIn(&'p Path),
+    /// The session is resumed, cleared or compacted. This gives only what a launch does not.
+    Restart,
 }

@@ -1,6 +1,6 @@
 //! Every way in which each file can arrive, for each client, over all start folders and moments.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::mem::{Discriminant, discriminant};
 use std::path::Path;
 
@@ -27,6 +27,8 @@ pub struct ClientSurvey<'p> {
     project: &'p Project,
     /// For each file, one delivery for each moment, limit, origin and importer.
     arrivals: Vec<Vec<Delivery<'p>>>,
+    /// The deliveries by hooks. They are kept apart because the rules on imports, comments and caps do not hold for them.
+    printed: HashMap<FileId, Vec<Delivery<'p>>>,
     /// For each file, whether it arrives with no help from a personal one.
     in_every_clone: Vec<bool>,
     /// For each file, the first of its omissions.
@@ -48,7 +50,7 @@ pub struct LaunchTotal {
     pub chars: Chars,
     /// The total past which the client warns.
     pub limit: Option<Chars>,
-    /// How much the client holds against that limit. It leaves out each file that it warns about by itself.
+    /// How much the client holds against that limit. It leaves out hooks, and each file that it warns about by itself.
     pub counted_chars: Option<Chars>,
     /// What personal files add on this machine.
     pub personal_chars: Chars,
@@ -71,7 +73,7 @@ impl<'p> Survey<'p> {
 
     /// Whether some client loads the file or looks for it, as against a file that was only read on request.
     pub fn is_instruction_file(&self, file: FileId) -> bool {
-        self.clients.iter().any(|survey| survey.reaches(file) || survey.absence(file).is_some())
+        self.clients.iter().any(|survey| survey.every_arrival(file).next().is_some() || survey.absence(file).is_some())
     }
 
     /// The least of a file that any session on a profile receives.
@@ -89,15 +91,17 @@ impl<'p> ClientSurvey<'p> {
             omissions: Vec::new(),
             project,
             arrivals: vec![Vec::new(); count],
+            printed: HashMap::new(),
             in_every_clone: Vec::new(),
             absences: vec![None; count],
         };
         let mut recorder = Recorder { survey, delivered: HashSet::new(), omitted: HashSet::new(), settled: None };
         recorder.play_all(false);
-        recorder.survey.in_every_clone = recorder.survey.arrivals.iter().map(|ways| !ways.is_empty()).collect();
-        if project.has_personal() {
-            let Self { in_every_clone, absences, .. } = &recorder.survey;
-            recorder.settled = Some((0..count).map(|file| in_every_clone[file] || absences[file].is_some()).collect());
+        let played = &mut recorder.survey;
+        played.in_every_clone = project.files().map(|(id, _)| played.every_arrival(id).next().is_some()).collect();
+        if project.has_personal() || loader.has_personal_settings() {
+            recorder.settled =
+                Some(project.files().map(|(id, _)| played.reaches(id) || played.absence(id).is_some()).collect());
             recorder.play_all(true);
         }
         recorder.survey
@@ -107,20 +111,42 @@ impl<'p> ClientSurvey<'p> {
         self.loader.client()
     }
 
+    /// The ways in which the client itself loads a file.
     pub fn arrivals(&self, file: FileId) -> &[Delivery<'p>] {
         &self.arrivals[file.index()]
+    }
+
+    /// The same, and the hooks that print it.
+    pub fn every_arrival(&self, file: FileId) -> impl Iterator<Item = &Delivery<'p>> {
+        self.arrivals(file).iter().chain(self.printed.get(&file).into_iter().flatten())
+    }
+
+    /// Whether the client itself loads all of a file at launch, so that a hook which prints it adds nothing.
+    pub fn launches_whole(&self, file: FileId) -> bool {
+        self.arrivals(file).iter().any(|delivery| delivery.limit == Limit::None)
+    }
+
+    /// The files that a session started in `folder` gets at launch on this machine.
+    pub fn launched_in(&self, folder: &Path) -> HashSet<FileId> {
+        let scenario =
+            Scenario { start: StartAt::Folder(folder), with_personal: true, moments: Vec::new(), is_each_alone: true };
+        let mut files = HashSet::new();
+        self.loader.play(self.project, &scenario, &self.project.played_profiles(self.client()), &mut |_, outcome| {
+            files.extend(outcome.deliveries.iter().map(|delivery| delivery.file));
+        });
+        files
     }
 
     pub fn deliveries(&self) -> impl Iterator<Item = &Delivery<'p>> {
         self.arrivals.iter().flatten()
     }
 
-    /// Whether the client is ever given any of a file.
+    /// Whether the client itself ever loads any of a file.
     pub fn reaches(&self, file: FileId) -> bool {
         !self.arrivals(file).is_empty()
     }
 
-    /// The same, for someone who has none of this machine's personal files.
+    /// Whether any of a file arrives, by a hook too, for someone who has none of this machine's personal files.
     pub fn reaches_in_every_clone(&self, file: FileId) -> bool {
         self.in_every_clone[file.index()]
     }
@@ -137,8 +163,11 @@ impl<'p> ClientSurvey<'p> {
     }
 
     pub fn fate(&self, file: FileId, profile: &Profile) -> Fate {
-        match (self.worst(file, profile), self.absence(file).map(|omission| omission.reason)) {
-            (Some((_, fate)), _) => fate,
+        let counts = |delivery: &&Delivery| delivery.route.origin != Origin::Hook || !self.launches_whole(file);
+        let fates = self.every_arrival(file).filter(counts).map(|delivery| delivery.fate(profile));
+        let worst = fates.min_by_key(|fate| (!fate.loses_text(), fate.loaded, fate.when));
+        match (worst, self.absence(file).map(|omission| omission.reason)) {
+            (Some(fate), _) => fate,
             (None, Some(Reason::TooLarge)) => Fate::unloaded(Status::Skipped),
             (None, _) => Fate::unloaded(Status::Never),
         }
@@ -147,9 +176,10 @@ impl<'p> ClientSurvey<'p> {
     pub fn launch_total(&self, launch: &LaunchFiles, profile: &Profile) -> LaunchTotal {
         let chars = |deliveries: &[Delivery]| deliveries.iter().map(|delivery| delivery.fate(profile).loaded).sum();
         let arrived = launch.shared.iter().filter(|delivery| delivery.fate(profile).when == When::Launch);
-        let files: Vec<&File> = arrived.map(|delivery| &self.project[delivery.file]).collect();
+        let loaded = arrived.clone().filter(|delivery| delivery.route.origin != Origin::Hook);
+        let files: Vec<&File> = loaded.map(|delivery| &self.project[delivery.file]).collect();
         let (counted_chars, limit) = self.loader.launch_warning(&files, profile).unzip();
-        let (files, personal_chars) = (files.len(), chars(&launch.personal));
+        let (files, personal_chars) = (arrived.count(), chars(&launch.personal));
         LaunchTotal { files, chars: chars(&launch.shared), limit, counted_chars, personal_chars }
     }
 }
@@ -201,7 +231,10 @@ impl<'p> Recorder<'p> {
                 route.origin,
                 route.importers.last().copied(),
             )) {
-                let arrivals = &mut self.survey.arrivals[file.index()];
+                let arrivals = match route.origin {
+                    Origin::Hook => self.survey.printed.entry(*file).or_default(),
+                    _ => &mut self.survey.arrivals[file.index()],
+                };
                 // Most files arrive one way, and a first push would make room for four.
                 arrivals.reserve_exact(usize::from(arrivals.is_empty()));
                 arrivals.push(delivery);

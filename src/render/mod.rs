@@ -7,6 +7,7 @@ pub mod diff;
 mod excerpt;
 pub mod fix;
 pub mod github;
+pub mod here;
 pub mod markdown;
 pub mod profiles;
 pub mod reference;

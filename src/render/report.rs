@@ -5,6 +5,7 @@ use std::path::Path;
 
 use serde::{Serialize, Serializer};
 
+use super::here::Here;
 use crate::clients::claude::ClaudeText;
 use crate::clients::claude::read::{Reading, reading};
 use crate::model::{Client, Fate, File, FileId, LaunchTotal, Profile, Status, Survey, Target, When};
@@ -18,6 +19,15 @@ pub struct Report<'a> {
     pub client: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub since: Option<Since<'a>>,
+    #[serde(skip)]
+    pub dropped: Vec<Dropped>,
+}
+
+/// The files that a client loads at launch in the root, and not in the working folder.
+pub struct Dropped {
+    pub client: &'static Client,
+    pub start: String,
+    pub files: Vec<String>,
 }
 
 /// A JSON object whose keys are profiles, in their order.
@@ -45,6 +55,12 @@ pub struct Row<'a> {
     pub text_chars: Option<Chars>,
     pub read: Option<ReadClass>,
     pub profiles: ByProfile<'a, Cell>,
+    /// The profiles on which it loads at launch, but not for a session in the working folder.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub not_launched_here: Vec<String>,
+    /// Whether its fates hold only on the disks that ignore letter case or Unicode form.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub missed_on_linux: bool,
     /// Under `--since`. Absent if the file is new or has the same size.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub change: Option<Change>,
@@ -105,10 +121,10 @@ impl ReadClass {
 }
 
 impl<'a> Report<'a> {
-    pub fn new(survey: &Survey, profiles: &'a [Profile], is_wanted: &dyn Fn(&Path) -> bool) -> Self {
+    pub fn new(survey: &Survey, profiles: &'a [Profile], here: &Here, is_wanted: &dyn Fn(&Path) -> bool) -> Self {
         let project = survey.project;
         let known = project.files().filter(|(id, file)| survey.is_instruction_file(*id) && is_wanted(&file.path));
-        let mut files: Vec<Row> = known.map(|(id, _)| Row::of(survey, id, profiles)).collect();
+        let mut files: Vec<Row> = known.map(|(id, _)| Row::of(survey, id, profiles, here)).collect();
 
         let mut externals: BTreeMap<&Path, Vec<&Client>> = BTreeMap::new();
         for client in &survey.clients {
@@ -127,7 +143,13 @@ impl<'a> Report<'a> {
             let survey = survey.of(profile.client);
             survey.launches.first().map(|launch| survey.launch_total(launch, profile)).unwrap_or_default()
         });
-        Self { files, launch, client: project.version.to_string(), since: None }
+        let dropped =
+            here.dropped().filter(|(client, _)| project.is_checked(client.client())).map(|(client, files)| Dropped {
+                client: client.client(),
+                start: project.display(here.folder),
+                files: files.into_iter().map(|id| project.name(id)).collect(),
+            });
+        Self { files, launch, client: project.version.to_string(), since: None, dropped: dropped.collect() }
     }
 
     /// Notes how each size differs from that in `earlier`, the report on `commit`.
@@ -147,7 +169,7 @@ impl<'a> Report<'a> {
 }
 
 impl<'a> Row<'a> {
-    fn of(survey: &Survey, id: FileId, profiles: &'a [Profile]) -> Self {
+    fn of(survey: &Survey, id: FileId, profiles: &'a [Profile], here: &Here) -> Self {
         let file = &survey.project[id];
         Self {
             path: survey.project.name(id),
@@ -156,6 +178,8 @@ impl<'a> Row<'a> {
             text_chars: file.document().map(|document| document.chars()),
             read: Some(ReadClass::of(file)),
             profiles: ByProfile::new(profiles, |profile| survey.fate(id, profile).into()),
+            not_launched_here: here.not_launched(id, profiles),
+            missed_on_linux: here.missed_on_linux.contains(&id),
             change: None,
         }
     }
@@ -165,7 +189,17 @@ impl<'a> Row<'a> {
         let status =
             |profile: &Profile| if clients.contains(&profile.client) { Status::External } else { Status::Never };
         let profiles = ByProfile::new(profiles, |profile| Fate::unloaded(status(profile)).into());
-        Self { path, chars: None, bytes: None, text_chars: None, read: None, profiles, change: None }
+        Self {
+            path,
+            chars: None,
+            bytes: None,
+            text_chars: None,
+            read: None,
+            not_launched_here: Vec::new(),
+            missed_on_linux: false,
+            profiles,
+            change: None,
+        }
     }
 
     /// The most that any profile misses. A skipped file counts by its bytes.

@@ -3,7 +3,7 @@
 use anstyle::Style;
 
 use super::check::NO_FILES;
-use super::report::{Cell, Change, ReadClass, Report, Row};
+use super::report::{Cell, Change, Dropped, ReadClass, Report, Row};
 use super::terminal::{BOLD, DIM, PLAIN, RED, Terminal, bar, inert, padding, width};
 use crate::clients::clients;
 use crate::model::{Status, When};
@@ -171,10 +171,21 @@ pub(super) fn foot(report: &Report) -> Vec<String> {
         lines.extend(passing.filter_map(|(_, (profile, total))| {
             let counted = total.counted_chars.filter(|&counted| counted != total.chars)?;
             Some(format!(
-                "On {} it counts {counted} of them: outer white space counts, and a file that it warns about by itself does not.",
+                "On {} it counts {counted} of them: outer white space counts, while the output of hooks and a file that it warns about by itself do not.",
                 profile.name
             ))
         }));
+    }
+    let missed: Vec<&str> =
+        report.files.iter().filter(|row| row.missed_on_linux).map(|row| row.path.as_str()).collect();
+    if !missed.is_empty() {
+        lines.push(format!(
+            "On Linux, where letter case and Unicode form matter, a client misses {}.",
+            listed(missed, 20)
+        ));
+    }
+    for Dropped { client, start, files } in &report.dropped {
+        lines.push(format!("Started in {start}, {} does not load {} at launch.", client.title, listed(files, 20)));
     }
     if let Some(since) = &report.since {
         lines.push(format!("CHANGE is in characters, since commit {}.", &since.commit[..since.commit.len().min(12)]));

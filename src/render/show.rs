@@ -4,6 +4,7 @@ use serde::Serialize;
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::context::{LostLine, lost_entries, lost_lines, some_lines};
+use super::here::Here;
 use super::report::{ByProfile, Cell, ReadClass};
 use super::report_table::{loss, status};
 use super::terminal::{BOLD, GREEN, RED, Terminal, bar, inert, padding, width};
@@ -24,6 +25,12 @@ pub struct Show<'a> {
     /// Why it loads, or why it does not.
     reasons: Vec<String>,
     profiles: ByProfile<'a, Loss>,
+    /// The profiles on which it loads at launch, but not for a session in the working folder.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    not_launched_here: Vec<String>,
+    /// Whether its fates hold only on the disks that ignore letter case or Unicode form.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    missed_on_linux: bool,
     read: ReadClass,
     /// The Read calls that fetch all of it.
     reads: Vec<Page>,
@@ -56,7 +63,8 @@ struct WriteRisk {
 }
 
 impl<'a> Show<'a> {
-    pub fn new(survey: &Survey, id: FileId, profiles: &'a [Profile]) -> Self {
+    pub fn new(survey: &Survey, id: FileId, profiles: &'a [Profile], here: &Here) -> Self {
+        let not_launched_here = here.not_launched(id, profiles);
         let (project, file) = (survey.project, &survey.project[id]);
         let source = file.document().map(|document| &document.source);
         let is_memory = survey.arrivals(id).any(|delivery| delivery.route.origin == Origin::Memory);
@@ -77,7 +85,9 @@ impl<'a> Show<'a> {
             graphemes: source.map(|source| source.text().graphemes(true).count()),
             lines: source.map(|source| source.line_count()),
             text_chars: file.document().map(|document| document.chars()),
-            reasons: reasons(survey, id),
+            reasons: reasons(survey, id, here),
+            not_launched_here,
+            missed_on_linux: here.missed_on_linux.contains(&id),
             profiles,
             read: ReadClass::of(file),
             reads: source.map(|source| read::pages(source, 1..=source.line_count())).unwrap_or_default(),
@@ -213,12 +223,12 @@ fn read_calls(terminal: Terminal, pages: &[Page]) -> String {
     some_lines(terminal, calls, 4)
 }
 
-fn reasons(survey: &Survey, id: FileId) -> Vec<String> {
+fn reasons(survey: &Survey, id: FileId, here: &Here) -> Vec<String> {
     const MOST_ROUTES: usize = 8;
     let (project, mut reasons) = (survey.project, Vec::new());
     for survey in &survey.clients {
         let (loader, is_claude) = (survey.loader, *survey.client() == claude::CLIENT);
-        reasons.extend(survey.arrivals(id).iter().take(MOST_ROUTES).map(|delivery| {
+        reasons.extend(survey.every_arrival(id).take(MOST_ROUTES).map(|delivery| {
             let moment = match delivery.when {
                 _ if !is_claude => survey.client().title,
                 When::Launch => "At launch",
@@ -227,12 +237,25 @@ fn reasons(survey: &Survey, id: FileId) -> Vec<String> {
             format!("{moment}: {}.", loader.why_loaded(project, delivery))
         }));
         let why_not = match survey.absence(id) {
-            _ if survey.reaches(id) => continue,
+            _ if survey.every_arrival(id).next().is_some() => continue,
             Some(omission) => loader.why_not(project, omission),
             None if is_claude => "it is not a file that the client looks for, and nothing that loads imports it".into(),
             None => continue,
         };
         reasons.push(format!("{} never loads it: {why_not}.", survey.client().title));
+    }
+    for (survey, _) in here.dropped().filter(|(_, files)| files.contains(&id)) {
+        let omission = survey.omissions.iter().find(|it| it.start == here.folder && it.reference.file() == Some(id));
+        let why =
+            omission.map(|omission| format!(": {}", survey.loader.why_not(project, omission))).unwrap_or_default();
+        reasons.push(format!(
+            "Not at launch when {} starts in {}{why}.",
+            survey.client().title,
+            project.display(here.folder)
+        ));
+    }
+    if here.missed_on_linux.contains(&id) {
+        reasons.push("Not so on Linux, where a name on the way to it differs in letter case or Unicode form.".into());
     }
     reasons.dedup();
     reasons

@@ -1,21 +1,24 @@
-//! `loadlint context` agrees with every recording of a real client. No client is needed.
+//! `loadlint context` agrees with every recording of a real client, and no other command is more hopeful than one.
+//! No client is needed.
 
 use std::collections::HashSet;
 
 use crate::support::case::{self, Case};
+use crate::support::hopes::Session;
 use crate::support::load::{Load, Status, When, difference, difference_in_order};
+use crate::support::loadlint::Prediction;
 use crate::support::scratch::Scratch;
-use crate::support::{Result, loadlint, parallel};
+use crate::support::{Result, parallel};
 
 fn disagreement(case: &Case) -> Result<Option<String>> {
     let scratch = Scratch::new(case)?;
     let recorded = scratch.expected(case.recorded_loads()?);
-    Ok(difference_in_order(case.ordered, ("recorded", &recorded), ("loadlint", &loadlint::context(case, &scratch)?)))
+    Prediction::of(case, &scratch)?.disagreement(case, &scratch, case.ordered, &recorded)
 }
 
 /// `CASE=import/` narrows the run to the names that contain that text.
 #[test]
-fn context_agrees_with_every_recorded_case() {
+fn loadlint_agrees_with_every_recorded_case() {
     let filter = std::env::var("CASE").unwrap_or_default();
     let mut cases = case::recorded().unwrap();
     cases.retain(|case| case.name.contains(&filter));
@@ -28,6 +31,25 @@ fn context_agrees_with_every_recorded_case() {
     });
     let failures: Vec<String> = outcomes.into_iter().flatten().collect();
     assert!(failures.is_empty(), "{}\n\n{} of {} cases fail", failures.join("\n"), failures.len(), cases.len());
+}
+
+#[test]
+fn a_false_hope_is_noticed_in_each_command() {
+    let files = [("CLAUDE.md".into(), "a".into()), ("sub/CLAUDE.md".into(), "one\ntwo".into())].into();
+    let case = Case { files, client: "2.1.358".into(), ..Case::default() };
+    let scratch = Scratch::new(&case).unwrap();
+    let hopes = |loads: &[Load]| {
+        Session { case: &case, scratch: &scratch, profile: "200k", loads, root: &scratch.root }.false_hopes().unwrap()
+    };
+    let root = Load::new("CLAUDE.md".into(), When::Launch, Status::Whole, "a");
+    assert_eq!(hopes(std::slice::from_ref(&root)), None);
+
+    let nothing_came = hopes(&[]).unwrap();
+    assert!(nothing_came.contains("`report` says launch") && nothing_came.contains("`show` says launch"));
+    let cut = hopes(&[root, Load::new("sub/CLAUDE.md".into(), When::Demand, Status::Prefix, "one")]).unwrap();
+    for words in ["`report` says demand, whole", "`show` says demand, whole", "`check` is silent"] {
+        assert!(cut.contains(words), "{cut}");
+    }
 }
 
 #[test]

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::sandbox::{LOADLINT, Run, Sandbox, prose, scoped, text};
 use crate::support::case::{self, Case};
-use crate::support::load::{Status, difference_in_order};
+use crate::support::load::Status;
 use crate::support::scratch::Scratch;
 use crate::support::{disk, loadlint};
 
@@ -43,8 +43,8 @@ fn context_follows_the_disk_that_it_is_on() {
     }
     for case in recorded_cases() {
         let scratch = Scratch::new(&case).unwrap();
-        let (recorded, predicted) = (case.recorded_loads().unwrap(), loadlint::context(&case, &scratch).unwrap());
-        let difference = difference_in_order(case.ordered, ("recorded", recorded), ("loadlint", &predicted));
+        let predicted = loadlint::Prediction::of(&case, &scratch).unwrap();
+        let difference = predicted.disagreement(&case, &scratch, case.ordered, case.recorded_loads().unwrap()).unwrap();
         assert_eq!(difference, None, "{}", case.name);
     }
 }

@@ -22,6 +22,7 @@ mod docs;
 mod fix;
 mod guard;
 mod hook_managers;
+mod hooks_and_starts;
 mod payloads;
 mod rules;
 mod secrets;

@@ -1,9 +1,10 @@
 //! One case put to its real client, and the answer held against the recording or against loadlint.
 
+use crate::support::Result;
 use crate::support::case::Case;
 use crate::support::load::{Load, difference_in_order};
+use crate::support::loadlint::Prediction;
 use crate::support::scratch::Scratch;
-use crate::support::{Result, loadlint};
 use crate::{claude, codex};
 
 fn observe(case: &Case, scratch: &Scratch) -> Result<Vec<Load>> {
@@ -30,13 +31,12 @@ pub fn compare(case: &Case) -> Result<Comparison> {
         return Err(format!("{path:?} is to be touched, but is not a file in the tree").into());
     }
     // loadlint goes first, because the client writes to HOME.
-    let predicted = loadlint::context(case, &scratch);
+    let predicted = Prediction::of(case, &scratch);
     let seen = observe(case, &scratch)?;
-    let ordered = case.has_defined_order();
-    let disagreement = match predicted {
-        Ok(predicted) => difference_in_order(ordered, ("client", &seen), ("loadlint", &predicted)),
-        Err(error) => Some(format!("  {error}")),
-    };
+    let ordered = case.has_defined_order() && claude::hooks::have_defined_order(case);
+    let disagreement = predicted
+        .and_then(|predicted| predicted.disagreement(case, &scratch, ordered, &seen))
+        .unwrap_or_else(|error| Some(format!("  {error}")));
     let mut loads = scratch.recordable(seen);
     if !ordered {
         loads.sort();

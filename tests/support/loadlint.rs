@@ -1,15 +1,21 @@
 //! Asks the loadlint binary about a case, as a user would.
 
+use std::path::PathBuf;
+use std::process::Command;
+
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 
 use super::Result;
 use super::case::Case;
-use super::load::{Load, Status, When};
+use super::hopes::Session;
+use super::load::{Load, Status, When, difference_in_order};
 use super::scratch::Scratch;
 
 #[derive(Deserialize)]
 struct Context {
-    root: std::path::PathBuf,
+    profile: String,
+    root: PathBuf,
     files: Vec<File>,
 }
 
@@ -21,29 +27,65 @@ struct File {
     text: String,
 }
 
-/// What `loadlint context` says that the case's session receives.
-pub fn context(case: &Case, scratch: &Scratch) -> Result<Vec<Load>> {
+/// What `loadlint context` says that a case's session receives.
+pub struct Prediction {
+    root: PathBuf,
+    profile: String,
+    loads: Vec<Load>,
+}
+
+impl Prediction {
+    pub fn of(case: &Case, scratch: &Scratch) -> Result<Self> {
+        let mut command = scratch.command(env!("CARGO_BIN_EXE_loadlint"));
+        command.arg("context");
+        if !case.is_codex() {
+            command.args(["--model", &case.model]);
+        }
+        for folder in &case.add_dirs {
+            command.arg("--add-dir").arg(scratch.path(folder));
+        }
+        for path in &case.touch {
+            command.arg("--touch").arg(scratch.path(path));
+        }
+        let context: Context = answer(case, command, &[0])?;
+        let load = |file: File| {
+            Load::new(scratch.relative(&context.root.join(&file.path)), file.when, file.status, &file.text)
+        };
+        // The other commands have no profile for an unusual window, and leave it to the tightest one.
+        let profile = if context.profile.starts_with("window-") { "200k".into() } else { context.profile };
+        Ok(Self { profile, loads: context.files.into_iter().map(load).collect(), root: context.root })
+    }
+
+    /// How `context` departs from the client's `loads`, or else where another command promises more than they hold.
+    pub fn disagreement(
+        &self,
+        case: &Case,
+        scratch: &Scratch,
+        is_ordered: bool,
+        loads: &[Load],
+    ) -> Result<Option<String>> {
+        match difference_in_order(is_ordered, ("client", loads), ("loadlint", &self.loads)) {
+            None => Session { case, scratch, profile: &self.profile, loads, root: &self.root }.false_hopes(),
+            difference => Ok(difference),
+        }
+    }
+}
+
+/// The JSON of a command that is run in the case's start folder.
+pub fn ask<T: DeserializeOwned>(case: &Case, scratch: &Scratch, args: &[&str]) -> Result<T> {
     let mut command = scratch.command(env!("CARGO_BIN_EXE_loadlint"));
-    command.args(["context", "--format", "json"]);
-    if case.is_codex() {
-        command.args(["--profile", "codex"]);
-    } else {
-        command.args(["--model", &case.model, "--client", &case.client]);
-    }
-    for folder in &case.add_dirs {
-        command.arg("--add-dir").arg(scratch.path(folder));
-    }
-    for path in &case.touch {
-        command.arg("--touch").arg(scratch.path(path));
-    }
+    command.args(args);
+    // With 2, a command still prints what it found, besides naming a file that it could not use.
+    answer(case, command, &[0, 1, 2])
+}
+
+fn answer<T: DeserializeOwned>(case: &Case, mut command: Command, statuses: &[i32]) -> Result<T> {
+    command.args(["--format", "json"]);
+    command.args(if case.is_codex() { ["--profile", "codex"] } else { ["--client", &case.client] });
     let output = command.output()?;
-    if !output.status.success() {
-        let message = String::from_utf8_lossy(&output.stderr);
-        return Err(format!("loadlint failed ({}): {}", output.status, message.trim()).into());
+    if output.stdout.is_empty() || !output.status.code().is_some_and(|code| statuses.contains(&code)) {
+        let (name, message) = (command.get_args().next().unwrap_or_default(), String::from_utf8_lossy(&output.stderr));
+        return Err(format!("loadlint {} failed ({}): {}", name.display(), output.status, message.trim()).into());
     }
-    let context: Context =
-        serde_json::from_slice(&output.stdout).map_err(|error| format!("loadlint's output: {error}"))?;
-    let load =
-        |file: File| Load::new(scratch.relative(&context.root.join(&file.path)), file.when, file.status, &file.text);
-    Ok(context.files.into_iter().map(load).collect())
+    Ok(serde_json::from_slice(&output.stdout).map_err(|error| format!("loadlint's output: {error}"))?)
 }

@@ -5,6 +5,7 @@
 
 pub mod case;
 pub mod disk;
+pub mod hopes;
 pub mod load;
 pub mod loadlint;
 pub mod parallel;

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::Path;
 
 use crate::clients::claude::{self, CLAUDE_FOLDER, ClaudeProject, Folder};
-use crate::model::{Delivery, FileId, Loader, Moment, Profile, Project, Scenario, StartAt};
+use crate::model::{Delivery, FileId, Loader, Moment, Origin, Profile, Project, Scenario, StartAt};
 use crate::paths;
 
 pub struct Sessions<'p> {
@@ -55,7 +55,9 @@ impl<'p> Sessions<'p> {
         scenario.moments.retain(|moment| *moment == in_start || is_at_base(moment));
         let (mut occasions, mut always) = (BTreeMap::new(), Vec::new());
         loader.play(project, &scenario, &[profile], &mut |moment, outcome| {
-            let deliveries: Vec<Delivery> = always.iter().cloned().chain(outcome.deliveries).collect();
+            // A hook prints a file by its name, whatever the layout.
+            let loaded = outcome.deliveries.into_iter().filter(|delivery| delivery.route.origin != Origin::Hook);
+            let deliveries: Vec<Delivery> = always.iter().cloned().chain(loaded).collect();
             if moment == Moment::Launch || moment == in_start {
                 always.clone_from(&deliveries);
             }

@@ -1,5 +1,6 @@
 //! Claude Code, driven by a script that plays the model.
 
+pub mod hooks;
 mod loads;
 mod transcript;
 
@@ -94,7 +95,8 @@ pub fn observe(case: &Case, scratch: &Scratch) -> Result<Vec<Load>> {
     for folder in &case.add_dirs {
         session.command.arg("--add-dir").arg(scratch.path(folder));
     }
-    loads::find(&session.call(reads)?, scratch)
+    let transcript = session.call(reads)?;
+    Ok([hooks::find(&transcript, case, scratch)?, loads::find(&transcript, scratch)?].concat())
 }
 
 /// One streamed answer of the Messages API: the call, or a closing word.

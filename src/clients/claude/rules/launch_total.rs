@@ -1,7 +1,7 @@
 use super::{Facts, wording};
 use crate::clients::claude::ClaudeText;
 use crate::lint::{Finding, as_with_lf};
-use crate::model::Profile;
+use crate::model::{Origin, Profile};
 use crate::rule::Rule;
 use crate::text::{Chars, listed};
 
@@ -15,8 +15,8 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
         });
         let over: Vec<(&Profile, Chars, Chars)> = totals.filter(|(_, total, limit)| total > limit).collect();
         let Some(most) = over.iter().map(|(_, total, _)| *total).max() else { continue };
-        let mut sizes: Vec<_> =
-            launch.shared.iter().map(|delivery| (delivery.file, delivery.usual.whole.0 as u64)).collect();
+        let loaded = || launch.shared.iter().filter(|delivery| delivery.route.origin != Origin::Hook);
+        let mut sizes: Vec<_> = loaded().map(|delivery| (delivery.file, delivery.usual.whole.0 as u64)).collect();
         let message = format!(
             "the launch files load whole{}, and the client warns about their total: {}",
             wording::when_started_in(facts, launch.start),
@@ -30,7 +30,7 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
             "give `paths` to the rules that only some files need. The largest: {}",
             wording::largest(facts, &mut sizes)
         );
-        let texts = launch.shared.iter().filter_map(|it| project[it.file].document()).map(|document| document.text());
+        let texts = loaded().filter_map(|it| project[it.file].document()).map(|document| document.text());
         let size = texts.fold(most.0, as_with_lf);
         let finding = Finding::new(Rule::LaunchTotal, &project[sizes[0].0].path, message, help);
         findings.push(finding.on(over.iter().map(|(profile, ..)| *profile)).owned_by(launch.start).sized(size));

@@ -26,8 +26,8 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
 
 fn for_launch(facts: &Facts, unit: Unit, limit: u64) -> Option<Finding> {
     let sizes_at = |launch: &LaunchFiles| -> Vec<(FileId, u64)> {
-        let files = launch.shared.iter().map(|delivery| &facts.project[delivery.file]);
-        files.filter_map(|file| Some((file.id, unit.measure(file.document()?.text())))).collect()
+        let text = |delivery: &Delivery| facts.project.text(&facts.project[delivery.file], delivery, &delivery.usual);
+        launch.shared.iter().filter_map(|delivery| Some((delivery.file, unit.measure(&text(delivery)?)))).collect()
     };
     let launches = facts.survey.launches.iter().rev().map(|launch| (launch.start, sizes_at(launch)));
     let (start, sizes) = launches.max_by_key(|(_, sizes)| sizes.iter().map(|(_, size)| size).sum::<u64>())?;

@@ -223,7 +223,7 @@ fn stray_cause(facts: &Facts, stray: &Stray, in_use: &HashSet<&Path>) -> Option<
 
 fn omission_cause(facts: &Facts, omission: &Omission, links_as_text: &BTreeMap<FileId, PathBuf>) -> Option<Cause> {
     let (reference, project) = (omission.reference, facts.project);
-    let is_loaded = reference.file().is_some_and(|id| facts.survey.reaches(id));
+    let is_loaded = reference.file().is_some_and(|id| facts.survey.every_arrival(id).next().is_some());
     match omission.reason {
         _ if is_loaded || reference.is_secret => None,
         Reason::NoFile | Reason::External if omission.mention.is_none() => entry_cause(omission),

@@ -30,6 +30,7 @@ pub(super) fn why_loaded(project: &ClaudeProject, delivery: &Delivery) -> String
             Origin::User => "the user's own file".into(),
             Origin::UserRule => "a rule of the user's with no `paths`".into(),
             Origin::Memory => "auto memory's index".into(),
+            Origin::Hook => super::hooks::why_loaded(project, delivery),
             _ if is_launch && !paths::is_within(route.folder, &project.starts[0].folder) && is_added() => {
                 "its folder is given to --add-dir".into()
             }

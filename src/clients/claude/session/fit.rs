@@ -44,7 +44,9 @@ impl SizeRule {
                 let text = document.text();
                 let lines =
                     text.match_indices('\n').nth(limits().memory_lines - 1).map_or(text, |(end, _)| &text[..end]);
-                cut_after(document, up_to_cap(lines, limits().memory_chars).len(), when, Status::Prefix)
+                let fate = cut_after(document, up_to_cap(lines, limits().memory_chars).len(), when, Status::Prefix);
+                let kept = fate.cut.map_or(text, |cut| &text[..cut.kept]);
+                Fate { loaded: Chars::of(&as_memory(kept)), whole: Chars::of(&as_memory(text)), ..fate }
             }
             _ => Fate::whole(when, document.chars()),
         };
@@ -106,11 +108,12 @@ pub(super) fn received_text<'p>(document: &'p Document, limit: Limit, fate: &Fat
         Limit::None | Limit::Shared { .. } => text.into(),
         Limit::Cap => defuse_tags(text),
         Limit::Preview => defuse_reminders(text),
-        Limit::Lines => {
-            let with_lf = text.replace("\r\n", "\n").replace(['\r', '\u{2028}', '\u{2029}'], "\n");
-            // The client quotes every line of a memory with one `> `, which swallows those that the line had.
-            let unquoted: Vec<&str> = with_lf.split('\n').map(|line| line.trim_start_matches("> ")).collect();
-            defuse_tags(&unquoted.join("\n")).into_owned().into()
-        }
+        Limit::Lines => defuse_tags(&as_memory(text)).into_owned().into(),
     }
+}
+
+/// The client ends every line of a memory with LF, and quotes it with one `> `, which swallows those that it had.
+fn as_memory(text: &str) -> String {
+    let with_lf = text.replace("\r\n", "\n").replace(['\r', '\u{2028}', '\u{2029}'], "\n");
+    with_lf.split('\n').map(|line| line.trim_start_matches("> ")).collect::<Vec<_>>().join("\n")
 }

@@ -6,6 +6,7 @@ mod explain;
 mod fit;
 mod gather;
 mod heaviest;
+mod hooks;
 mod launch;
 mod touch;
 
@@ -15,10 +16,13 @@ use std::path::Path;
 
 pub use self::fit::{fate_under_cap, preview};
 pub use self::heaviest::heaviest_touches;
+pub use self::hooks::HookOutput;
 use self::launch::Launch;
+use super::settings::Event;
 use super::{CLIENT, ClaudeProject, ClaudeText, limits};
 use crate::model::{
-    Client, Delivery, Fate, File, FileId, Files, Loader, Moment, Omission, Outcome, Profile, Scenario, StartAt, Usage,
+    Client, Delivery, Fate, File, FileId, Files, Loader, Moment, Omission, Origin, Outcome, Profile, Scenario, StartAt,
+    Usage, When,
 };
 use crate::paths;
 use crate::text::Chars;
@@ -44,7 +48,14 @@ impl Loader for ClaudeProject {
             let below = later.iter().take_while(|folder| paths::is_within(start, &folder.path));
             moments.extend(below.map(|folder| Moment::TouchAnyIn(&folder.path)));
         }
+        if hooks::of_start(self, start).iter().any(|hook| hook.event == Event::Restart) {
+            moments.push(Moment::Restart);
+        }
         moments
+    }
+
+    fn has_personal_settings(&self) -> bool {
+        self.starts.iter().flat_map(|start| &start.hooks).any(|hook| hook.is_personal())
     }
 
     fn play<'p>(
@@ -54,7 +65,9 @@ impl Loader for ClaudeProject {
         profiles: &[&'p Profile],
         take: &mut dyn FnMut(Moment<'p>, Outcome<'p>),
     ) {
-        let (launch, outcome) = Launch::play(self, scenario.start, scenario.with_personal, profiles);
+        let (launch, mut outcome) = Launch::play(self, scenario.start, scenario.with_personal, profiles);
+        let printed = |when| hooks::deliveries(self, scenario.start, scenario.with_personal, when);
+        outcome.deliveries.splice(..0, printed(When::Launch));
         take(Moment::Launch, outcome);
         let mut session = launch.session();
         for &moment in &scenario.moments {
@@ -63,6 +76,7 @@ impl Loader for ClaudeProject {
             }
             let outcome = match moment {
                 Moment::Launch => Outcome::default(),
+                Moment::Restart => Outcome { deliveries: printed(When::Demand), ..Outcome::default() },
                 Moment::Touch(file) => session.touch(file),
                 Moment::TouchAnyIn(folder) => session.touch_any_in(folder),
             };
@@ -71,7 +85,11 @@ impl Loader for ClaudeProject {
     }
 
     fn text<'p>(&self, file: &'p File, delivery: &Delivery, fate: &Fate) -> Option<Cow<'p, str>> {
-        Some(fit::received_text(file.document()?, delivery.limit, fate))
+        let document = file.document()?;
+        Some(match delivery.route.origin {
+            Origin::Hook => hooks::received_text(document, fate),
+            _ => fit::received_text(document, delivery.limit, fate),
+        })
     }
 
     fn why_loaded(&self, _: &Files, delivery: &Delivery) -> String {

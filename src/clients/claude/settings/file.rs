@@ -6,6 +6,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::Exclude;
+use super::hook::HookSettings;
 use crate::clients::claude::CLIENT;
 use crate::error::Error;
 use crate::model::{Reader, Variables};
@@ -87,8 +88,7 @@ pub(super) struct Values {
     pub memory_folder: Option<String>,
     pub agents_mode: Option<AgentsMode>,
     pub agents_plugin: Option<bool>,
-    /// The event and the command of each hook whose plain output goes to the model.
-    pub context_hooks: Vec<(&'static str, String)>,
+    pub hooks: HookSettings,
 }
 
 impl SettingsFile {
@@ -174,12 +174,6 @@ impl Values {
         let string = |value: &Value| value.as_str().map(str::to_owned);
         let mode =
             AGENTS_PLUGIN_IDS.iter().find_map(|id| json["pluginConfigs"][id]["options"]["instructionFiles"].as_str());
-        let hooks_on = |event: &'static str| {
-            let hooks = items(&json["hooks"][event]).flat_map(|group| items(&group["hooks"]));
-            hooks
-                .filter(|hook| hook["type"] == "command")
-                .filter_map(move |hook| Some((event, string(&hook["command"])?)))
-        };
         Self {
             excludes: items(&json["claudeMdExcludes"])
                 .filter_map(string)
@@ -201,7 +195,7 @@ impl Values {
                 _ => AgentsMode::Fallback,
             }),
             agents_plugin: AGENTS_PLUGIN_IDS.iter().find_map(|id| json["enabledPlugins"][id].as_bool()),
-            context_hooks: ["SessionStart", "UserPromptSubmit"].into_iter().flat_map(hooks_on).collect(),
+            hooks: HookSettings::of(json),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Claude Code's settings, as far as they decide what loads.
 
+mod cat;
 mod exclude;
 mod file;
 mod hook;
@@ -12,7 +13,7 @@ use std::sync::Arc;
 
 pub use exclude::Exclude;
 pub use file::{AgentsMode, Fault, SettingsFile};
-pub use hook::CatHook;
+pub use hook::{CatHook, Event};
 pub use hook_switch::HookSwitches;
 
 use self::read_rules::ReadRules;
@@ -126,8 +127,9 @@ impl<'a> SettingsReader<'a> {
             self.merge(user.as_ref(), counted, &folder, reader.finder)
         };
         let (own, shared) = (merge(true), merge(false));
-        let hooks = project.iter().flat_map(|file| hook::cat_hooks(reader, file, &folder)).collect();
-        Start { folder, files: user.into_iter().chain(project).collect(), own, shared, hooks }
+        let files: Vec<_> = user.into_iter().chain(project).collect();
+        let hooks = hook::cat_hooks(reader, &files, &folder);
+        Start { folder, files, own, shared, hooks }
     }
 
     /// The user's settings can themselves move the folder that they are read from.
