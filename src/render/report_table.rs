@@ -167,7 +167,9 @@ pub(super) fn foot(report: &Report) -> Vec<String> {
         let limits =
             totals.iter().filter_map(|(_, (profile, total))| Some(format!("{} on {}", total.limit?, profile.name)));
         lines.extend(total.limit.map(|_| format!("It warns past {}.", listed(limits, usize::MAX))));
-        let passing = totals.iter().filter(|(_, (_, total))| total.limit.is_some_and(|limit| total.chars > limit));
+        let passing = totals.iter().filter(|(_, (_, total))| {
+            total.limit.is_some_and(|limit| total.chars.max(total.counted_chars.unwrap_or_default()) > limit)
+        });
         lines.extend(passing.filter_map(|(_, (profile, total))| {
             let counted = total.counted_chars.filter(|&counted| counted != total.chars)?;
             Some(format!(

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::sandbox::{Sandbox, prose, text};
+use crate::sandbox::{Sandbox, prose, scoped, text};
 
 const SETTINGS: &str = ".claude/settings.json";
 const NONE: [&str; 0] = [];
@@ -117,6 +117,14 @@ fn the_working_folder_counts_as_a_start() {
 
     sandbox.write("loadlint.toml", "start-folders = [\"web\"]");
     assert_eq!(sandbox.run_in("web", &["check", "--format", "json"]).json(), sandbox.json(&["check"]));
+}
+
+#[test]
+fn an_import_of_a_rule_that_loads_anyway_is_not_dropped() {
+    let sandbox = Sandbox::new(&[("CLAUDE.md", "@.claude/rules/a.md"), (".claude/rules/a.md", "a"), ("web/x", "")]);
+    assert_eq!(findings_in(&sandbox, "web", &[]), NONE);
+    sandbox.write(".claude/rules/a.md", scoped("web", "a"));
+    assert!(findings_in(&sandbox, "web", &[]).contains(&"warning external-import CLAUDE.md".into()));
 }
 
 #[test]

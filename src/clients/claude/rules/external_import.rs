@@ -35,7 +35,20 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
     // All the linked rules of one folder have one cause.
     let dropped = dropped
         .filter(|it| it.reference.file().is_some() && (it.mention.is_some() || linked_rules.insert(it.route.folder)));
+    let dropped = dropped.filter(|omission| !loads_as_a_rule(facts, omission));
     outside.chain(dropped.filter_map(|omission| dropped_by_start(facts, omission))).collect()
+}
+
+/// Whether the target of a dropped import is a rule that the same session gets anyway, and no later.
+fn loads_as_a_rule(facts: &Facts, omission: &Omission) -> bool {
+    let arrivals = omission.reference.file().into_iter().flat_map(|file| facts.survey.arrivals(file));
+    arrivals.map(|delivery| &delivery.route).any(|route| {
+        let is_own_entry =
+            route.origin.is_rule() && route.importers.is_empty() && route.entry.path == omission.reference.path;
+        // A scope holds for what a rule imports, but not for what a CLAUDE.md does.
+        let is_as_early = route.scope.is_empty() || omission.route.origin.is_rule();
+        omission.mention.is_some() && is_own_entry && is_as_early && paths::is_within(route.folder, omission.start)
+    })
 }
 
 fn dropped_by_start(facts: &Facts, omission: &Omission) -> Option<Finding> {
