@@ -4,7 +4,7 @@ use serde_json::json;
 
 use crate::sandbox::{Sandbox, prose, text};
 
-fn bytes(count: usize) -> String {
+pub fn bytes(count: usize) -> String {
     "1234567\n".repeat(count / 8)
 }
 

@@ -2,13 +2,10 @@
 
 use serde_json::json;
 
+use crate::codex::bytes;
 use crate::sandbox::{Sandbox, prose, text};
 
 const NONE: [&str; 0] = [];
-
-fn bytes(count: usize) -> String {
-    "1234567\n".repeat(count / 8)
-}
 
 /// Each line under "Not loaded" for a session that starts in `folder`.
 fn not_loaded(sandbox: &Sandbox, folder: &str) -> Vec<String> {
@@ -69,7 +66,9 @@ fn a_file_inside_dot_codex_is_reported_unless_its_text_arrives() {
 
 #[test]
 fn a_name_in_lower_case_is_reported_once() {
-    let sandbox = Sandbox::new(&[("agents.md", "a"), ("docs/agents.md", "A page about agents.")]);
+    let sandbox = Sandbox::new(&[("docs/agents.md", "A page about agents.")]);
+    assert_eq!(sandbox.json(&["check"])["profiles"], json!(["200k", "1m", "1m-4.6"]));
+    sandbox.write("agents.md", "a");
     assert_eq!(sandbox.findings(&[]), ["warning unloaded-file agents.md:1"]);
     sandbox.write("CLAUDE.md", "@agents.md");
     assert_eq!(sandbox.findings(&[]), ["warning unloaded-file agents.md:1"]);

@@ -24,6 +24,8 @@ pub(super) struct CodexProject {
     pub misplaced: Vec<Reference>,
     /// The files of start folders whose names differ from one of Codex's only in letter case, each with the right name.
     pub miscased: Vec<(PathBuf, &'static str)>,
+    /// The files which suggest that people use Codex. A page such as `docs/agents.md` does not.
+    pub signs_of_use: Vec<PathBuf>,
     /// Whether a start folder has a `.codex` folder, which only people who use Codex make. A file of that name says
     /// nothing about the team.
     pub has_own_folder: bool,
@@ -31,64 +33,83 @@ pub(super) struct CodexProject {
 
 impl CodexProject {
     pub fn read(reader: &mut Reader, request: &Request, starts: &[PathBuf]) -> Result<Self> {
-        let (finder, tree) = (reader.finder, reader.finder.tree);
-        let (mut configs, access, trusted_folders, user_files);
-        if let Some(machine) = request.machine {
-            configs = Configs::of_machine(reader, machine, &starts[0])?;
-            let trust = Trust::new(finder, &configs, &starts[0]);
-            (access, trusted_folders) = (trust.access(), trust.trusted_folders());
-            let home = config::user_folder(machine, &starts[0]);
-            user_files =
-                [OVERRIDE_MD, AGENTS_MD].iter().filter_map(|name| reader.plain_file(&home.join(name))).collect();
-        } else {
-            // A team trusts its own project.
-            (configs, user_files) = (Configs::default(), Vec::new());
-            access = Access::From { root: tree.root().to_owned(), marker: None };
-            trusted_folders = request.folders_holding(tree, &[FOLDER]);
-        }
-        for folder in &trusted_folders {
-            configs.add_folder(reader, folder);
-        }
+        let tree = reader.finder.tree;
+        let (configs, access) = read_configs(reader, request, &starts[0])?;
+        let home = request.machine.map(|machine| config::user_folder(machine, &starts[0]));
+        let in_home = home.iter().flat_map(|home| [home.join(OVERRIDE_MD), home.join(AGENTS_MD)]);
+        let user_files = in_home.filter_map(|path| reader.plain_file(&path)).collect();
+        let entries = read_entries(reader, request, &configs.every_name(), starts);
 
-        let names = configs.every_name();
-        let mut entries = HashMap::new();
-        for folder in request.folders_holding(tree, &names) {
-            if is_tools_folder(&folder) && !starts.iter().any(|start| paths::is_within(&folder, start)) {
-                continue;
-            }
-            let found: Vec<Reference> = names.iter().filter_map(|name| entry(reader, &folder, name)).collect();
-            if !found.is_empty() {
-                entries.insert(folder, found);
-            }
-        }
+        let own_folders: Vec<PathBuf> = starts.iter().filter_map(|start| own_folder(reader, start)).collect();
+        let unread = own_folders.iter().filter(|folder| folder.ends_with(FOLDER) && !entries.contains_key(*folder));
+        let misplaced: Vec<Reference> = unread.filter_map(|folder| entry(reader, folder, AGENTS_MD)).collect();
+        let miscased: Vec<_> = starts.iter().flat_map(|start| miscased(tree, start)).collect();
 
-        let own_folders = starts.iter().filter_map(|start| match finder.entry(start, FOLDER.as_ref())? {
-            Ok(Resolved::Found(real, Kind::Folder)) => Some(real),
-            _ => None,
-        });
-        let own_folders: Vec<PathBuf> = own_folders.collect();
-        let not_on_the_way =
-            own_folders.iter().filter(|folder| folder.ends_with(FOLDER) && !entries.contains_key(*folder));
-        let misplaced = not_on_the_way.filter_map(|folder| entry(reader, folder, AGENTS_MD)).collect();
-
-        let miscased = starts.iter().flat_map(|start| miscased(tree, start)).collect();
-
-        let mut others: BTreeSet<&Path> = entries.keys().map(PathBuf::as_path).chain(configs.folders()).collect();
-        for start in starts {
-            others.remove(start.as_path());
-        }
-        let starts = starts.iter().cloned().chain(others.into_iter().map(Path::to_owned)).collect();
+        let is_spelled_so = |path: &&PathBuf| tree.listing().is_none_or(|listing| listing.node(path).is_some());
+        let found = entries.values().flatten().chain(&misplaced).map(|entry| &entry.path).filter(is_spelled_so);
         Ok(Self {
+            signs_of_use: found.chain(miscased.iter().map(|(path, _)| path)).cloned().collect(),
+            has_own_folder: !own_folders.is_empty(),
+            starts: followed_by(starts, entries.keys().map(PathBuf::as_path).chain(configs.folders()).collect()),
             configs,
             access,
             user_files,
             entries,
-            starts,
             misplaced,
             miscased,
-            has_own_folder: !own_folders.is_empty(),
         })
     }
+}
+
+/// Without a machine, nothing says whether the project is trusted. It is taken to be, as it is by its own team.
+fn read_configs(reader: &mut Reader, request: &Request, start: &Path) -> Result<(Configs, Access)> {
+    let tree = reader.finder.tree;
+    let mut configs = Configs::default();
+    let (access, trusted_folders) = if let Some(machine) = request.machine {
+        configs = Configs::of_machine(reader, machine, start)?;
+        let trust = Trust::new(reader.finder, &configs, start);
+        (trust.access(), trust.trusted_folders())
+    } else {
+        (Access::From { root: tree.root().to_owned(), marker: None }, request.folders_holding(tree, &[FOLDER]))
+    };
+    for folder in &trusted_folders {
+        configs.add_folder(reader, folder);
+    }
+    Ok((configs, access))
+}
+
+fn read_entries(
+    reader: &mut Reader,
+    request: &Request,
+    names: &[&str],
+    starts: &[PathBuf],
+) -> HashMap<PathBuf, Vec<Reference>> {
+    let mut entries = HashMap::new();
+    for folder in request.folders_holding(reader.finder.tree, names) {
+        if is_tools_folder(&folder) && !starts.iter().any(|start| paths::is_within(&folder, start)) {
+            continue;
+        }
+        let found: Vec<Reference> = names.iter().filter_map(|name| entry(reader, &folder, name)).collect();
+        if !found.is_empty() {
+            entries.insert(folder, found);
+        }
+    }
+    entries
+}
+
+/// The real path of a folder's `.codex`, if that is a folder.
+fn own_folder(reader: &Reader, folder: &Path) -> Option<PathBuf> {
+    match reader.finder.entry(folder, FOLDER.as_ref())? {
+        Ok(Resolved::Found(real, Kind::Folder)) => Some(real),
+        _ => None,
+    }
+}
+
+fn followed_by(starts: &[PathBuf], mut others: BTreeSet<&Path>) -> Vec<PathBuf> {
+    for start in starts {
+        others.remove(start.as_path());
+    }
+    starts.iter().cloned().chain(others.into_iter().map(Path::to_owned)).collect()
 }
 
 /// Nobody starts Codex in such a folder, unless the project says so.

@@ -21,8 +21,7 @@ impl Loader for CodexProject {
     }
 
     fn usage(&self, is_excluded: &dyn Fn(&Path) -> bool) -> Usage {
-        let paths = self.entries.values().flatten().chain(&self.misplaced).map(|entry| &entry.path);
-        let has_files = paths.chain(self.miscased.iter().map(|(path, _)| path)).any(|path| !is_excluded(path));
+        let has_files = self.signs_of_use.iter().any(|path| !is_excluded(path));
         match (has_files, self.has_own_folder) {
             (false, _) => Usage::Unused,
             (true, false) => Usage::Possible,

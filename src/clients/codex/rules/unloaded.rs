@@ -50,7 +50,8 @@ fn misplaced(facts: &Facts, codex: &CodexProject, entry: &Reference) -> Option<F
         return None;
     }
     let message = format!("Codex does not load this: it looks for {AGENTS_MD} beside {FOLDER}, not inside it");
-    let help = format!("move its text into {}", facts.project.display(&start.join(AGENTS_MD)));
+    let right_place = facts.project.display(&start.join(AGENTS_MD));
+    let help = format!("move its text into {right_place}, or tell Codex there in words to read {named}");
     Some(Finding::new(Rule::UnloadedFile, &entry.path, message, help))
 }
 
