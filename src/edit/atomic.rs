@@ -7,7 +7,7 @@ use std::fs::{self, File, OpenOptions};
 use std::io::{self, ErrorKind, Write};
 use std::path::Path;
 
-use tempfile::{Builder, NamedTempFile};
+use tempfile::{Builder, NamedTempFile, PersistError};
 
 use super::{Change, access, linked};
 use crate::error::{Error, Result};
@@ -40,10 +40,21 @@ pub(super) fn apply(change: &Change, original: Option<&Path>, temporary_name: &s
     let temporary = filled(folder, temporary_name, &change.after, model).map_err(failed)?;
     // An editor takes no lock, so look again as late as possible.
     check(change)?;
-    let renamed = if change.before.is_some() { temporary.persist(path) } else { temporary.persist_noclobber(path) };
+    let renamed = if change.before.is_some() { temporary.persist(path) } else { persist_as_new(temporary, path) };
     renamed.map_err(|failure| failed(failure.error))?;
     sync_folder(folder);
     Ok(())
+}
+
+/// Renames a file to a name that nothing has.
+///
+/// Some disks, such as exFAT, have no hard links and no rename that refuses to replace. There, one last look must do.
+fn persist_as_new(temporary: NamedTempFile, path: &Path) -> std::result::Result<File, PersistError> {
+    temporary.persist_noclobber(path).or_else(|failure| {
+        let is_unsupported = matches!(failure.error.kind(), ErrorKind::PermissionDenied | ErrorKind::Unsupported);
+        let is_free = path.symlink_metadata().is_err_and(|cause| cause.kind() == ErrorKind::NotFound);
+        if is_unsupported && is_free { failure.file.persist(path) } else { Err(failure) }
+    })
 }
 
 /// Reverses a change, unless the file was edited after it.
