@@ -65,7 +65,8 @@ pub fn judge(
     let findings = Site { tree: &tree, ..site }.findings(&survey, &[]);
     let new = new_findings(subject, &pieces, &findings);
     // A pattern that can match nothing breaks the promise too, but its finding says how to mend it.
-    if !new.iter().any(|finding| finding.rule == Rule::DeadScope && !is_expected(subject, finding, promise)) {
+    let is_dead = |finding: &&Finding| finding.rule == Rule::DeadScope && !is_expected(subject, finding, promise);
+    if !(matches!(promise, Promise::Scoped { .. }) && new.iter().any(is_dead)) {
         promise.ensure_kept(subject, sessions, &project, &pieces)?;
     }
     if carry_suppressions(original, &mut pieces, &new) {
