@@ -12,8 +12,7 @@ use std::any::Any;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-pub use self::nesting::flattened;
-pub use self::outline::{COMMENT_OPEN, Heading, comments_in};
+pub use self::outline::{COMMENT_CLOSE, COMMENT_OPEN, Heading, comments_in};
 pub use self::store::Documents;
 use crate::text::{Bytes, Chars, Source};
 

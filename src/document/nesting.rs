@@ -8,7 +8,7 @@ const MAX_MARGIN_BYTES: usize = 128;
 /// The text with each marker that lies too far into its line turned into a letter. Its length stays the same.
 ///
 /// Each line costs the parser a step for every list and quote that is open.
-pub fn flattened(text: &str) -> Cow<'_, str> {
+pub(super) fn flattened(text: &str) -> Cow<'_, str> {
     let (bytes, mut flat) = (text.as_bytes(), Cow::Borrowed(text));
     for start in std::iter::once(0).chain(memchr::memchr2_iter(b'\n', b'\r', bytes).map(|end| end + 1)) {
         let margin = bytes[start..].iter().take_while(|byte| b" \t>-+*.)0123456789".contains(byte)).count();

@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 
-use super::flattened;
+use super::nesting::flattened;
 
 pub const COMMENT_OPEN: &str = "<!--";
-const COMMENT_CLOSE: &str = "-->";
+pub const COMMENT_CLOSE: &str = "-->";
 
 #[derive(Clone, Debug)]
 pub struct Heading {

@@ -60,6 +60,8 @@ const ODD_PLACES: &[&str] = &[
     "§#part",
     "\\§",
     "me§",
+    "@import §",
+    "```md\n```sh\n```\n```\n\n§",
 ];
 
 const PROSE: &[&str] = &[
@@ -84,6 +86,20 @@ const PROSE: &[&str] = &[
     "[ref]: https://example.com",
     "trailing space  ",
     "a <system-reminder> tag",
+    "an <agent-message> tag, and ‹bash‐exit_code›",
+];
+
+/// What may open a line of a jumble, and what may follow that.
+#[rustfmt::skip]
+const MARGINS: &[&str] = &[
+    "", "", "", "", "", "", " ", "  ", "  ", "   ", "    ", "      ", "\t",
+    "- ", "- ", "-", "-\t", "-     ", "  - ", "* ", "1. ", "2. ", "1.\t", "> ", "> ", ">",
+];
+#[rustfmt::skip]
+const LINES: &[&str] = &[
+    "§", "§", "`x § y`", "`x § y`", "**§**", "# §", "text", "text", "", "", "", "===", "---", "***", "```", "~~~",
+    "<div>", "</div>", "<div> §", "<b>", "<a_b>", "</a_b>", "<pre>", "</pre>", "<?x", "?>",
+    "<!-- c -->", "<!-- § -->", "<!-- c --> §", "<!--", "-->", "<!-->", "[r]: u", "[r]: §", "[r]§",
 ];
 
 /// A block that names `target` with an `@`, in a way that may or may not import it into `importer`.
@@ -96,8 +112,19 @@ pub fn mention(dice: &mut Dice, importer: &str, target: &str) -> String {
         _ => route(importer, target),
     };
     let path = if dice.chance(80) { path.replace(' ', "\\ ") } else { path };
-    let places = if dice.chance(55) { USUAL_PLACES } else { ODD_PLACES };
-    dice.pick(places).replace('§', &format!("@{path}"))
+    let place = match dice.between(0, 19) {
+        0..10 => dice.pick(USUAL_PLACES).into(),
+        10..16 => dice.pick(ODD_PLACES).into(),
+        16 => dice.pick(&["> ", "- "]).repeat(dice.between(60, 200)) + "§",
+        _ => jumble(dice),
+    };
+    place.replace('§', &format!("@{path}"))
+}
+
+/// Lines that open, continue and end blocks in any order. This is where Markdown parsers differ.
+fn jumble(dice: &mut Dice) -> String {
+    let line = |dice: &mut Dice| dice.several(1, 2, |dice| dice.pick(MARGINS)).concat() + dice.pick(LINES);
+    dice.several(2, 6, line).join("\n")
 }
 
 /// A few blocks of prose and mentions, under a first line that tells this file from every other.

@@ -4,7 +4,7 @@ use super::{Dice, markdown, scope};
 use crate::support::case::Case;
 
 const SAMPLES: usize = 150;
-const SOURCES: &[&str] = &["src/api/main.ts", "app/[id]/view.tsx", "my docs/Makefile", "文档/api/lib.rs"];
+const SOURCES: &[&str] = &["src/api/main.ts", "app/[id]/view.tsx", "my docs/Makefile", "文档/api/lib.rs", "src/😀.ts"];
 
 pub fn tree(dice: &mut Dice) -> Case {
     let mut case = Case { model: "opus".into(), touch: vec![dice.pick(SOURCES).into()], ..Case::default() };

@@ -14,6 +14,13 @@ const LAYOUTS: &[&str] = &[
     "---\n§\n",
     "---\nJust prose between two rules.\n---\n",
     "---\n---\n",
+    "---\n§\n...\n---\n",
+    "---\n§\n...\nsecond: document\n---\n",
+    "---\n<<: {paths: nowhere}\n§\n---\n",
+    "---\nbase: &base\n  paths: src\n§\n<<: *base\n---\n",
+    "---\npaths: nowhere\n§\n---\n",
+    "---\n§\nnote: a\0b\n---\n",
+    "---\r§\r---\r",
 ];
 
 /// `files` are paths from the folder that the patterns are matched in.
@@ -70,6 +77,13 @@ pub fn pattern(dice: &mut Dice, file: &str) -> String {
         format!("[a-m]{tail}"),
         format!("[!a-m]{tail}"),
         format!("*.@({extension}|zig)"),
+        format!("??{tail}"),
+        format!("\\w{tail}"),
+        format!("\\{name}"),
+        format!("[a-z?]{tail}"),
+        format!("[a-z\\-]{tail}"),
+        file.replace('/', "[_/]"),
+        file.replace('/', "[\\\\/]"),
         file.to_uppercase(),
         file.replace('/', "\\"),
         "**".into(),

@@ -20,6 +20,8 @@ pub struct Mention {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Barrier {
     HtmlBlock,
+    /// It is in a code fence that opens at this offset and never closes.
+    OpenFence(usize),
     /// The `@` follows a quote, a bracket or a CJK character rather than white space.
     Glued,
     /// The path starts with a quote or a character that is not ASCII.
@@ -59,47 +61,29 @@ pub(super) enum Context {
     Html,
 }
 
-pub(super) struct Mentions<'a> {
-    source: &'a str,
-    found: Vec<Mention>,
-}
-
-impl<'a> Mentions<'a> {
-    pub fn new(source: &'a str) -> Self {
-        Self { source, found: Vec::new() }
-    }
-
-    pub fn search(&mut self, stretch: Range<usize>, context: Context) {
-        let text = &self.source[stretch.clone()];
-        let mut searched = 0;
-        for at in memchr::memchr_iter(b'@', text.as_bytes()) {
-            let before = text[..at].chars().next_back().filter(|c| !is_js_space(*c));
-            // After an ASCII letter it is an address or a version, and after a backslash it is escaped on purpose.
-            let is_meant = |c: char| context != Context::Raw && !c.is_ascii_alphanumeric() && !"\\/_.-@`".contains(c);
-            if at < searched || before.is_some_and(|c| !is_meant(c)) {
-                continue;
-            }
-            searched = at + 1 + token_length(&text[at + 1..]);
-            let barrier = match &text[at + 1..searched] {
-                "" => continue,
-                _ if context == Context::Html => Some(Barrier::HtmlBlock),
-                _ if before.is_some() => Some(Barrier::Glued),
-                path if !can_start_path(path) => Some(Barrier::FirstCharacter),
-                _ => None,
-            };
-            if barrier.is_none() || context != Context::Raw {
-                let span = stretch.start + at..stretch.start + searched;
-                self.found.push(Mention { span, barrier, is_prose: context != Context::Raw });
-            }
+/// The tokens in `text`, which starts at `offset` in the source.
+pub(super) fn search(text: &str, offset: usize, context: Context) -> Vec<Mention> {
+    let (mut found, mut searched) = (Vec::new(), 0);
+    for at in memchr::memchr_iter(b'@', text.as_bytes()) {
+        let before = text[..at].chars().next_back().filter(|c| !is_js_space(*c));
+        // After an ASCII letter it is an address or a version, and after a backslash it is escaped on purpose.
+        let is_meant = |c: char| context != Context::Raw && !c.is_ascii_alphanumeric() && !"\\/_.-@`".contains(c);
+        if at < searched || before.is_some_and(|c| !is_meant(c)) {
+            continue;
+        }
+        searched = at + 1 + token_length(&text[at + 1..]);
+        let barrier = match &text[at + 1..searched] {
+            "" => continue,
+            _ if context == Context::Html => Some(Barrier::HtmlBlock),
+            _ if before.is_some() => Some(Barrier::Glued),
+            path if !can_start_path(path) => Some(Barrier::FirstCharacter),
+            _ => None,
+        };
+        if barrier.is_none() || context != Context::Raw {
+            found.push(Mention { span: offset + at..offset + searched, barrier, is_prose: context != Context::Raw });
         }
     }
-
-    /// In order. A list item is searched twice, so some tokens were found twice.
-    pub fn finish(mut self) -> Vec<Mention> {
-        self.found.sort_by_key(|mention| (mention.span.start, mention.span.end, !mention.is_prose));
-        self.found.dedup_by(|later, earlier| later.span == earlier.span && later.barrier == earlier.barrier);
-        self.found
-    }
+    found
 }
 
 /// The text after each `@` that is not part of a word, up to a space. `None` where that is not quick to tell.

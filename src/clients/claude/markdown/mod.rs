@@ -2,10 +2,11 @@
 
 mod blocks;
 mod body;
-mod dialect;
 mod frontmatter;
+mod line;
 mod mentions;
 mod repair;
+mod scan;
 mod yaml;
 
 use std::ops::Range;
@@ -13,7 +14,7 @@ use std::sync::OnceLock;
 
 pub use self::frontmatter::{Frontmatter, find_frontmatter};
 pub use self::mentions::{Barrier, CLOSING_PUNCTUATION, Mention, import_token};
-pub use self::yaml::Fields;
+pub use self::yaml::{Field, Fields};
 use super::scope::Scope;
 use crate::document::{COMMENT_OPEN, Document};
 use crate::text::{self, Chars};
@@ -34,7 +35,7 @@ impl Parse {
             let source = document.source.text();
             let frontmatter = find_frontmatter(source);
             let start = frontmatter.as_ref().map_or(0, |frontmatter| frontmatter.span.end);
-            let scan = source[start..].contains(COMMENT_OPEN).then(|| blocks::scan(source, start));
+            let scan = source[start..].contains(COMMENT_OPEN).then(|| scan::scan(source, start));
             let body = body::Body::new(source, start, scan.as_ref().map_or(&[], |scan| &scan.removed));
             let trimmed = text::js_trimmed_span(body.text(source));
             Self {
@@ -106,7 +107,7 @@ pub trait ClaudeText {
         if !mentions::rough_tokens(&source[start..]).any(|token| token.is_none_or(&may_matter)) {
             return &[];
         }
-        Parse::of(self.as_document()).mentions.get_or_init(|| blocks::scan(source, start).mentions)
+        Parse::of(self.as_document()).mentions.get_or_init(|| scan::scan(source, start).mentions)
     }
 }
 
@@ -123,7 +124,7 @@ mod tests {
     #[test]
     fn any_text_parses_and_maps_back_to_its_source() {
         let pieces: Vec<&str> =
-            "<!--|-->|<a_b>|</pre>|</a>|<|\n|\n|\n|\r|\r\n| |  |\t|- |> |1. |[a]: b|@a.md|\\|`|*|中|\u{feff}|---\n|a: |]"
+            "<!--|-->|<a_b>|</pre>|</a>|<|\n|\n|\n|\r|\r\n| |  |\t|- |> |1. |-\t|===|```|<?|?>|[a]: b|@a.md|\\|`|*|中|\u{feff}|---\n|a: |]"
                 .split('|')
                 .collect();
         let mut random = fastrand::Rng::with_seed(1);

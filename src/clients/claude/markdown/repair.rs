@@ -1,12 +1,13 @@
 //! What the client tries when frontmatter is not valid YAML.
 
-use super::yaml::read;
+use super::yaml::{MERGE_KEY, read};
 
 /// The texts that it tries in turn.
 ///
 /// The first repair quotes no line that ends in CRLF. The second does, unless quoting might change what a value means.
 pub(super) fn repairs(yaml: &str) -> impl Iterator<Item = String> {
-    let is_safe = |line| needs_quotes(line).is_none_or(|(_, value)| !may_be_syntax(value));
+    let is_safe =
+        |line: &str| !line.starts_with(MERGE_KEY) && needs_quotes(line).is_none_or(|(_, value)| !may_be_syntax(value));
     let second = move || (yaml.contains('\r') && yaml.lines().all(is_safe)).then(|| repair(yaml.lines()));
     std::iter::once(repair(yaml.split('\n'))).chain(std::iter::once_with(second).flatten())
 }

@@ -4,7 +4,6 @@
 //! past a fixed allowance.
 
 use std::collections::HashMap;
-use std::ops::Range;
 
 use yaml_rust2::Yaml;
 use yaml_rust2::parser::{Event, Parser};
@@ -15,11 +14,13 @@ use super::repair::repairs;
 /// The text that aliases may copy in one frontmatter.
 const MAX_ALIAS_BYTES: usize = 1 << 20;
 const MAX_DEPTH: usize = 128;
+/// The key that brings in the keys of other maps.
+pub(super) const MERGE_KEY: &str = "<<";
 
 #[derive(Debug, Default)]
 pub struct Fields(Vec<Field>);
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Field {
     pub key: String,
     /// The value if it is a string, or the strings in it if it is a list, however nested.
@@ -45,72 +46,119 @@ impl Fields {
     }
 }
 
+/// A value, reduced to what a field or a merge needs of it.
+#[derive(Clone, Default)]
+struct Node {
+    strings: Vec<String>,
+    other: Option<String>,
+    is_map: bool,
+    /// Those of a map, or of the maps in a list. Of a key given twice, the last counts.
+    fields: Vec<Field>,
+}
+
+impl Node {
+    fn bytes(&self) -> usize {
+        let of_fields =
+            self.fields.iter().flat_map(|field| field.strings.iter().chain([&field.key]).chain(&field.other));
+        self.strings.iter().chain(&self.other).chain(of_fields).map(|text| text.len() + 8).sum()
+    }
+}
+
 /// A list or map that has been opened and not yet closed.
+#[derive(Default)]
 struct Open {
     anchor: usize,
-    first_string: usize,
-    is_map: bool,
+    node: Node,
+    /// A key that waits for its value.
+    key: Option<String>,
+    /// The fields of the maps in a list, or of those that are merged into a map.
+    merged: Vec<Vec<Field>>,
+}
+
+impl Open {
+    fn add(&mut self, child: Node) {
+        if !self.node.is_map {
+            self.node.strings.extend(child.strings);
+            self.merged.extend(child.is_map.then_some(child.fields));
+            return;
+        }
+        let Node { strings, other, is_map, fields } = child;
+        match self.key.take() {
+            None => self.key = Some(strings.concat()),
+            Some(key) if key == MERGE_KEY => self.merged.push(fields),
+            Some(key) => self.node.fields.push(Field { key, strings, other, is_map }),
+        }
+    }
+
+    /// A map's own keys win over merged ones, and an earlier merge wins over a later one.
+    fn close(self) -> Node {
+        Node { fields: self.merged.into_iter().rev().flatten().chain(self.node.fields).collect(), ..self.node }
+    }
 }
 
 pub(super) fn read(yaml: &str) -> Result<Fields, String> {
-    let yaml = for_our_parser(yaml)?;
+    if yaml.contains('\0') {
+        return Err("it holds a NUL character".into());
+    }
+    let yaml = for_our_parser(only_document(yaml)?)?;
     let mut parser = Parser::new_from_str(&yaml);
-    let mut fields = Vec::new();
-    // Every string so far that lies in no inner map. A node's strings are a range of these.
-    let mut strings: Vec<String> = Vec::new();
-    let mut anchors: HashMap<usize, Range<usize>> = HashMap::new();
+    let mut anchors: HashMap<usize, Node> = HashMap::new();
     let mut open: Vec<Open> = Vec::new();
-    let mut key: Option<String> = None;
-    let mut alias_bytes = 0;
+    let (mut fields, mut alias_bytes) = (Vec::new(), 0);
     loop {
         let (event, _) = parser.next_token().map_err(|fault| fault.info().to_owned())?;
-        let (mut first_string, mut other) = (strings.len(), None);
-        let is_map = event == Event::MappingEnd;
-        let anchor = match event {
+        let is_alias = matches!(event, Event::Alias(_));
+        let (node, anchor) = match event {
             Event::StreamEnd => return Ok(Fields(fields)),
             Event::SequenceStart(anchor, _) | Event::MappingStart(anchor, _) => {
                 if open.len() == MAX_DEPTH {
                     return Err(format!("it is nested more than {MAX_DEPTH} deep"));
                 }
-                open.push(Open { anchor, first_string, is_map: matches!(event, Event::MappingStart(..)) });
+                let node = Node { is_map: matches!(event, Event::MappingStart(..)), ..Node::default() };
+                open.push(Open { anchor, node, ..Open::default() });
                 continue;
             }
             Event::SequenceEnd | Event::MappingEnd => {
                 let Some(closed) = open.pop() else { continue };
-                first_string = closed.first_string;
-                if closed.is_map {
-                    strings[first_string..].fill(String::new());
-                }
-                closed.anchor
+                let anchor = closed.anchor;
+                (closed.close(), anchor)
             }
-            Event::Scalar(text, style, anchor, _) => {
-                if style != TScalarStyle::Plain || is_string(&text) {
-                    strings.push(text);
-                } else {
-                    other = Some(text);
-                }
-                anchor
+            Event::Scalar(text, TScalarStyle::Plain, anchor, _) if !is_string(&text) => {
+                (Node { other: Some(text), ..Node::default() }, anchor)
             }
-            Event::Alias(anchor) => {
-                let copied = anchors.get(&anchor).cloned().unwrap_or_default();
-                alias_bytes += strings[copied.clone()].iter().map(|text| text.len() + 8).sum::<usize>();
-                if alias_bytes > MAX_ALIAS_BYTES {
-                    return Err("its aliases expand to more than 1 MiB".into());
-                }
-                strings.extend_from_within(copied);
-                0
-            }
+            Event::Scalar(text, _, anchor, _) => (Node { strings: vec![text], ..Node::default() }, anchor),
+            Event::Alias(anchor) => (anchors.get(&anchor).cloned().unwrap_or_default(), 0),
             _ => continue,
         };
-        anchors.insert(anchor, first_string..strings.len());
-        if let [Open { is_map: true, .. }] = open[..] {
-            let node = &strings[first_string..];
-            match key.take() {
-                None => key = Some(node.concat()),
-                Some(key) => fields.push(Field { key, strings: node.to_vec(), other, is_map }),
+        // The parser numbers anchors from 1. An anchor copies its value, just as an alias does.
+        if is_alias || anchor > 0 {
+            alias_bytes += node.bytes();
+            if alias_bytes > MAX_ALIAS_BYTES {
+                return Err("its aliases expand to more than 1 MiB".into());
             }
         }
+        if anchor > 0 {
+            anchors.insert(anchor, node.clone());
+        }
+        match open.last_mut() {
+            Some(parent) => parent.add(node),
+            None if node.is_map => fields = node.fields,
+            None => {}
+        }
     }
+}
+
+/// The text above a line with `...`, which ends a YAML document. If a second one follows, the client reads neither.
+fn only_document(yaml: &str) -> Result<&str, String> {
+    fn after_end(line: &str) -> Option<&str> {
+        line.strip_prefix("...").filter(|rest| rest.chars().next().is_none_or(|c| c.is_ascii_whitespace()))
+    }
+    let length = yaml.split_inclusive('\n').take_while(|line| after_end(line).is_none()).map(str::len).sum();
+    let mut later = yaml[length..].lines().map(|line| after_end(line).unwrap_or(line).trim_start());
+    if later.any(|line| !line.is_empty() && !line.starts_with('#')) {
+        return Err("text follows a line with `...`, which ends it".into());
+    }
+    Ok(&yaml[..length])
 }
 
 fn is_string(plain: &str) -> bool {

@@ -32,6 +32,10 @@ pub struct Intent {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Obstacle {
     HtmlBlock,
+    /// A code fence opens at this offset and never closes.
+    OpenFence(usize),
+    /// A word stands between the `@` and the name, as in `@import a.md`.
+    Keyword,
     Quotes,
     /// No white space before the `@`.
     Glued,
@@ -92,6 +96,7 @@ impl Neighbours<'_> {
             names.first_from(&stem.to_ascii_lowercase()).is_some_and(|(name, _)| starts_with_stem(name.as_bytes()))
         };
         stem.is_empty()
+            || is_keyword(written)
             || self.few.iter().copied().flatten().any(|node| starts_with_stem(node.name.as_encoded_bytes()))
             || self.many.iter().any(has_stem)
     }
@@ -135,7 +140,12 @@ impl<'a> Guesser<'a> {
     /// `written` is the path that the client reads in the token.
     pub fn guess(&self, importer: &Path, source: &Source, mention: &Mention, written: &str) -> Option<Intent> {
         let stands_alone = mention.stands_alone(source);
-        readings(source.text(), mention, written).into_iter().filter(Reading::is_one_name).find_map(|reading| {
+        let readings = if is_keyword(written) {
+            Vec::from_iter(reading_after_keyword(source, mention))
+        } else {
+            readings(source.text(), mention, written)
+        };
+        readings.into_iter().filter(Reading::is_one_name).find_map(|reading| {
             // A bare word is a person or a decorator far more often than a file's name gone wrong.
             let is_path = reading.name.contains(['.', '/']) || stands_alone;
             let (path, real_path, kind, misplaced) = self.locate(importer, &reading.name, is_path)?;
@@ -215,11 +225,44 @@ fn barrier_obstacles(source: &str, mention: &Mention) -> Vec<Obstacle> {
     let before = source[..mention.span.start].chars().next_back().map(String::from).unwrap_or_default();
     Vec::from_iter(mention.barrier.map(|barrier| match barrier {
         Barrier::HtmlBlock => Obstacle::HtmlBlock,
+        Barrier::OpenFence(at) => Obstacle::OpenFence(at),
         Barrier::Glued if is_quoted(&before) => Obstacle::Quotes,
         Barrier::Glued => Obstacle::Glued,
         Barrier::FirstCharacter if is_quoted(&source[mention.span.start + 1..]) => Obstacle::Quotes,
         Barrier::FirstCharacter => Obstacle::FirstCharacter,
     }))
+}
+
+/// The words that other tools and languages put before the name of a file.
+fn is_keyword(token: &str) -> bool {
+    let word = token.strip_suffix(':').unwrap_or(token);
+    ["import", "include"].iter().any(|keyword| word.eq_ignore_ascii_case(keyword))
+}
+
+/// The name in `@import a.md`. Stylesheets have these words too, so a name counts only if it is of a Markdown file, or
+/// of some other document or data with nothing else on its line.
+fn reading_after_keyword(source: &Source, mention: &Mention) -> Option<Reading> {
+    let rest = MAX_NAME.prefix(&source.text()[mention.span.end..]).split(['\n', '\r']).next()?;
+    let spelled = rest.trim_start();
+    let (name, length) = match QUOTES.iter().chain(&[('`', '`')]).find(|(open, _)| spelled.starts_with(*open)) {
+        Some((open, close)) => {
+            let (name, after) = spelled[open.len_utf8()..].split_once(*close)?;
+            (name, spelled.len() - after.len())
+        }
+        None => {
+            let name = spelled.split_whitespace().next()?.trim_end_matches(|c: char| !c.is_ascii_alphanumeric());
+            (name, name.len())
+        }
+    };
+    let end = mention.span.end + rest.len() - spelled.len() + length;
+    let is_meant = match paths::extension(Path::new(name))?.as_ref() {
+        "md" | "mdx" | "mdc" | "markdown" => true,
+        "txt" | "rst" | "json" | "yaml" | "yml" | "toml" => {
+            Mention { span: mention.span.start..end, ..mention.clone() }.stands_alone(source)
+        }
+        _ => false,
+    };
+    (is_meant && !name.starts_with('@')).then(|| Reading { name: name.into(), end, obstacles: vec![Obstacle::Keyword] })
 }
 
 /// The names that the text after the `@` could stand for, likeliest first.

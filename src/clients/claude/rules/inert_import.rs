@@ -8,7 +8,7 @@ use crate::lint::Finding;
 use crate::model::{Reason, is_secret};
 use crate::paths;
 use crate::rule::{Rule, Severity};
-use crate::text::{is_js_space, listed};
+use crate::text::{Source, is_js_space, listed};
 
 pub fn check(facts: &Facts) -> Vec<Finding> {
     let miswritten = facts.prose_imports().filter_map(|(_, file, import)| miswritten(facts, file, import));
@@ -59,8 +59,9 @@ fn miswritten(facts: &Facts, file: &ClaudeFile, import: &Import) -> Option<Findi
         return None;
     }
     let intent = import.intent.as_deref()?;
-    let text = file.document()?.source.text();
-    let cause = listed(intent.obstacles.iter().map(|&obstacle| cause(facts, obstacle, intent, text)), usize::MAX);
+    let source = &file.document()?.source;
+    let text = source.text();
+    let cause = listed(intent.obstacles.iter().map(|&obstacle| cause(facts, obstacle, intent, source)), usize::MAX);
     let shown = intent.span.start..intent.span.end.max(import.mention.span.end);
     let found = |help: &str| {
         finding(facts, file, &wording::text_at(file, shown.clone()), &intent.real_path, &cause, help).at(
@@ -105,9 +106,14 @@ fn is_safe_to_switch_on(facts: &Facts, intent: &Intent, text: &str) -> bool {
         && !prohibition::may_forbid(text, intent.span.clone())
 }
 
-fn cause(facts: &Facts, obstacle: Obstacle, intent: &Intent, text: &str) -> String {
+fn cause(facts: &Facts, obstacle: Obstacle, intent: &Intent, source: &Source) -> String {
+    let text = source.text();
     match obstacle {
         Obstacle::HtmlBlock => "it stands in an HTML block, where the client looks for no imports".into(),
+        Obstacle::OpenFence(at) => {
+            format!("it counts as code, because the code fence on line {} never closes", source.line_at(at))
+        }
+        Obstacle::Keyword => "the path must come right after the `@`, with no word between".into(),
         Obstacle::Quotes => "the client does not understand quotes around an import".into(),
         Obstacle::Glued => "an `@` counts only after white space".into(),
         Obstacle::FirstCharacter => "a path must start with an ASCII letter, a digit or `./`".into(),
@@ -135,6 +141,9 @@ fn cause(facts: &Facts, obstacle: Obstacle, intent: &Intent, text: &str) -> Stri
 fn advice(obstacle: Obstacle) -> Option<&'static str> {
     match obstacle {
         Obstacle::HtmlBlock => Some("leave an empty line between the tag and the import"),
+        Obstacle::OpenFence(_) => {
+            Some("close the fence. A fence that holds another needs more backticks than the inner one")
+        }
         Obstacle::Extension => Some("give the file an extension that loads, such as .md or .txt"),
         Obstacle::Folder => Some("import each file in it by name"),
         _ => None,

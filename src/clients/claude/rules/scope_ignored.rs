@@ -2,7 +2,7 @@ use std::ops::Range;
 
 use super::Facts;
 use super::wording::key_span;
-use crate::clients::claude::markdown::{Fields, Frontmatter, find_frontmatter};
+use crate::clients::claude::markdown::{Field, Fields, Frontmatter, find_frontmatter};
 use crate::clients::claude::{CLAUDE_FOLDER, ClaudeFile, ClaudeText, Scope};
 use crate::document::Document;
 use crate::lint::Finding;
@@ -22,7 +22,7 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
                 bypassed(facts, file, frontmatter?, arrivals.find(|it| !it.route.origin.is_rule())?)
             }
             _ if !arrivals.any(|it| it.route.origin.is_rule() && it.route.importers.is_empty()) => None,
-            (None, None) => misplaced(file, document),
+            (None, None) => lone_returns(file, document).or_else(|| misplaced(file, document)),
             (None, Some(frontmatter)) => match &frontmatter.fields {
                 Ok(fields) => wrong_key(file, document, frontmatter, fields),
                 Err(fault) => broken(file, document, frontmatter, fault),
@@ -57,6 +57,15 @@ fn bypassed(facts: &Facts, file: &ClaudeFile, frontmatter: &Frontmatter, deliver
     Some(found.at(file, span, "has no effect"))
 }
 
+/// The field with which the author meant to narrow the rule, under `paths` or another name.
+fn meant_as_scope(fields: &Fields) -> Option<&Field> {
+    let is_always = fields.get("alwaysApply").is_some_and(|field| field.other.as_deref() == Some("true"));
+    if is_always && fields.get("paths").is_none() {
+        return None;
+    }
+    fields.iter().find(|field| OTHER_KEYS.contains(&field.key.to_lowercase().as_str()) && is_narrow(&field.strings))
+}
+
 fn wrong_key(file: &ClaudeFile, document: &Document, frontmatter: &Frontmatter, fields: &Fields) -> Option<Finding> {
     let text = document.source.text();
     let span_of = |key: &str| key_span(text, frontmatter.yaml.clone(), key);
@@ -77,12 +86,7 @@ fn wrong_key(file: &ClaudeFile, document: &Document, frontmatter: &Frontmatter, 
         let found = finding(file, "YAML needs a space after the colon", "add one");
         return Some(found.fixed_by([(key.end + 1..key.end + 1, " ".into())]).at(file, key, "not a key"));
     }
-    if fields.get("alwaysApply").is_some_and(|field| field.other.as_deref() == Some("true")) {
-        return None;
-    }
-    let field = fields
-        .iter()
-        .find(|field| OTHER_KEYS.contains(&field.key.to_lowercase().as_str()) && is_narrow(&field.strings))?;
+    let field = meant_as_scope(fields)?;
     let span = span_of(&field.key);
     // A file that a link brings in from elsewhere is shared with the tool that reads that key.
     let is_shared = !file.path.iter().any(|name| name == CLAUDE_FOLDER);
@@ -138,6 +142,18 @@ pub fn unquoted_items(
         is_syntax.then(|| (start..start + value.len(), serde_json::Value::from(value).to_string()))
     });
     unquoted.collect()
+}
+
+/// The client needs an LF after the opening `---`, and so finds no frontmatter in a file whose lines end in CR alone.
+fn lone_returns(file: &ClaudeFile, document: &Document) -> Option<Finding> {
+    let text = document.source.text();
+    let after_fence = text.trim_start_matches('\u{feff}').strip_prefix("---")?;
+    let with_line_feeds = text.replace("\r\n", "\n").replace('\r', "\n");
+    meant_as_scope(&find_frontmatter(&with_line_feeds)?.fields.ok()?)?;
+    let fence_end = text.len() - after_fence.len();
+    let cause = "its lines end in CR alone, so the client does not see its frontmatter";
+    let found = finding(file, cause, "save the file with LF or CRLF line endings");
+    Some(found.at(file, fence_end - 3..fence_end, "no LF follows").fixed_by([(0..text.len(), with_line_feeds)]))
 }
 
 /// Frontmatter that the client does not see as such.

@@ -1,6 +1,7 @@
 //! Which files a rule's `paths` take in.
 
 mod braces;
+mod expression;
 mod pattern;
 mod search;
 

@@ -5,13 +5,16 @@
 
 use std::borrow::Cow;
 
+use super::expression::Expression;
+
 /// No real path is as long, so a longer pattern is taken to match nothing rather than tried against every file.
 const MAX_PATTERN_BYTES: usize = 4096;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Pattern {
-    /// `None` for a pattern that is malformed, and so matches nothing.
-    segments: Option<Vec<Segment>>,
+    /// Empty for a pattern that is malformed, and so matches nothing, or that needs an expression.
+    segments: Vec<Segment>,
+    expression: Option<Expression>,
     is_negated: bool,
     only_folders: bool,
 }
@@ -48,8 +51,15 @@ impl Pattern {
         }
         let body = text.strip_prefix('!').unwrap_or(text);
         let bare = body.strip_suffix('/').unwrap_or(body);
-        let segments = (text.len() <= MAX_PATTERN_BYTES).then(|| parse_path(bare, bare.len() < body.len())).flatten();
-        Some(Self { segments, is_negated: body.len() < text.len(), only_folders: bare.len() < body.len() })
+        let (is_negated, only_folders) = (body.len() < text.len(), bare.len() < body.len());
+        let (segments, expression) = if text.len() > MAX_PATTERN_BYTES {
+            (None, None)
+        } else if Expression::is_needed_for(body) {
+            (None, Expression::new(body))
+        } else {
+            (parse_path(bare, only_folders), None)
+        };
+        Some(Self { segments: segments.unwrap_or_default(), expression, is_negated, only_folders })
     }
 
     pub fn is_negated(&self) -> bool {
@@ -60,25 +70,27 @@ impl Pattern {
     pub fn is_possible(&self) -> bool {
         let is_no_name =
             |segment: &Segment| matches!(segment, Segment::Name(name) if matches!(&**name, "" | "." | ".."));
-        self.segments.as_ref().is_some_and(|segments| !segments.iter().any(is_no_name))
+        self.expression.is_some() || !(self.segments.is_empty() || self.segments.iter().any(is_no_name))
     }
 
     /// Whether the path made of these case-folded names matches.
     pub fn matches(&self, names: &[impl AsRef<str>], is_folder: bool) -> bool {
-        let Some(segments) = self.segments.as_ref().filter(|_| is_folder || !self.only_folders) else { return false };
-        wildcard(segments, names.iter(), &Segment::AnyFolders, |segment, name| segment.accepts(name.as_ref()))
+        if let Some(expression) = &self.expression {
+            return expression.matches(names, is_folder);
+        }
+        let accepts = |segment: &Segment, name: &_| segment.accepts(AsRef::<str>::as_ref(name));
+        (is_folder || !self.only_folders) && wildcard(&self.segments, names.iter(), &Segment::AnyFolders, accepts)
     }
 
     /// False if no path of `depth` names that ends in this case-folded one can match. Far quicker than [`Self::matches`].
     pub fn may_end_in(&self, name: &str, depth: usize) -> bool {
-        let segments = self.segments.as_deref().unwrap_or_default();
-        (segments.len() == depth || segments.contains(&Segment::AnyFolders))
-            && segments.last().is_some_and(|last| last.accepts(name))
+        let is_deep_enough = self.segments.len() == depth || self.segments.contains(&Segment::AnyFolders);
+        self.expression.is_some() || (is_deep_enough && self.segments.last().is_some_and(|last| last.accepts(name)))
     }
 
     /// A path like those that match, in lower case, with `x` for each wildcard.
     pub fn example(&self) -> String {
-        let names = self.segments.iter().flatten().filter_map(|segment| match segment {
+        let names = self.segments.iter().filter_map(|segment| match segment {
             Segment::AnyFolders => None,
             Segment::Name(name) => Some(name.clone()),
             Segment::Glob(pieces) => Some(pieces.iter().map(|piece| piece.literal().unwrap_or('x')).collect()),
@@ -88,7 +100,7 @@ impl Pattern {
 
     /// The case-folded path before the first wildcard: `api/v1` for `api/v1/*.ts`, and `api` for `api`.
     pub fn spelled_out(&self) -> String {
-        let segments = match self.segments.as_deref().unwrap_or_default() {
+        let segments = match &self.segments[..] {
             [Segment::AnyFolders, only @ ..] if only.len() == 1 => only,
             all => all,
         };
@@ -102,7 +114,7 @@ impl Pattern {
     /// Case-folded texts of which each is part of some name in every path that matches.
     pub fn required_texts(&self) -> Vec<String> {
         let mut texts = Vec::new();
-        for segment in self.segments.iter().flatten() {
+        for segment in &self.segments {
             match segment {
                 Segment::AnyFolders => {}
                 Segment::Name(name) => texts.push(name.clone()),
@@ -122,7 +134,11 @@ impl Segment {
         match self {
             Self::AnyFolders => true,
             Self::Name(literal) => literal == name,
-            Self::Glob(pieces) => wildcard(pieces, name.chars(), &Piece::AnyText, Piece::accepts),
+            Self::Glob(pieces) => {
+                // The client counts UTF-16 code units, so an emoji needs `??`.
+                let units = name.encode_utf16().map(|unit| char::from_u32(unit.into()).unwrap_or_default());
+                wildcard(pieces, units, &Piece::AnyText, Piece::accepts)
+            }
         }
     }
 }
@@ -147,7 +163,7 @@ impl Piece {
 fn parse_path(text: &str, only_folders: bool) -> Option<Vec<Segment>> {
     // Without a slash, a pattern matches at any depth.
     let mut segments = if text.contains('/') { Vec::new() } else { vec![Segment::AnyFolders] };
-    for name in names(text.strip_prefix('/').unwrap_or(text)) {
+    for name in text.strip_prefix('/').unwrap_or(text).split('/') {
         segments.push(if name == "**" { Segment::AnyFolders } else { parse_name(name)? });
     }
     // `a/**` is what lies in the folder, but `a/**/` takes the folder itself too.
@@ -157,25 +173,6 @@ fn parse_path(text: &str, only_folders: bool) -> Option<Vec<Segment>> {
     Some(segments)
 }
 
-/// The parts between slashes. A class that holds a slash, such as `[\\/]`, is taken for one.
-fn names(text: &str) -> Vec<&str> {
-    let (mut names, mut start, mut at) = (Vec::new(), 0, 0);
-    while let Some(&byte) = text.as_bytes().get(at) {
-        let length = match byte {
-            b'\\' if !text[at + 1..].starts_with('/') => 2,
-            b'[' => text[at..].find(']').map_or(1, |close| close + 1),
-            _ => 1,
-        };
-        if matches!(byte, b'/' | b'[') && text[at..at + length].contains('/') {
-            names.push(&text[start..at]);
-            start = at + length;
-        }
-        at += length;
-    }
-    names.push(&text[start..]);
-    names
-}
-
 fn parse_name(name: &str) -> Option<Segment> {
     let mut pieces = Vec::new();
     let mut chars = name.chars();
@@ -183,7 +180,7 @@ fn parse_name(name: &str) -> Option<Segment> {
         match c {
             '*' => pieces.push(Piece::AnyText),
             '?' => pieces.push(Piece::AnyChar),
-            '\\' => pieces.push(Piece::Char(chars.next().filter(|c| *c == ' ' || c.is_ascii_punctuation())?)),
+            '\\' => pieces.push(Piece::Char(chars.next()?)),
             '[' => {
                 let (class, rest) = chars.as_str().split_once(']')?;
                 pieces.push(Piece::Class(parse_class(class)));
