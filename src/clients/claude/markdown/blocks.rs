@@ -361,7 +361,7 @@ fn may_continue_quote(lines: &[Line]) -> bool {
     !(lines[0].is_blank()
         || ends_paragraph(lines)
         || first_bullet(text).is_some()
-        || line::is_interrupting_html(unindented(text), has_line_end(lines)))
+        || line::is_interrupting_html(&unindented(text).to_ascii_lowercase(), has_line_end(lines)))
 }
 
 /// The line that makes a heading of those above it, or else how many lines were searched.

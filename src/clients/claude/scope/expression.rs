@@ -135,12 +135,13 @@ fn source(pattern: &str) -> Option<String> {
     Some(source)
 }
 
-/// The client takes `\]` for the end of a class that is not closed, unless the class holds a slash or a wildcard.
+/// A class matches nothing if it is not closed, or closed by `\]`. A slash or a wildcard in it hides that from the client.
 fn is_spoiled_class(text: &str) -> bool {
-    let class = text.split(']').next().unwrap_or(text);
-    let backslashes = class.len() - class.trim_end_matches('\\').len();
-    let is_closed = class.len() < text.len();
-    if is_closed { backslashes % 2 == 1 && !class.contains(['/', '?', '*']) } else { class.contains('\\') }
+    let (class, is_open) = match text.split_once(']') {
+        Some((class, _)) => (class, (class.len() - class.trim_end_matches('\\').len()) % 2 == 1),
+        None => (text.strip_suffix('*').unwrap_or(text), true),
+    };
+    is_open && !class.replace("\\*", "").contains(['/', '?', '*'])
 }
 
 fn skip(units: &mut Units, byte: u8) -> bool {
