@@ -4,10 +4,10 @@ use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use super::fit::{SizeRule, preview};
-use super::gather::{Found, Gather, Name, View};
+use super::gather::{Found, Gather, Name, View, filed_under};
 use super::launch::Launch;
 use crate::clients::claude::settings::AgentsMode;
-use crate::clients::claude::{Behaviour, CLAUDE_FOLDER, ClaudeProject, ClaudeText, Folder, limits};
+use crate::clients::claude::{Behaviour, ClaudeProject, ClaudeText, Folder, limits};
 use crate::model::{Omission, Origin, Outcome, Reason, Reference, Route, Target};
 use crate::paths;
 use crate::text::{Chars, js_trimmed_span};
@@ -74,14 +74,16 @@ pub(super) fn at_launch<'p>(
     let mut gather = Gather::new(view, true);
     gather.skip_users_file();
     let mut added = Texts::default();
-    for folder in folders {
-        let mut own = gather.take(Origin::Fallback, folder, &folder.agents);
+    for (folder, entry) in folders.iter().flat_map(|folder| folder.agents.iter().map(move |entry| (folder, entry))) {
+        let mut own = gather.take(Origin::Fallback, folder, [entry]);
+        let own_folder = filed_under(&entry.path);
         own.retain(|found| !loaded.contains(&found.name) && is_new_text(view, &files.launch_texts, found, omissions));
         added.add(project, &own);
         let is_deeper = |other: &Found| {
-            let is_in_a_folder = matches!(other.route.origin, Origin::Project | Origin::Rule | Origin::Local);
+            let is_in_a_folder =
+                matches!(other.route.origin, Origin::Project | Origin::Rule | Origin::Local | Origin::Fallback);
             let owner = owning_folder(project, &other.route);
-            is_in_a_folder && owner != folder.path && paths::is_within(&folder.path, owner)
+            is_in_a_folder && owner != own_folder && paths::is_within(own_folder, owner)
         };
         let at = found.iter().position(is_deeper).unwrap_or(found.len());
         found.splice(at..at, own);
@@ -97,9 +99,10 @@ pub(super) fn at_launch<'p>(
 /// file imports counts where that file lies.
 fn owning_folder<'p>(project: &'p ClaudeProject, route: &Route<'p>) -> &'p Path {
     let scoped = route.importers.iter().copied().rfind(|&file| project[file].scope().is_some());
-    let Some(rule) = scoped.or(route.entry.file()).filter(|_| route.origin.is_rule()) else { return route.folder };
-    let path = &project[rule].path;
-    paths::parent(path.ancestors().find(|up| up.ends_with(CLAUDE_FOLDER)).unwrap_or(path))
+    let Some(rule) = scoped.or(route.entry.file()).filter(|_| route.origin.is_rule()) else {
+        return filed_under(&route.entry.path);
+    };
+    filed_under(&project[rule].path)
 }
 
 /// The folder's CLAUDE.md that would load, even if an import brought it in first.

@@ -67,7 +67,7 @@ pub(super) fn why_not(project: &ClaudeProject, omission: &Omission) -> String {
         Reason::OtherCheckout if paths::is_within(omission.route.folder, omission.start) => {
             "it belongs to the main checkout, and the session is in a worktree".into()
         }
-        Reason::OtherCheckout => "the client takes a folder in .claude/worktrees for another checkout".into(),
+        Reason::OtherCheckout => "it is in .claude/worktrees, and loads only in a session that starts there".into(),
         Reason::AddedOnly => format!("an added folder's files load only with {LOADS_ADDED_FOLDERS}=1"),
         Reason::Unmatchable => "no file can match its `paths`".into(),
         Reason::SameText => "a launch file has the same text".into(),

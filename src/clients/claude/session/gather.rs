@@ -30,16 +30,13 @@ impl<'p> View<'p> {
     }
 
     /// An added folder's CLAUDE.md that the client files under the start or a folder above it, and that therefore
-    /// switches AGENTS.md off. It files all that lies in a `.claude` under the folder that holds it.
+    /// switches AGENTS.md off.
     pub fn added_displacer(&self, found: &[Found<'p>]) -> Option<&'p Reference> {
         let is_added = |route: &&Route| self.project.added.iter().any(|added| added.path == route.folder);
         let routes = found.iter().map(|found| &found.route).filter(is_added);
         let mut entries =
             routes.filter(|route| matches!(route.origin, Origin::Project | Origin::Local)).map(|route| route.entry);
-        entries.find(|entry| {
-            let claude_folder = entry.path.ancestors().find(|up| up.ends_with(CLAUDE_FOLDER));
-            paths::is_within(paths::parent(claude_folder.unwrap_or(&entry.path)), self.start.folder())
-        })
+        entries.find(|entry| paths::is_within(filed_under(&entry.path), self.start.folder()))
     }
 
     /// An omission for each of the folder's files, apart from its AGENTS.md.
@@ -51,6 +48,11 @@ impl<'p> View<'p> {
             Omission::of_entry(Route::to(entry, origin, &folder.path), reason, self.start.folder())
         })
     }
+}
+
+/// The folder that the client files a path under: the one that holds the nearest `.claude` above it, or else its own.
+pub(super) fn filed_under(path: &Path) -> &Path {
+    paths::parent(path.ancestors().find(|up| up.ends_with(CLAUDE_FOLDER)).unwrap_or(path))
 }
 
 /// How the client tells files apart: by the path that named them, so a link and its target are two.
