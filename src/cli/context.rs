@@ -81,9 +81,7 @@ fn profile_in_force(project: &Project, model: &ModelArgs, environment: &Environm
     let settings = &claude::project(project).starts[0].own;
     let mut variables = environment.variables();
     variables.override_with(&settings.variables);
-    let selected =
-        variables.get("ANTHROPIC_MODEL").or(settings.model.as_deref()).or(variables.get("ANTHROPIC_DEFAULT_MODEL"));
-    model.choose(model.model.as_deref().or(selected), &variables, environment)
+    model.choose(&settings.selector(&variables, project.version), environment)
 }
 
 fn named_profile(model: &ModelArgs, config: &Config) -> Result<Option<Profile>> {

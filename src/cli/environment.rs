@@ -70,7 +70,7 @@ impl Environment {
     /// What the user has `named` is looked at even if git ignores it.
     pub fn workspace(&self, root: &Path, basis: Basis, named: &[PathBuf], model: &ModelArgs) -> Result<Workspace> {
         self.limit_threads();
-        Workspace::open(self.git(root), basis, named, |config| model.selection(config, self))
+        Workspace::open(self.git(root), basis, named, |tree, config| model.selection(tree, config, self))
     }
 
     /// Each thread reserves 64 MiB of address space for its heap, and a walk gains little from more than a few.

@@ -3,12 +3,14 @@
 use std::collections::HashSet;
 
 use super::Environment;
-use crate::clients::claude;
+use crate::clients::claude::Selector;
+use crate::clients::claude::settings::Start;
 use crate::config::Config;
 use crate::engine::{Selection, profile_named};
 use crate::error::Result;
-use crate::model::{Profile, Variables};
+use crate::model::{Profile, Reach, Request};
 use crate::text::Tokens;
+use crate::tree::Tree;
 use crate::version::Version;
 
 #[derive(clap::Args)]
@@ -32,26 +34,33 @@ pub struct ModelArgs {
 }
 
 impl ModelArgs {
-    /// The user's variables play no part, so that the answer is the same on every machine.
-    pub fn selection(&self, config: &Config, environment: &Environment) -> Result<Selection> {
+    /// `--model` is read under the settings that every clone has. The user's own settings and variables play no part, so
+    /// that the answer is the same on every machine.
+    pub fn selection(&self, tree: &dyn Tree, config: &Config, environment: &Environment) -> Result<Selection> {
+        let own = Selection::of(config);
+        let version = self.client.unwrap_or(own.version);
         let named = self.profile.iter().map(|name| profile_named(config, name));
         let mut profiles: Vec<Profile> = named.collect::<Result<_>>()?;
         if self.model.is_some() || self.window.is_some() {
-            profiles.push(self.choose(self.model.as_deref(), &Variables::default(), environment));
+            let reach = Reach::Everything { start_folders: &[], is_for_edit: false };
+            let settings = Start::in_root(
+                tree,
+                &Request { version, reach, machine: None, also: &[], added_folders: &[], is_for_any_disk: false },
+            )
+            .shared;
+            profiles.push(self.choose(&settings.selector(&settings.variables, version), environment));
         }
         let mut seen = HashSet::new();
         profiles.retain(|profile| seen.insert(profile.name.clone()));
-        let own = Selection::of(config);
         Ok(Selection {
             is_overridden: !profiles.is_empty() || self.client.is_some(),
-            version: self.client.unwrap_or(own.version),
+            version,
             named: if profiles.is_empty() { own.named } else { Some(profiles) },
         })
     }
 
-    /// `variables` are those of the client that is modelled.
-    pub fn choose(&self, model: Option<&str>, variables: &Variables, environment: &Environment) -> Profile {
-        let choice = claude::choose(model, self.window.map(|tokens| Tokens(tokens as usize)), variables);
+    pub fn choose(&self, selector: &Selector, environment: &Environment) -> Profile {
+        let choice = selector.choose(self.model.as_deref(), self.window.map(|tokens| Tokens(tokens as usize)));
         choice.assumption.inspect(|assumption| environment.note(assumption));
         choice.profile
     }

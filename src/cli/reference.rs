@@ -47,8 +47,9 @@ pub fn explain(args: &ExplainArgs, environment: &Environment) -> Result<Exit> {
 }
 
 pub fn profiles(args: &ProfilesArgs, environment: &Environment) -> Result<Exit> {
-    let config = engine::load_config(&Disk::new(environment.git(&root_for(None, environment))))?;
-    let selection = args.model.selection(&config, environment)?;
+    let tree = Disk::new(environment.git(&root_for(None, environment)));
+    let config = engine::load_config(&tree)?;
+    let selection = args.model.selection(&tree, &config, environment)?;
     let is_asked = !args.model.profile.is_empty() || args.model.model.is_some() || args.model.window.is_some();
     let listed = selection.named.filter(|_| is_asked).unwrap_or_else(|| engine::known_profiles(&config));
     let profiles = Profiles::new(&listed, selection.version);

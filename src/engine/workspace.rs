@@ -40,7 +40,7 @@ impl Workspace {
         git: Git,
         basis: Basis,
         named: &[PathBuf],
-        select: impl FnOnce(&Config) -> Result<Selection>,
+        select: impl FnOnce(&dyn Tree, &Config) -> Result<Selection>,
     ) -> Result<Self> {
         let git = if let Basis::ScratchIndex(index) = basis { index.git().clone() } else { git };
         let (tree, staged_changes, problems): (Box<dyn Tree>, _, _) = match basis {
@@ -64,7 +64,7 @@ impl Workspace {
             }
         };
         let config = load_config(&*tree)?;
-        let selection = select(&config)?;
+        let selection = select(&*tree, &config)?;
         let is_work_tree = matches!(basis, Basis::WorkTree { .. });
         Ok(Self {
             is_work_tree,

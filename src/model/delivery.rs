@@ -75,6 +75,8 @@ impl<'p> Route<'p> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Origin {
     Managed,
+    /// A text that stands in managed settings.
+    Policy,
     User,
     UserRule,
     /// The client's main file in a folder of the project.
@@ -128,6 +130,7 @@ pub enum Reason<'p> {
     External,
     Excluded(Ban<'p>),
     Denied(Ban<'p>),
+    SwitchedOff(Switch<'p>),
     /// The client reads this other file in its place.
     Displaced(&'p Reference),
     /// A file with the same text has loaded.
@@ -145,4 +148,12 @@ pub enum Reason<'p> {
 pub struct Ban<'p> {
     pub settings: &'p Path,
     pub written: &'p str,
+}
+
+/// A variable that keeps files from loading.
+#[derive(Clone, Copy, Debug)]
+pub struct Switch<'p> {
+    pub variable: &'static str,
+    /// The file that sets it. `None` if it comes from the environment.
+    pub settings: Option<&'p Path>,
 }

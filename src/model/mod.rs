@@ -20,7 +20,7 @@ mod survey;
 
 pub use self::client::{BuiltIn, Client, Profile, Usage};
 pub use self::compare::{Comparison, Receipt, compare};
-pub use self::delivery::{Ban, Delivery, Limit, Omission, Origin, Outcome, Reason, Route};
+pub use self::delivery::{Ban, Delivery, Limit, Omission, Origin, Outcome, Reason, Route, Switch};
 pub use self::fate::{Cut, Fate, Status, When};
 pub use self::files::{Content, File, FileId, Files, Reference, Target};
 pub use self::loader::{Loader, Moment, Scenario, StartAt};

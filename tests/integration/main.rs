@@ -28,6 +28,7 @@ mod payloads;
 mod rules;
 mod secrets;
 mod sessions;
+mod settings;
 mod split;
 mod tail_loss;
 mod writes;

@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
+use crate::provider;
 use crate::support::Result;
 
 pub const DUMMY_KEY: &str = "not-a-key";
@@ -71,15 +72,18 @@ fn exchange(mut stream: TcpStream, answer: &Mutex<impl FnMut(&str, Value) -> Rep
         None => Reply::NotFound,
     };
     let (status, kind, body) = match reply {
-        Reply::Json(value) => ("200 OK", "application/json", value.to_string()),
+        Reply::Json(value) => ("200 OK", "application/json", value.to_string().into_bytes()),
+        Reply::Events(events) if path.ends_with(provider::BEDROCK_STREAM) => {
+            ("200 OK", "application/vnd.amazon.eventstream", events.iter().flat_map(provider::bedrock_frame).collect())
+        }
         Reply::Events(events) => {
             let frame = |event: &Value| format!("event: {}\ndata: {event}\n\n", event["type"].as_str().unwrap_or(""));
-            ("200 OK", "text/event-stream", events.iter().map(frame).collect())
+            ("200 OK", "text/event-stream", events.iter().map(frame).collect::<String>().into_bytes())
         }
-        Reply::NotFound => ("404 Not Found", "text/plain", String::new()),
+        Reply::NotFound => ("404 Not Found", "text/plain", Vec::new()),
     };
     let headers = format!("content-type: {kind}\r\ncontent-length: {}\r\nconnection: close", body.len());
-    Ok(stream.write_all(format!("HTTP/1.1 {status}\r\n{headers}\r\n\r\n{body}").as_bytes())?)
+    Ok(stream.write_all(&[format!("HTTP/1.1 {status}\r\n{headers}\r\n\r\n").into_bytes(), body].concat())?)
 }
 
 fn parse(body: &[u8]) -> Option<Value> {

@@ -8,6 +8,7 @@ mod folder;
 mod guard;
 mod install;
 mod isolate;
+mod provider;
 mod random;
 mod record;
 mod shrink;

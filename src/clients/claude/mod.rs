@@ -17,7 +17,7 @@ pub mod settings;
 
 use std::path::{Path, PathBuf};
 
-pub use self::limits::{Behaviour, cap_for_window, choose, limits, tightest, verified_version};
+pub use self::limits::{Behaviour, Selector, cap_for_window, choose, limits, tightest, verified_version};
 pub use self::markdown::{CLOSING_PUNCTUATION, ClaudeText, Mention, import_token};
 pub use self::project::{ClaudeFile, ClaudeProject, Folder, Import, MEMORY_MD, Obstacle, config_folder};
 pub use self::rules::leaks;
@@ -50,11 +50,17 @@ pub static CLIENT: Client = Client {
         "ANTHROPIC_DEFAULT_FABLE_MODEL",
         "CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD",
         "CLAUDE_CODE_DISABLE_1M_CONTEXT",
+        "CLAUDE_CODE_DISABLE_ATTACHMENTS",
         "CLAUDE_CODE_DISABLE_AUTO_MEMORY",
         "CLAUDE_CODE_DISABLE_CLAUDE_MDS",
+        "CLAUDE_CODE_DISABLE_LEGACY_MODEL_REMAP",
         "CLAUDE_CODE_MAX_CONTEXT_TOKENS",
+        "CLAUDE_CODE_SAFE_MODE",
+        "CLAUDE_CODE_SIMPLE",
+        "CLAUDE_CODE_USE_ANTHROPIC_AWS",
         "CLAUDE_CODE_USE_BEDROCK",
         "CLAUDE_CODE_USE_FOUNDRY",
+        "CLAUDE_CODE_USE_MANTLE",
         "CLAUDE_CODE_USE_VERTEX",
         "CLAUDE_CONFIG_DIR",
         "DISABLE_COMPACT",

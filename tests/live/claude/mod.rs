@@ -13,6 +13,7 @@ pub use transcript::Transcript;
 
 use crate::api::{Api, DUMMY_KEY, Reply};
 use crate::install::{self, Agent};
+use crate::provider;
 use crate::support::Result;
 use crate::support::case::Case;
 use crate::support::load::Load;
@@ -70,8 +71,9 @@ impl Session {
     pub fn converse(mut self, mut script: impl FnMut(&Transcript) -> Option<ToolCall> + Send) -> Result<Transcript> {
         let api = Api::bind()?;
         self.command.env("ANTHROPIC_BASE_URL", &api.url).arg("--print").arg(&self.prompt);
+        provider::point_at(&mut self.command, &api.url);
         let mut last = None;
-        let printed = api.serve(self.command, |path, mut request| match path {
+        let printed = api.serve(self.command, |path, mut request| match provider::plain_path(path) {
             "/v1/messages/count_tokens" => {
                 let characters = request["messages"].to_string().chars().count();
                 Reply::Json(json!({ "input_tokens": characters / CHARACTERS_PER_TOKEN }))
@@ -101,6 +103,8 @@ pub fn observe(case: &Case, scratch: &Scratch) -> Result<Vec<Load>> {
 
 /// One streamed answer of the Messages API: the call, or a closing word.
 fn turn(model: &Value, call: Option<ToolCall>) -> Reply {
+    // Bedrock and Vertex name the model in the path.
+    let model = model.as_str().unwrap_or("unnamed");
     let id = fastrand::u64(..);
     let (block, delta, stop_reason) = match call {
         Some(ToolCall { name, input }) => (

@@ -253,6 +253,7 @@ impl Tree {
         if self.dice.chance(12) {
             self.case.env.extend(settings::switches(&mut self.dice));
         }
+        self.case.env.extend(settings::provider(&mut self.dice));
         let is_moved = !self.config.ends_with(".claude");
         if is_moved {
             self.case.env.insert("CLAUDE_CONFIG_DIR".into(), super::absolute(&self.config));

@@ -2,6 +2,7 @@
 
 mod behaviour;
 mod model;
+mod selection;
 
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
@@ -11,6 +12,7 @@ use serde::Deserialize;
 
 pub use behaviour::Behaviour;
 pub use model::{cap_for_window, choose};
+pub use selection::{ModelSettings, Selector};
 
 use super::CLIENT;
 use crate::model::{BuiltIn, Profile};

@@ -1,15 +1,14 @@
-//! From a model id, a window and the client's variables to a cap.
+//! From a model, a window and the client's variables to a cap.
 
 use std::collections::HashMap;
 
 use serde::Deserialize;
 
 use super::DATA;
+use super::selection::{Family, ModelSettings, Name, Provider, Selector};
 use crate::clients::claude::CLIENT;
 use crate::model::{Profile, Variables};
-use crate::text::{Chars, Tokens};
-
-const LARGE_WINDOW_SUFFIX: &str = "[1m]";
+use crate::text::{Chars, Tokens, clipped};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -18,28 +17,14 @@ pub(super) struct Models {
     window_percent: usize,
     small_window: Tokens,
     large_window: Tokens,
-    default: String,
-    older: Family,
-    newer: Family,
-    aliases: HashMap<String, String>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "kebab-case")]
-struct Family {
     chars_per_token: usize,
-    ids: Vec<String>,
-}
-
-impl Family {
-    fn has(&self, id: &str) -> bool {
-        self.ids.iter().any(|known| id.contains(known))
-    }
-
-    fn cap(&self, window: Tokens) -> Chars {
-        let share = window.0.saturating_mul(DATA.models.window_percent * self.chars_per_token);
-        DATA.models.least_cap.max(Chars(share.saturating_add(50) / 100))
-    }
+    older_chars_per_token: usize,
+    older: Vec<String>,
+    pub retired: Vec<String>,
+    pub families: HashMap<String, Family>,
+    /// The other names of families.
+    pub aliases: HashMap<String, String>,
+    pub providers: Vec<Provider>,
 }
 
 pub struct Choice {
@@ -50,50 +35,69 @@ pub struct Choice {
 
 /// The cap of a current model with this window.
 pub fn cap_for_window(window: Tokens) -> Chars {
-    DATA.models.newer.cap(window)
+    cap(window, DATA.models.chars_per_token)
 }
 
-/// The profile of a model, or of the default one. A given `window` replaces the model's own.
+fn cap(window: Tokens, chars_per_token: usize) -> Chars {
+    let share = window.0.saturating_mul(DATA.models.window_percent * chars_per_token);
+    DATA.models.least_cap.max(Chars(share.saturating_add(50) / 100))
+}
+
+/// The profile of a model, or of the default one, where there are no settings.
 pub fn choose(model: Option<&str>, window: Option<Tokens>, variables: &Variables) -> Choice {
-    let models = &DATA.models;
-    let named = model.filter(|model| !model.eq_ignore_ascii_case("default")).unwrap_or(&models.default).to_lowercase();
-    let bare = named.strip_suffix(LARGE_WINDOW_SUFFIX).unwrap_or(&named);
-    let id = alias_target(bare, variables).unwrap_or(bare).to_lowercase().replace('.', "-");
-    let is_older = models.older.has(&id);
-    let is_known = is_older || models.newer.has(&id) || models.aliases.contains_key(&id);
-
-    let large_is_off = variables.is_on("CLAUDE_CODE_DISABLE_1M_CONTEXT");
-    let asks_large = named.ends_with(LARGE_WINDOW_SUFFIX) || id.ends_with(LARGE_WINDOW_SUFFIX);
-    let stated = variables.get("CLAUDE_CODE_MAX_CONTEXT_TOKENS").and_then(|tokens| tokens.parse().ok());
-    let stated = stated.filter(|&tokens| tokens > 0).map(Tokens);
-    let window = window.unwrap_or(match stated {
-        Some(stated) if variables.is_on("DISABLE_COMPACT") => stated,
-        _ if asks_large && !large_is_off => models.large_window,
-        Some(stated) if !is_known => stated,
-        _ if large_is_off || is_older => models.small_window,
-        _ => models.large_window,
-    });
-
-    let family = if is_older { &models.older } else { &models.newer };
-    let cap = family.cap(window);
-    let built_in = CLIENT.built_in_profiles().find(|profile| profile.cap == Some(cap));
-    let assumption = (!is_known).then(|| {
-        format!(
-            "unknown model `{id}`: assumed, as Claude Code does, a current model with a {window}-token window, \
-             so a cap of {cap} characters (--window sets another)"
-        )
-    });
-    let name = built_in.map_or_else(|| format!("window-{}", window.0), |profile| profile.name);
-    Choice { profile: Profile { name, client: &CLIENT, cap: Some(cap), model: Some(id) }, assumption }
+    Selector { variables, settings: &ModelSettings::default(), version: DATA.client }.choose(model, window)
 }
 
-fn alias_target<'a>(alias: &str, variables: &'a Variables) -> Option<&'a str> {
-    const CLOUDS: [&str; 3] = ["CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_FOUNDRY", "CLAUDE_CODE_USE_VERTEX"];
-    variables.get(DATA.models.aliases.get(alias)?).or_else(|| match alias {
-        // Documented, not measured: on these clouds the two aliases still mean 4.5 models.
-        _ if !CLOUDS.iter().any(|cloud| variables.is_on(cloud)) => None,
-        "sonnet" => Some("claude-sonnet-4-5"),
-        "haiku" => Some("claude-haiku-4-5"),
-        _ => None,
+impl Selector<'_> {
+    /// The profile of the model that runs when `--model` is `asked`. A given `window` replaces the model's own.
+    pub fn choose(&self, asked: Option<&str>, window: Option<Tokens>) -> Choice {
+        let (models, variables) = (&DATA.models, self.variables);
+        let Name { id, asks_large_window } = self.select(asked);
+        let plain: Vec<String> = self.names_of(&id).iter().filter_map(|name| plain_id(name)).collect();
+        let is_older = plain.iter().any(|id| models.older.contains(id));
+        let mut current = models.families.values().flat_map(|family| &family.models);
+        let is_known = is_older || current.any(|model| plain.contains(model));
+
+        let large_is_off = variables.is_on("CLAUDE_CODE_DISABLE_1M_CONTEXT");
+        let stated = variables.get("CLAUDE_CODE_MAX_CONTEXT_TOKENS").and_then(|tokens| tokens.parse().ok());
+        let stated = stated.filter(|&tokens| tokens > 0).map(Tokens);
+        let window = window.unwrap_or(match stated {
+            Some(stated) if variables.is_on("DISABLE_COMPACT") => stated,
+            _ if asks_large_window && !large_is_off => models.large_window,
+            Some(stated) if !is_known => stated,
+            _ if large_is_off || is_older => models.small_window,
+            _ => models.large_window,
+        });
+
+        let cap = cap(window, if is_older { models.older_chars_per_token } else { models.chars_per_token });
+        let built_in = CLIENT.built_in_profiles().find(|profile| profile.cap == Some(cap));
+        let assumption = (!is_known).then(|| {
+            format!(
+                "unknown model `{}`: assumed, as Claude Code does, a current model with a {window}-token window, \
+                 so a cap of {cap} characters (--window sets another)",
+                clipped(&id)
+            )
+        });
+        let name = built_in.map_or_else(|| format!("window-{}", window.0), |profile| profile.name);
+        let model = Some(plain.last().cloned().unwrap_or(id));
+        Choice { profile: Profile { name, client: &CLIENT, cap: Some(cap), model }, assumption }
+    }
+}
+
+/// `claude-opus-4-1` from `us.anthropic.claude-opus-4-1-20250805-v1:0` or `anthropic/claude-opus-4.1`.
+fn plain_id(id: &str) -> Option<String> {
+    id.match_indices("claude-").find_map(|(start, prefix)| {
+        let mut parts = id[start + prefix.len()..].split(|c: char| !c.is_ascii_alphanumeric());
+        let family = parts.next()?;
+        if family == "3" {
+            return Some("claude-3".into());
+        }
+        // A longer number is a date.
+        let is_version = |part: &&str| part.len() <= 2 && part.parse::<u8>().is_ok();
+        let major = parts.next().filter(is_version)?;
+        Some(match parts.next().filter(is_version) {
+            None | Some("0") => format!("claude-{family}-{major}"),
+            Some(minor) => format!("claude-{family}-{major}-{minor}"),
+        })
     })
 }

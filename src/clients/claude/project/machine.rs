@@ -15,7 +15,7 @@ use crate::tree::{Contents, read_file};
 
 pub const MEMORY_MD: &str = "MEMORY.md";
 
-/// Documented, not measured.
+/// Measured on Linux, and documented for the others.
 pub fn managed_folder() -> &'static Path {
     Path::new(match std::env::consts::OS {
         "macos" => "/Library/Application Support/ClaudeCode",

@@ -227,6 +227,10 @@ fn omission_cause(facts: &Facts, omission: &Omission, links_as_text: &BTreeMap<F
     match omission.reason {
         _ if is_loaded || reference.is_secret => None,
         Reason::NoFile | Reason::External if omission.mention.is_none() => entry_cause(omission),
+        Reason::SwitchedOff(switch) => {
+            let why = format!("{} is set in {}", switch.variable, project.display(switch.settings?));
+            Some(cause(switch.settings?, switch.variable, why, "remove that variable from `env`"))
+        }
         Reason::Denied(ban) => {
             let settings = project.display(ban.settings);
             let why = format!("`{}` under permissions.deny in {settings} also stops instruction files", ban.written);

@@ -27,6 +27,7 @@ pub(super) fn why_loaded(project: &ClaudeProject, delivery: &Delivery) -> String
         (None, None) if !route.importers.is_empty() => {}
         (None, None) => reasons.push(match route.origin {
             Origin::Managed => "a managed file".into(),
+            Origin::Policy => "the text of `claudeMd` in managed settings".into(),
             Origin::User => "the user's own file".into(),
             Origin::UserRule => "a rule of the user's with no `paths`".into(),
             Origin::Memory => "auto memory's index".into(),
@@ -62,6 +63,10 @@ pub(super) fn why_not(project: &ClaudeProject, omission: &Omission) -> String {
         }
         Reason::Denied(ban) => {
             format!("`{}` in permissions.deny of {}", clipped(ban.written), project.display(ban.settings))
+        }
+        Reason::SwitchedOff(switch) => {
+            let place = switch.settings.map_or("the environment".into(), |settings| project.display(settings));
+            format!("{} is set in {place}", switch.variable)
         }
         Reason::Displaced(claude) => format!("{} switches AGENTS.md off", project.display(&claude.path)),
         Reason::OtherCheckout if paths::is_within(omission.route.folder, omission.start) => {

@@ -3,12 +3,13 @@
 use std::collections::HashSet;
 
 use super::agents::{self, AgentsFiles};
+use super::controls;
 use super::fit::SizeRule;
 use super::gather::{Found, Gather, Name, View};
 use super::touch::Session;
 use crate::clients::claude::settings::AgentsMode;
 use crate::clients::claude::{ClaudeProject, ClaudeText, Folder};
-use crate::model::{Delivery, Omission, Origin, Outcome, Profile, Reason, Route, StartAt};
+use crate::model::{Delivery, Omission, Origin, Outcome, Profile, Reason, Route, StartAt, When};
 
 /// The variable that makes the client load the files of the folders that are given to `--add-dir`.
 pub(super) const LOADS_ADDED_FOLDERS: &str = "CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD";
@@ -32,9 +33,6 @@ impl<'p> Launch<'p> {
         let view = View { project, start, settings: project.settings_at(start, with_personal), with_personal };
         let mut launch =
             Self { view, profiles: profiles.to_vec(), names: HashSet::new(), agents: AgentsFiles::default() };
-        if view.settings.loads_nothing() {
-            return (launch, Outcome::default());
-        }
         let (mut gather, mut found) = (Gather::new(view, true), Vec::new());
         let folders = project.folders_down_to(start.folder());
         if let Some(managed) = &project.managed {
@@ -61,7 +59,8 @@ impl<'p> Launch<'p> {
         launch.names = found.iter().map(|found| found.name).collect();
         outcome.deliveries = found.into_iter().map(|found| launch.deliver(found, SizeRule::Launch)).collect();
         outcome.deliveries.extend(launch.memory());
-        (launch, outcome)
+        controls::add_policy(view, &mut outcome);
+        (launch, controls::obey_switches(view, When::Launch, outcome))
     }
 
     pub fn session(&self) -> Session<'_, 'p> {

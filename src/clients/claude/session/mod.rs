@@ -1,6 +1,7 @@
 //! What a Claude Code session is given, by which route, and how much of it. No I/O.
 
 mod agents;
+mod controls;
 mod defuse;
 mod explain;
 mod fit;
@@ -87,6 +88,7 @@ impl Loader for ClaudeProject {
     fn text<'p>(&self, file: &'p File, delivery: &Delivery, fate: &Fate) -> Option<Cow<'p, str>> {
         let document = file.document()?;
         Some(match delivery.route.origin {
+            Origin::Policy => controls::policy_text(self)?.to_owned().into(),
             Origin::Hook => hooks::received_text(document, fate),
             _ => fit::received_text(document, delivery.limit, fate),
         })

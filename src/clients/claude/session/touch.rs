@@ -4,11 +4,12 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use super::agents;
+use super::controls;
 use super::fit::SizeRule;
 use super::gather::{Found, Gather, Name, View};
 use super::launch::Launch;
 use crate::clients::claude::{CLAUDE_FOLDER, ClaudeText, Folder};
-use crate::model::{Omission, Origin, Outcome, Profile, Reason};
+use crate::model::{Omission, Origin, Outcome, Profile, Reason, When};
 use crate::paths;
 
 pub(super) struct Session<'l, 'p> {
@@ -83,9 +84,6 @@ impl<'l, 'p> Session<'l, 'p> {
     ) -> Outcome<'p> {
         let view = self.launch.view;
         let mut outcome = Outcome::default();
-        if view.settings.loads_nothing() {
-            return outcome;
-        }
         agents::on_demand(self.launch, nested, read, &mut self.agents_given, &mut outcome);
 
         let worktree = usual_worktree(view.start.folder(), touched);
@@ -125,7 +123,7 @@ impl<'l, 'p> Session<'l, 'p> {
             outcome.deliveries.rotate_left(agents_count);
         }
         outcome.omissions.extend(gather.omissions);
-        outcome
+        controls::obey_switches(view, When::Demand, outcome)
     }
 }
 

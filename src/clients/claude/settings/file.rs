@@ -5,12 +5,13 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::Exclude;
 use super::hook::HookSettings;
+use super::{Exclude, shape};
 use crate::clients::claude::CLIENT;
+use crate::clients::claude::limits::ModelSettings;
 use crate::error::Error;
-use crate::model::{Reader, Variables};
-use crate::text::{Bytes, Source};
+use crate::model::{Reader, Reference, Variables};
+use crate::text::{Bytes, Source, is_js_space};
 use crate::tree::{Kind, Resolved};
 
 const MAX_SETTINGS: Bytes = Bytes(4 << 20);
@@ -18,35 +19,15 @@ const MAX_SETTINGS: Bytes = Bytes(4 << 20);
 const MAX_PATTERNS: usize = 10_000;
 const MAX_PATTERN_LIST_BYTES: usize = 512 << 10;
 const AGENTS_PLUGIN_IDS: [&str; 2] = ["cc-plugin-agents-md@builtin", "agents-md@builtin"];
-const PERMISSION_MODES: [&str; 7] =
-    ["default", "manual", "plan", "acceptEdits", "dontAsk", "auto", "bypassPermissions"];
 
-type TypeTest = fn(&Value) -> bool;
-
-/// Keys whose type the client checks. One wrong value, and it ignores the whole file.
-const TYPED_KEYS: &[(&str, &str, TypeTest)] = &[
-    ("/$schema", "a string", Value::is_string),
-    ("/allowManagedHooksOnly", "true or false", Value::is_boolean),
-    ("/autoMemoryDirectory", "a string", Value::is_string),
-    ("/autoMemoryEnabled", "true or false", Value::is_boolean),
-    ("/claudeMdExcludes", "a list of strings", |value| {
-        value.as_array().is_some_and(|all| all.iter().all(Value::is_string))
-    }),
-    ("/cleanupPeriodDays", "a number", Value::is_number),
-    ("/disableAllHooks", "true or false", Value::is_boolean),
-    ("/enabledPlugins", "an object", Value::is_object),
-    ("/env", "an object", Value::is_object),
-    ("/includeCoAuthoredBy", "true or false", Value::is_boolean),
-    ("/model", "a string", Value::is_string),
-    ("/permissions", "an object", Value::is_object),
-    ("/permissions/additionalDirectories", "a list", Value::is_array),
-    ("/permissions/allow", "a list", Value::is_array),
-    ("/permissions/ask", "a list", Value::is_array),
-    ("/permissions/defaultMode", "a permission mode", |value| PERMISSION_MODES.iter().any(|mode| value == mode)),
-    ("/permissions/deny", "a list", Value::is_array),
-    ("/pluginConfigs", "an object", Value::is_object),
-    ("/statusLine", "an object", Value::is_object),
-];
+/// Whose file it is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Owner {
+    User,
+    Project,
+    /// A managed file. A wrong value in it is dropped, and the rest counts.
+    Organisation,
+}
 
 #[derive(Debug)]
 pub struct SettingsFile {
@@ -56,6 +37,7 @@ pub struct SettingsFile {
     pub is_personal: bool,
     /// Why the client ignores the whole file, if it does.
     pub fault: Option<Fault>,
+    pub(super) owner: Owner,
     values: Values,
 }
 
@@ -83,7 +65,12 @@ pub(super) struct Values {
     pub asks: Vec<String>,
     pub added_folders: Vec<String>,
     pub variables: Variables,
-    pub model: Option<String>,
+    /// The names in `variables`, with those that are set to nothing.
+    pub set_variables: Vec<&'static str>,
+    pub models: ModelSettings,
+    /// The managed `claudeMd`, trimmed, with a reference to this file.
+    pub policy: Option<(Reference, String)>,
+    pub allows_managed_rules_only: Option<bool>,
     pub auto_memory: Option<bool>,
     pub memory_folder: Option<String>,
     pub agents_mode: Option<AgentsMode>,
@@ -92,7 +79,7 @@ pub(super) struct Values {
 }
 
 impl SettingsFile {
-    pub(super) fn read(reader: &mut Reader, path: &Path) -> Option<Self> {
+    pub(super) fn read(reader: &mut Reader, path: &Path, owner: Owner) -> Option<Self> {
         let Ok(Resolved::Found(real, Kind::File)) = reader.finder.resolve(path) else { return None };
         let bytes = reader
             .finder
@@ -101,7 +88,7 @@ impl SettingsFile {
             .map_err(|problem| reader.problems.push(problem))
             .ok()??;
         let source = Arc::new(Source::new(String::from_utf8_lossy(&bytes).into_owned()));
-        let (values, fault) = match parse(&source) {
+        let (values, fault) = match parse(&source, owner) {
             Ok(json) if has_too_many_patterns(&json) => {
                 let cause = format!(
                     "a list of excludes or permissions has more than {MAX_PATTERNS} entries or {} KiB",
@@ -110,10 +97,15 @@ impl SettingsFile {
                 reader.problems.push(Error::file(path, cause));
                 return None;
             }
+            Ok(json) if owner == Owner::Organisation => (Values::of_managed(&json, reader, path), None),
             Ok(json) => (Values::of(&json, reader), None),
+            Err(fault) if owner == Owner::Organisation => {
+                reader.problems.push(Error::file(path, format!("Claude Code does not start, because {}", fault.cause)));
+                return None;
+            }
             Err(fault) => (Values::default(), Some(fault)),
         };
-        Some(Self { is_personal: reader.is_personal(path), path: real, source, fault, values })
+        Some(Self { is_personal: reader.is_personal(path), path: real, source, fault, owner, values })
     }
 
     pub(super) fn values(&self) -> &Values {
@@ -136,7 +128,7 @@ fn span_of(json: &str, string: &str) -> Option<std::ops::Range<usize>> {
     json.find(&quoted).map(|start| start..start + quoted.len())
 }
 
-fn parse(source: &Source) -> Result<Value, Fault> {
+fn parse(source: &Source, owner: Owner) -> Result<Value, Fault> {
     let text = source.text().trim_start_matches('\u{feff}');
     if text.trim().is_empty() {
         return Ok(Value::Null);
@@ -153,23 +145,43 @@ fn parse(source: &Source) -> Result<Value, Fault> {
     if !json.is_object() {
         return Err(Fault { offset: 0, cause: "it is not a JSON object".into() });
     }
-    match TYPED_KEYS.iter().find(|(pointer, _, is_right)| json.pointer(pointer).is_some_and(|value| !is_right(value))) {
-        Some((pointer, expected, _)) => Err(Fault {
-            offset: pointer.rsplit('/').next().and_then(|key| span_of(source.text(), key)).unwrap_or_default().start,
-            cause: format!("`{}` is not {expected}", pointer[1..].replace('/', ".")),
-        }),
-        None => Ok(json),
+    if owner != Owner::Organisation
+        && let Some(mismatch) = shape::mismatch(&json)
+    {
+        return Err(Fault { offset: offset_of_keys(source.text(), mismatch.keys()), cause: mismatch.cause() });
     }
+    Ok(json)
+}
+
+/// Where the last of some nested keys stands, taking the first place that spells each.
+fn offset_of_keys<'k>(json: &str, keys: impl Iterator<Item = &'k str>) -> usize {
+    let mut found = 0..0;
+    for key in keys {
+        let Some(span) = span_of(&json[found.end..], key) else { break };
+        found = found.end + span.start..found.end + span.end;
+    }
+    found.start
 }
 
 fn has_too_many_patterns(json: &Value) -> bool {
-    [&json["claudeMdExcludes"], &json["permissions"]["deny"], &json["permissions"]["ask"]].into_iter().any(|list| {
+    let permissions = &json["permissions"];
+    [&json["claudeMdExcludes"], &permissions["deny"], &permissions["ask"]].into_iter().any(|list| {
         let bytes: usize = items(list).filter_map(Value::as_str).map(str::len).sum();
         items(list).count() > MAX_PATTERNS || bytes > MAX_PATTERN_LIST_BYTES
     })
 }
 
 impl Values {
+    /// With the keys that count only in a managed file.
+    fn of_managed(json: &Value, reader: &mut Reader, path: &Path) -> Self {
+        let text = json["claudeMd"].as_str().map(|text| text.trim_matches(is_js_space).to_owned());
+        Self {
+            policy: text.and_then(|text| Some((reader.plain_file(path)?, text))),
+            allows_managed_rules_only: json["allowManagedPermissionRulesOnly"].as_bool(),
+            ..Self::of(json, reader)
+        }
+    }
+
     fn of(json: &Value, reader: &Reader) -> Self {
         let string = |value: &Value| value.as_str().map(str::to_owned);
         let mode =
@@ -185,7 +197,17 @@ impl Values {
             variables: Variables::from_lookup(CLIENT.variables.iter().copied(), |name| {
                 json["env"].get(name).map(|it| string(it).unwrap_or_else(|| it.to_string()))
             }),
-            model: string(&json["model"]),
+            set_variables: CLIENT.variables.iter().copied().filter(|name| json["env"].get(name).is_some()).collect(),
+            models: ModelSettings {
+                model: string(&json["model"]),
+                overrides: (json["modelOverrides"].as_object().into_iter().flatten())
+                    .filter_map(|(model, name)| Some((model.clone(), string(name)?)))
+                    .collect(),
+                available: json.get("availableModels").map(|list| items(list).filter_map(string).collect()),
+                enforces_available: json["enforceAvailableModels"].as_bool(),
+            },
+            policy: None,
+            allows_managed_rules_only: None,
             auto_memory: json["autoMemoryEnabled"].as_bool(),
             memory_folder: string(&json["autoMemoryDirectory"]),
             agents_mode: mode.map(|mode| match mode {

@@ -2,17 +2,14 @@
 //!
 //! The order of precedence was measured on Claude Code 2.1.358.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::{Fault, SHARED_FILE, SettingsFile, SettingsReader};
-use crate::clients::claude::project::managed_folder;
-use crate::clients::claude::{CLAUDE_FOLDER, CLIENT};
-use crate::document::Documents;
-use crate::model::{Reader, Request};
+use super::{Fault, Owner, SHARED_FILE, SettingsFile, Start};
+use crate::clients::claude::CLAUDE_FOLDER;
+use crate::model::Request;
 use crate::tree::{Tree, real_path};
 
 const DISABLE_ALL: &str = "disableAllHooks";
@@ -28,11 +25,8 @@ pub struct HookSwitches {
 
 impl HookSwitches {
     pub fn read(tree: &dyn Tree, request: &Request) -> Self {
-        let (mut settings, documents) = (SettingsReader::new(request.machine), Documents::default());
-        let mut reader = Reader::new(tree, &documents, request, [&CLIENT].into_iter());
-        let mut ordinary = settings.start(&mut reader, tree.root().to_owned()).files;
-        let managed: Vec<_> = managed_paths().into_iter().filter_map(|path| settings.file(&mut reader, path)).collect();
-        ordinary.retain(|file| managed.iter().all(|other| other.path != file.path));
+        let files = Start::in_root(tree, request).files.into_iter();
+        let (managed, ordinary) = files.partition(|file| file.owner == Owner::Organisation);
         Self { ordinary, managed, shared: real_path(&tree.root().join(CLAUDE_FOLDER).join(SHARED_FILE)).ok() }
     }
 
@@ -45,7 +39,6 @@ impl HookSwitches {
     ///
     /// With `only`, the managed settings and that one file count, as in a project that has no settings.
     pub fn switched_off(&self, only: Option<&Path>) -> Option<(&Path, &'static str)> {
-        // A value of a wrong type makes an ordinary file void, but not a managed one.
         let ordinary =
             self.ordinary.iter().filter(|file| file.fault.is_none() && only.is_none_or(|path| path == file.path));
         self.turned_on_by(self.managed.iter(), MANAGED_ONLY)
@@ -67,15 +60,4 @@ impl HookSwitches {
         }
         None
     }
-}
-
-fn managed_paths() -> Vec<PathBuf> {
-    let folder = managed_folder();
-    let entries = fs::read_dir(folder.join("managed-settings.d")).into_iter().flatten().flatten();
-    let visible = entries.filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
-    let mut paths: Vec<PathBuf> = visible.map(|entry| entry.path()).collect();
-    paths.retain(|path| path.extension().is_some_and(|extension| extension == "json"));
-    paths.sort();
-    paths.insert(0, folder.join("managed-settings.json"));
-    paths
 }

@@ -5,9 +5,11 @@ mod exclude;
 mod file;
 mod hook;
 mod hook_switch;
+mod managed;
 mod read_rules;
+mod shape;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -16,15 +18,25 @@ pub use file::{AgentsMode, Fault, SettingsFile};
 pub use hook::{CatHook, Event};
 pub use hook_switch::HookSwitches;
 
+use self::file::Owner;
 use self::read_rules::ReadRules;
-use super::CLAUDE_FOLDER;
-use super::project::{added_folder, config_folder, has_approved_external_imports, managed_folder};
-use crate::model::{Ban, Finder, Machine, Reader, Variables};
+use super::limits::{ModelSettings, Selector};
+use super::project::{added_folder, config_folder, has_approved_external_imports};
+use super::{CLAUDE_FOLDER, CLIENT};
+use crate::document::Documents;
+use crate::model::{Ban, Finder, Machine, Reader, Reference, Request, Switch, Variables, When};
 use crate::paths;
 use crate::tree::Tree;
+use crate::version::Version;
 
 pub const SHARED_FILE: &str = "settings.json";
 pub const LOCAL_FILE: &str = "settings.local.json";
+
+const NO_FILES: &str = "CLAUDE_CODE_DISABLE_CLAUDE_MDS";
+/// These switch off hooks as well as files. A project's settings cannot set them.
+const PLAIN_MODES: [&str; 2] = ["CLAUDE_CODE_SAFE_MODE", "CLAUDE_CODE_SIMPLE"];
+/// A project's settings cannot set this either.
+const NOTHING_ON_DEMAND: &str = "CLAUDE_CODE_DISABLE_ATTACHMENTS";
 
 /// A folder that a session starts in.
 pub struct Start {
@@ -41,7 +53,9 @@ pub struct Start {
 #[derive(Default)]
 pub struct Settings {
     pub variables: Variables,
-    pub model: Option<String>,
+    models: ModelSettings,
+    /// The variables that switch loading off, and are on.
+    switches: Vec<(&'static str, Option<Arc<SettingsFile>>)>,
     pub agents_mode: AgentsMode,
     pub external_imports_approved: bool,
     /// The folders outside the start that `permissions.additionalDirectories` and `--add-dir` add to the session.
@@ -82,9 +96,65 @@ impl Settings {
         })
     }
 
-    pub fn loads_nothing(&self) -> bool {
-        self.variables.is_on("CLAUDE_CODE_DISABLE_CLAUDE_MDS")
+    /// The variable that keeps instruction files from loading at this moment.
+    pub fn switch_against(&self, when: When) -> Option<Switch<'_>> {
+        let mut switches = self.switches.iter();
+        let (variable, file) = switches.find(|(variable, _)| *variable != NOTHING_ON_DEMAND || when == When::Demand)?;
+        Some(Switch { variable, settings: file.as_ref().map(|file| file.path.as_path()) })
     }
+
+    /// The text of the managed `claudeMd`, and the file that holds it.
+    pub fn policy(&self) -> Option<(&Reference, &str)> {
+        let (file, text) = self.layers.iter().rev().find_map(|layer| layer.file.values().policy.as_ref())?;
+        (!text.is_empty()).then_some((file, text))
+    }
+
+    /// What chooses the model under these settings. `variables` may be more than the settings know of.
+    pub fn selector<'a>(&'a self, variables: &'a Variables, version: Version) -> Selector<'a> {
+        Selector { variables, settings: &self.models, version }
+    }
+}
+
+impl Start {
+    /// The settings of a session in a tree's root, with no instruction file read.
+    pub fn in_root(tree: &dyn Tree, request: &Request) -> Self {
+        let documents = Documents::default();
+        let mut reader = Reader::new(tree, &documents, request, [&CLIENT].into_iter());
+        SettingsReader::new(request.machine).start(&mut reader, tree.root().to_owned())
+    }
+}
+
+/// Lists add up, but a managed `availableModels` replaces those of the other files.
+fn merge_models(files: &[&Arc<SettingsFile>]) -> ModelSettings {
+    let is_managed_list =
+        |file: &&Arc<SettingsFile>| file.owner == Owner::Organisation && file.values().models.available.is_some();
+    let has_managed_list = files.iter().any(is_managed_list);
+    let mut merged = ModelSettings::default();
+    for file in files {
+        let models = &file.values().models;
+        merged.model = models.model.clone().or(merged.model);
+        merged.enforces_available = models.enforces_available.or(merged.enforces_available);
+        let replaced: HashSet<&String> = models.overrides.iter().map(|(model, _)| model).collect();
+        merged.overrides.retain(|(model, _)| !replaced.contains(model));
+        merged.overrides.extend(models.overrides.iter().cloned());
+        if let Some(available) = &models.available
+            && (!has_managed_list || is_managed_list(file))
+        {
+            merged.available.get_or_insert_default().extend(available.iter().cloned());
+        }
+    }
+    merged
+}
+
+/// Each variable that switches loading off and is on, with the file that has the last word on it.
+fn switches(files: &[&Arc<SettingsFile>], machine: Option<&Machine>) -> Vec<(&'static str, Option<Arc<SettingsFile>>)> {
+    let on = [NO_FILES].into_iter().chain(PLAIN_MODES).chain([NOTHING_ON_DEMAND]).filter_map(|variable| {
+        let mut counted = files.iter().rev().filter(|file| variable == NO_FILES || file.owner != Owner::Project);
+        let file = counted.find(|file| file.values().set_variables.contains(&variable));
+        let variables = file.map(|file| &file.values().variables).or(machine.map(|machine| &machine.variables))?;
+        variables.is_on(variable).then(|| (variable, file.map(|&file| file.clone())))
+    });
+    on.collect()
 }
 
 pub(super) fn has_settings(tree: &dyn Tree, folder: &Path) -> bool {
@@ -119,8 +189,9 @@ impl<'a> SettingsReader<'a> {
         let mut paths: Vec<PathBuf> =
             [SHARED_FILE, LOCAL_FILE].map(|name| folder.join(CLAUDE_FOLDER).join(name)).into();
         paths.extend(top.filter(|top| *top != folder).map(|top| top.join(CLAUDE_FOLDER).join(LOCAL_FILE)));
-        paths.extend(self.machine.map(|_| managed_folder().join("managed-settings.json")));
-        let project: Vec<Arc<SettingsFile>> = paths.into_iter().filter_map(|path| self.file(reader, path)).collect();
+        let managed = self.machine.iter().flat_map(|_| managed::paths()).map(|path| (path, Owner::Organisation));
+        let paths: Vec<_> = paths.into_iter().map(|path| (path, Owner::Project)).chain(managed).collect();
+        let project: Vec<_> = paths.into_iter().filter_map(|(path, owner)| self.file(reader, path, owner)).collect();
 
         let merge = |with_personal: bool| {
             let counted = project.iter().filter(|file| with_personal || !file.is_personal);
@@ -135,15 +206,15 @@ impl<'a> SettingsReader<'a> {
     /// The user's settings can themselves move the folder that they are read from.
     fn user_file(&mut self, reader: &mut Reader, machine: &Machine, start: &Path) -> Option<Arc<SettingsFile>> {
         let mut machine = machine.clone();
-        if let Some(first) = self.file(reader, config_folder(&machine, start).join(SHARED_FILE)) {
+        if let Some(first) = self.file(reader, config_folder(&machine, start).join(SHARED_FILE), Owner::User) {
             machine.variables.override_with(&first.values().variables);
         }
         let folder = self.config_folder.insert(config_folder(&machine, start)).clone();
-        self.file(reader, folder.join(SHARED_FILE))
+        self.file(reader, folder.join(SHARED_FILE), Owner::User)
     }
 
-    fn file(&mut self, reader: &mut Reader, path: PathBuf) -> Option<Arc<SettingsFile>> {
-        self.known.entry(path).or_insert_with_key(|path| SettingsFile::read(reader, path).map(Arc::new)).clone()
+    fn file(&mut self, reader: &mut Reader, path: PathBuf, owner: Owner) -> Option<Arc<SettingsFile>> {
+        self.known.entry(path).or_insert_with_key(|path| SettingsFile::read(reader, path, owner).map(Arc::new)).clone()
     }
 
     fn merge<'f>(
@@ -153,26 +224,31 @@ impl<'a> SettingsReader<'a> {
         start: &Path,
         finder: Finder,
     ) -> Settings {
+        let files: Vec<&Arc<SettingsFile>> = user.into_iter().chain(project).collect();
+        let mut user_or_managed = files.iter().rev().filter(|file| file.owner != Owner::Project);
+        let allows_managed_rules_only = files.iter().rev().find_map(|file| file.values().allows_managed_rules_only);
         let mut settings = Settings {
+            models: merge_models(&files),
+            switches: switches(&files, self.machine),
             variables: self.machine.map(|machine| machine.variables.clone()).unwrap_or_default(),
-            agents_mode: user.and_then(|file| file.values().agents_mode).unwrap_or_default(),
+            agents_mode: user_or_managed.find_map(|file| file.values().agents_mode).unwrap_or_default(),
             external_imports_approved: self
                 .machine
                 .is_some_and(|machine| has_approved_external_imports(machine, start)),
             ..Settings::default()
         };
         let mut reads_agents = true;
-        let user = user.zip(self.config_folder());
-        for (file, anchor) in user.into_iter().chain(project.map(|file| (file, start))) {
+        for &file in &files {
+            let anchor = if file.owner == Owner::User { self.config_folder().unwrap_or(start) } else { start };
             let values = file.values();
             settings.variables.override_with(&values.variables);
             settings.added_folders.extend(values.added_folders.iter().map(|it| added_folder(it, start, finder.home)));
-            settings.model = values.model.clone().or(settings.model);
             settings.auto_memory = values.auto_memory.or(settings.auto_memory);
             settings.memory_folder = values.memory_folder.clone().or(settings.memory_folder);
             reads_agents = values.agents_plugin.unwrap_or(reads_agents);
-            let [denied, asked] =
-                [&values.denials, &values.asks].map(|rules| ReadRules::new(rules, start, anchor, finder));
+            let has_rules = file.owner == Owner::Organisation || allows_managed_rules_only != Some(true);
+            let [denied, asked] = [&values.denials, &values.asks]
+                .map(|rules| ReadRules::new(if has_rules { rules } else { &[] }, start, anchor, finder));
             settings.layers.push(Layer { file: file.clone(), denied, asked });
         }
         if !reads_agents {
