@@ -161,7 +161,13 @@ impl Guard<'_> {
     /// Older clients do not name the model in their events. Where the transcript does not either, the least cap holds.
     fn profile_for(&self, size: Chars) -> Profile {
         let Event { model, window, transcript, .. } = self.event;
-        let choose = |model: Option<&str>| claude::choose(model, *window, &self.machine.variables).profile;
+        let choose = |model: Option<&str>| {
+            let choice = claude::choose(model, *window, &self.machine.variables);
+            // Only a name that is not known is worth a look at `modelOverrides`.
+            let Some(Ok(project)) = choice.assumption.map(|_| self.session_project(&[])) else { return choice.profile };
+            let settings = &claude::project(&project).starts[0].own;
+            settings.selector(&settings.variables, self.version).choose(model, *window).profile
+        };
         if model.is_some() || window.is_some() {
             return choose(model.as_deref());
         }

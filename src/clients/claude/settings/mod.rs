@@ -21,7 +21,7 @@ pub use hook_switch::HookSwitches;
 use self::file::Owner;
 use self::read_rules::ReadRules;
 use super::limits::{ModelSettings, Selector};
-use super::project::{added_folder, config_folder, has_approved_external_imports};
+use super::project::{added_folder, config_folder, has_approved_external_imports, managed_folder};
 use super::{CLAUDE_FOLDER, CLIENT};
 use crate::document::Documents;
 use crate::model::{Ban, Finder, Machine, Reader, Reference, Request, Switch, Variables, When};
@@ -167,12 +167,14 @@ pub(super) fn has_settings(tree: &dyn Tree, folder: &Path) -> bool {
 pub(super) struct SettingsReader<'a> {
     machine: Option<&'a Machine>,
     config_folder: Option<PathBuf>,
+    managed: Vec<PathBuf>,
     known: HashMap<PathBuf, Option<Arc<SettingsFile>>>,
 }
 
 impl<'a> SettingsReader<'a> {
     pub fn new(machine: Option<&'a Machine>) -> Self {
-        Self { machine, config_folder: None, known: HashMap::new() }
+        let managed = machine.map(|_| managed::paths(managed_folder())).unwrap_or_default();
+        Self { machine, managed, config_folder: None, known: HashMap::new() }
     }
 
     /// The user's folder, known once a start folder has been read.
@@ -189,7 +191,7 @@ impl<'a> SettingsReader<'a> {
         let mut paths: Vec<PathBuf> =
             [SHARED_FILE, LOCAL_FILE].map(|name| folder.join(CLAUDE_FOLDER).join(name)).into();
         paths.extend(top.filter(|top| *top != folder).map(|top| top.join(CLAUDE_FOLDER).join(LOCAL_FILE)));
-        let managed = self.machine.iter().flat_map(|_| managed::paths()).map(|path| (path, Owner::Organisation));
+        let managed = self.managed.iter().map(|path| (path.clone(), Owner::Organisation));
         let paths: Vec<_> = paths.into_iter().map(|path| (path, Owner::Project)).chain(managed).collect();
         let project: Vec<_> = paths.into_iter().filter_map(|(path, owner)| self.file(reader, path, owner)).collect();
 
@@ -199,7 +201,9 @@ impl<'a> SettingsReader<'a> {
         };
         let (own, shared) = (merge(true), merge(false));
         let files: Vec<_> = user.into_iter().chain(project).collect();
-        let hooks = hook::cat_hooks(reader, &files, &folder);
+        let is_plain_mode = own.switches.iter().any(|(variable, _)| PLAIN_MODES.contains(variable));
+        let with_hooks = files.iter().filter(|file| !is_plain_mode || file.owner == Owner::Organisation);
+        let hooks = hook::cat_hooks(reader, &with_hooks.cloned().collect::<Vec<_>>(), &folder);
         Start { folder, files, own, shared, hooks }
     }
 
