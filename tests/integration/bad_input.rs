@@ -118,6 +118,7 @@ fn fifty_thousand_imports_and_a_dense_graph() {
 }
 
 #[test]
+#[cfg_attr(target_os = "macos", ignore = "its disk takes no name that is not UTF-8")]
 fn names_and_text_stay_text() {
     let sandbox = Sandbox::new(&[]);
     let content = format!(

@@ -6,9 +6,9 @@ use serde_json::{Value, json};
 
 use crate::sandbox::{LOADLINT, Run, Sandbox, prose, scoped, text};
 use crate::support::case::{self, Case};
-use crate::support::load::Status;
+use crate::support::load::{Load, Status, difference_in_order};
 use crate::support::scratch::Scratch;
-use crate::support::{disk, loadlint};
+use crate::support::{disk, loadlint::ask};
 
 const ON_MACOS_AND_WINDOWS: &str = "this holds on macOS and Windows";
 const COMPOSED: &str = "caf\u{e9}.md";
@@ -43,8 +43,16 @@ fn context_follows_the_disk_that_it_is_on() {
     }
     for case in recorded_cases() {
         let scratch = Scratch::new(&case).unwrap();
-        let predicted = loadlint::Prediction::of(&case, &scratch).unwrap();
-        let difference = predicted.disagreement(&case, &scratch, case.ordered, case.recorded_loads().unwrap()).unwrap();
+        let touches = case.touch.iter().flat_map(|path| ["--touch", path]);
+        let args: Vec<&str> = ["context", "--model", &case.model].into_iter().chain(touches).collect();
+        let context: Value = ask(&case, &scratch, &args).unwrap();
+        let load = |file: &Value| {
+            let (when, status) = serde_json::from_value(json!([file["when"], file["status"]])).unwrap();
+            Load::new(text(&file["path"]).into(), when, status, text(&file["text"]))
+        };
+        let predicted: Vec<Load> = context["files"].as_array().unwrap().iter().map(load).collect();
+        let recorded = case.recorded_loads().unwrap();
+        let difference = difference_in_order(case.ordered, ("recorded", recorded), ("loadlint", &predicted));
         assert_eq!(difference, None, "{}", case.name);
     }
 }
@@ -136,19 +144,27 @@ fn tail_loss_covers_what_is_cut_on_any_disk() {
 
 #[test]
 fn the_guard_protects_a_file_in_other_letter_case() {
-    let sandbox = Sandbox::new(&[("sub/Claude.md", &prose(50_000)), ("sub/other.md", &prose(50_000))]);
-    let is_denied = |path: &str| {
-        let input = json!({ "file_path": sandbox.prepare(path), "content": "" });
-        let event = json!({
-            "session_id": "s", "cwd": sandbox.root, "hook_event_name": "PreToolUse", "tool_name": "Write", "tool_input": input
-        });
+    let long = prose(50_000);
+    let sandbox = Sandbox::new(&[("claude.md", &long), ("sub/Claude.md", &long), ("sub/other.md", &long)]);
+    let send = |name: &str, mut event: Value| {
+        event["hook_event_name"] = json!(name);
+        event["session_id"] = json!("s");
+        event["cwd"] = json!(sandbox.root);
         sandbox.write("../event", event.to_string());
         let mut command = sandbox.command(LOADLINT);
         command.arg("guard").stdin(std::fs::File::open(sandbox.base.join("event")).unwrap());
-        Run::of(&mut command).exits(0).stdout.contains("\"deny\"")
+        Run::of(&mut command).exits(0).stdout
     };
-    assert!(is_denied("sub/Claude.md"));
+    let is_denied = |path: &str| {
+        let input = json!({ "file_path": sandbox.prepare(path), "content": "" });
+        send("PreToolUse", json!({ "tool_name": "Write", "tool_input": input })).contains("\"deny\"")
+    };
+    assert!(is_denied("sub/Claude.md") && is_denied("claude.md"));
     assert!(!is_denied("sub/other.md"));
+
+    // The client names a file as it asked for it. Where that finds the file, the model has seen all of it.
+    send("InstructionsLoaded", json!({ "file_path": sandbox.prepare("CLAUDE.md"), "load_reason": "session_start" }));
+    assert_eq!(is_denied("claude.md"), !disk::ignores_case());
 }
 
 #[test]

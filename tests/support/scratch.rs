@@ -122,7 +122,7 @@ impl Scratch {
         self.create_folder(path.parent().ok_or("it has no folder")?)?;
         let bytes = match content {
             Content::Link { link } => return Ok(symlink(self.expand(link), path)?),
-            Content::Text(text) => self.expand(text).into_bytes(),
+            Content::Text(text) => with_native_trust_keys(self.expand(text)).into_bytes(),
             Content::Pieces(pieces) => {
                 pieces.iter().map(|(text, count)| self.expand(text).repeat(*count)).collect::<String>().into_bytes()
             }
@@ -142,6 +142,15 @@ impl Scratch {
         }
         Ok(fs::create_dir_all(folder)?)
     }
+}
+
+/// Codex compares the key of a `[projects."FOLDER"]` table as text, so on Windows it must have backslashes.
+fn with_native_trust_keys(text: String) -> String {
+    if !cfg!(windows) {
+        return text;
+    }
+    let native = |line: &str| if line.starts_with("[projects.\"") { line.replace('/', r"\\") } else { line.to_owned() };
+    text.split_inclusive('\n').map(native).collect()
 }
 
 #[cfg(unix)]
