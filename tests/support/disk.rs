@@ -35,5 +35,9 @@ pub fn can_replay(case: &Case) -> bool {
     let is_misspelled =
         |name: &str| SOUGHT_NAMES.iter().any(|sought| name.eq_ignore_ascii_case(sought) && name != *sought);
     let needs_letter_case = case.files.keys().flat_map(|path| path.split('/')).any(is_misspelled);
+    // On Windows, Codex keeps this file in another folder.
+    if cfg!(windows) && case.files.keys().any(|path| path.ends_with("/managed_config.toml")) {
+        return false;
+    }
     (!needs_unix || is_like_unix()) && !(needs_letter_case && ignores_case())
 }
