@@ -137,10 +137,17 @@ fn usual_worktree<'t>(start: &Path, touched: &'t Path) -> Option<&'t Path> {
 
 /// Newer models are given a nested AGENTS.md in a message of its own, after the one with the other files.
 fn gets_agents_last(profile: &Profile) -> bool {
-    const OLDER_MODELS: [&str; 6] =
-        ["claude-3", "claude-sonnet-4", "claude-haiku-4", "claude-opus-4-5", "claude-opus-4-6", "claude-opus-4-7"];
+    const OLDER_MODELS: [&str; 7] = [
+        "claude-3",
+        "claude-sonnet-4",
+        "claude-haiku-4",
+        "claude-opus-4-1",
+        "claude-opus-4-5",
+        "claude-opus-4-6",
+        "claude-opus-4-7",
+    ];
     match &profile.model {
-        Some(id) => !OLDER_MODELS.iter().any(|older| id.contains(older)),
+        Some(id) => id != "claude-opus-4" && !OLDER_MODELS.iter().any(|older| id.contains(older)),
         None => profile.name == "1m",
     }
 }
