@@ -35,7 +35,7 @@ pub fn can_replay(case: &Case) -> bool {
     let is_misspelled =
         |name: &str| SOUGHT_NAMES.iter().any(|sought| name.eq_ignore_ascii_case(sought) && name != *sought);
     let needs_letter_case = case.files.keys().flat_map(|path| path.split('/')).any(is_misspelled);
-    // On Windows, Codex keeps this file in another folder.
+    // This file is modelled on Unix only.
     if cfg!(windows) && case.files.keys().any(|path| path.ends_with("/managed_config.toml")) {
         return false;
     }
