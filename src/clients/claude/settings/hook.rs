@@ -8,9 +8,9 @@ use regex_automata::meta::Regex;
 use serde_json::Value;
 
 use super::cat::{Cat, MAX_MATCHES};
-use super::{SHARED_FILE, SettingsFile};
+use super::hook_switch::{Switches, switch_against};
+use super::{Owner, SHARED_FILE, SettingsFile};
 use crate::clients::claude::CLAUDE_FOLDER;
-use crate::clients::claude::project::managed_folder;
 use crate::error::Error;
 use crate::model::{Reader, Reference, Target};
 use crate::text::grouped;
@@ -41,8 +41,7 @@ impl Event {
 #[derive(Debug, Default)]
 pub(super) struct HookSettings {
     declared: Vec<Declared>,
-    disable_all: Option<bool>,
-    managed_only: bool,
+    pub switches: Switches,
 }
 
 #[derive(Debug)]
@@ -71,8 +70,7 @@ impl HookSettings {
                 }
             }
         }
-        let managed_only = json["allowManagedHooksOnly"] == true;
-        Self { declared, disable_all: json["disableAllHooks"].as_bool(), managed_only }
+        Self { declared, switches: Switches::of(json) }
     }
 }
 
@@ -183,18 +181,6 @@ pub(super) fn cat_hooks(reader: &mut Reader, files: &[Arc<SettingsFile>], start:
 
 /// Whether `files` leave the hooks of `settings` switched on.
 fn runs<'a>(settings: &SettingsFile, files: impl Iterator<Item = &'a Arc<SettingsFile>>, start: &Path) -> bool {
-    let is_managed = |file: &SettingsFile| file.path.starts_with(managed_folder());
     let shared = start.join(CLAUDE_FOLDER).join(SHARED_FILE);
-    let (mut is_disabled, mut is_managed_only) = (false, false);
-    // Only a managed file has a say about a managed hook.
-    for file in files.filter(|file| is_managed(file) || !is_managed(settings)) {
-        let hooks = &file.values().hooks;
-        is_managed_only |= hooks.managed_only && is_managed(file);
-        is_disabled = match hooks.disable_all {
-            // The project's shared file can switch hooks off, but not on again.
-            Some(false) if file.path == shared => is_disabled,
-            value => value.unwrap_or(is_disabled),
-        };
-    }
-    !is_disabled && (is_managed(settings) || !is_managed_only)
+    switch_against(settings.owner == Owner::Organisation, files, Some(&shared)).is_none()
 }

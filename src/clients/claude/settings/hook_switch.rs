@@ -1,4 +1,4 @@
-//! The settings that keep Claude Code from running the hooks in a user's or a project's files.
+//! The settings that keep Claude Code from running hooks.
 //!
 //! The order of precedence was measured on Claude Code 2.1.358.
 
@@ -15,11 +15,54 @@ use crate::tree::{Tree, real_path};
 const DISABLE_ALL: &str = "disableAllHooks";
 const MANAGED_ONLY: &str = "allowManagedHooksOnly";
 
+/// What one settings file says about running hooks.
+#[derive(Debug, Default)]
+pub(super) struct Switches {
+    disable_all: Option<bool>,
+    managed_only: Option<bool>,
+}
+
+impl Switches {
+    pub fn of(json: &Value) -> Self {
+        Self { disable_all: json[DISABLE_ALL].as_bool(), managed_only: json[MANAGED_ONLY].as_bool() }
+    }
+}
+
+/// The file and the key that keep a hook from running. `files` are in rising order of precedence.
+///
+/// `shared` is the project's shared file, which can switch hooks off but not on again.
+pub(super) fn switch_against<'a>(
+    is_managed_hook: bool,
+    files: impl Iterator<Item = &'a Arc<SettingsFile>>,
+    shared: Option<&Path>,
+) -> Option<(&'a Path, &'static str)> {
+    let (mut managed_only, mut disabled) = (None, None);
+    for file in files {
+        let (path, is_managed_file) = (file.path.as_path(), file.owner == Owner::Organisation);
+        // Only a managed file has a say about a managed hook.
+        if is_managed_hook && !is_managed_file {
+            continue;
+        }
+        let switches = &file.values().hooks.switches;
+        if is_managed_file
+            && !is_managed_hook
+            && let Some(is_on) = switches.managed_only
+        {
+            managed_only = is_on.then_some((path, MANAGED_ONLY));
+        }
+        match switches.disable_all {
+            Some(true) => disabled = Some((path, DISABLE_ALL)),
+            Some(false) if shared != Some(path) => disabled = None,
+            _ => {}
+        }
+    }
+    managed_only.or(disabled)
+}
+
 /// The settings files of a session in a tree's root. Each list is in rising order of precedence.
 pub struct HookSwitches {
     ordinary: Vec<Arc<SettingsFile>>,
     managed: Vec<Arc<SettingsFile>>,
-    /// The project's shared file, which can switch hooks off but not on again.
     shared: Option<PathBuf>,
 }
 
@@ -35,29 +78,11 @@ impl HookSwitches {
         self.ordinary.iter().find(|file| file.path == path)?.fault.as_ref()
     }
 
-    /// The file and the key that switch the hooks off.
+    /// The file and the key that switch off the hooks in a user's or a project's files.
     ///
     /// With `only`, the managed settings and that one file count, as in a project that has no settings.
     pub fn switched_off(&self, only: Option<&Path>) -> Option<(&Path, &'static str)> {
-        let ordinary =
-            self.ordinary.iter().filter(|file| file.fault.is_none() && only.is_none_or(|path| path == file.path));
-        self.turned_on_by(self.managed.iter(), MANAGED_ONLY)
-            .or_else(|| self.turned_on_by(ordinary.chain(&self.managed), DISABLE_ALL))
-    }
-
-    fn turned_on_by<'a>(
-        &self,
-        files: impl DoubleEndedIterator<Item = &'a Arc<SettingsFile>>,
-        key: &'static str,
-    ) -> Option<(&'a Path, &'static str)> {
-        for file in files.rev() {
-            let text = file.source.text().trim_start_matches('\u{feff}');
-            match serde_json::from_str::<Value>(text).unwrap_or_default()[key].as_bool() {
-                Some(true) => return Some((&file.path, key)),
-                Some(false) if self.shared.as_ref() != Some(&file.path) => return None,
-                _ => {}
-            }
-        }
-        None
+        let ordinary = self.ordinary.iter().filter(|file| only.is_none_or(|path| path == file.path));
+        switch_against(false, ordinary.chain(&self.managed), self.shared.as_deref())
     }
 }
