@@ -1,5 +1,7 @@
 //! Reduces a tree on which loadlint and the client disagree to a small one on which they still do.
 
+use std::path::Path;
+
 use crate::support::case::{Case, Content, DEFAULT_MODEL, Piece};
 use crate::trial::{self, Comparison};
 
@@ -72,13 +74,20 @@ impl Search {
         if smaller == *self.case() {
             return true;
         }
-        if self.attempts >= MOST_ATTEMPTS {
+        // loadlint refuses to add a folder that is not there, which is not the disagreement that is being shrunk.
+        if self.attempts >= MOST_ATTEMPTS || !keeps_added_folders(self.case(), &smaller) {
             return false;
         }
         self.attempts += 1;
         let outcome = trial::compare(&smaller).ok().filter(|outcome| outcome.disagreement.is_some());
         outcome.map(|outcome| self.best = outcome).is_some()
     }
+}
+
+/// Whether each added folder that held a file still does.
+fn keeps_added_folders(before: &Case, after: &Case) -> bool {
+    let has_file = |case: &Case, folder: &str| case.files.keys().any(|path| Path::new(path).starts_with(folder));
+    after.add_dirs.iter().all(|folder| has_file(after, folder) || !has_file(before, folder))
 }
 
 /// The parts that can be dropped from a file: single lines, and repeated pieces whole.
