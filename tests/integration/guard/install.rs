@@ -47,7 +47,7 @@ fn every_other_byte_stays() {
         r#"{"hooks": {"PreToolUse": [ ], "Stop": [], "SessionStart": []}}"#,
         r#"{"z":1e3,"a":123456789012345678901234567890,"s":"\u00e9 }, \"hooks\":"}"#,
         "\u{feff}{\r\n\t\"model\": \"opus\",\r\n\t\"env\": {}\r\n}\r\n",
-        r#"{"hooks": 1, "hooks": {"PreToolUse": [{"matcher": "Write", "hooks": [{"command": "loadlint guard | tee x"}]}]}, "b": []}"#,
+        r#"{"hooks": 1, "hooks": {"PreToolUse": [{"matcher": "Write", "hooks": [{"type": "command", "command": "loadlint guard | tee x"}]}]}, "b": []}"#,
     ] {
         let sandbox = Sandbox::new(&[(SETTINGS, original)]);
         sandbox.run(&["guard", "install"]).exits(0).says("Installed");
@@ -69,7 +69,10 @@ fn every_other_byte_stays() {
 #[test]
 fn a_handler_beside_ours_stays() {
     let settings = |handlers: Value| json!({ "hooks": { "PreToolUse": [{ "matcher": "Write", "hooks": handlers }] } });
-    let (ours, theirs) = (json!({ "command": "/opt/bin/loadlint guard" }), json!({ "command": "echo loadlint guard" }));
+    let (ours, theirs) = (
+        json!({ "type": "command", "command": "/opt/bin/loadlint guard" }),
+        json!({ "type": "command", "command": "echo loadlint guard" }),
+    );
     let sandbox = Sandbox::new(&[(SETTINGS, &settings(json!([ours, theirs])).to_string())]);
     sandbox.run(&["guard", "install"]).exits(0);
     assert_eq!(parsed(&sandbox, SETTINGS)["hooks"]["PreToolUse"].as_array().unwrap().len(), 2);
