@@ -60,6 +60,10 @@ unit! {
     Bytes(u64)
 }
 unit! {
+    /// Cells of a terminal: 中 and 😀 take two each, and a combining mark none.
+    Columns(usize)
+}
+unit! {
     /// Model tokens.
     Tokens(usize)
 }
@@ -81,6 +85,12 @@ impl Chars {
             used > self.0
         });
         past.map_or(text, |(end, _)| &text[..end])
+    }
+}
+
+impl Columns {
+    pub fn of(text: &str) -> Self {
+        Self(if text.is_ascii() { text.len() } else { unicode_width::UnicodeWidthStr::width(text) })
     }
 }
 

@@ -45,7 +45,15 @@ impl ModelArgs {
             let reach = Reach::Everything { start_folders: &[], is_for_edit: false };
             let settings = Start::in_root(
                 tree,
-                &Request { version, reach, machine: None, also: &[], added_folders: &[], is_for_any_disk: false },
+                &Request {
+                    version,
+                    reach,
+                    machine: None,
+                    also: &[],
+                    added_folders: &[],
+                    is_for_any_disk: false,
+                    with_addons: false,
+                },
             )
             .shared;
             profiles.push(self.choose(&settings.selector(&settings.variables, version), environment));

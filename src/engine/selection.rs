@@ -35,12 +35,9 @@ pub fn load_config(tree: &dyn Tree) -> Result<Config> {
 
 /// The built-in profiles, then the project's own, which are all of Claude Code.
 pub fn known_profiles(config: &Config) -> Vec<Profile> {
-    let custom = config.custom_profiles.iter().map(|(name, limit)| {
-        let cap = match *limit {
-            CustomLimit::Cap(cap) => cap,
-            CustomLimit::Window(window) => claude::cap_for_window(window),
-        };
-        Profile { name: name.clone(), client: &claude::CLIENT, cap: Some(cap), model: None }
+    let custom = config.custom_profiles.iter().map(|(name, limit)| match *limit {
+        CustomLimit::Cap(cap) => claude::profile_with_cap(name.clone(), cap),
+        CustomLimit::Window(window) => claude::profile_with_window(name.clone(), window),
     });
     clients::built_in_profiles().chain(custom).collect()
 }

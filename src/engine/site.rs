@@ -30,6 +30,7 @@ impl<'a> Site<'a> {
             also: &[],
             added_folders: &[],
             is_for_any_disk: true,
+            with_addons: true,
         }
     }
 

@@ -194,6 +194,6 @@ impl Guard<'_> {
     fn project(&self, tree: &Disk, reach: Reach) -> Result<Project> {
         let selection = Selection { version: self.version, named: Some(Vec::new()), is_overridden: true };
         let site = Site { tree, config: &Config::default(), selection: &selection, documents: &Documents::default() };
-        site.project_for(&Request { reach, machine: Some(self.machine), ..site.request() })
+        site.project_for(&Request { reach, with_addons: false, machine: Some(self.machine), ..site.request() })
     }
 }

@@ -45,6 +45,7 @@ impl Client {
             name: built_in.name.clone(),
             client: self,
             cap: built_in.cap,
+            window: built_in.window_chars,
             model: None,
         })
     }
@@ -66,6 +67,8 @@ pub struct Profile {
     pub client: &'static Client,
     /// The limit on one file that loads on demand, if the client has one.
     pub cap: Option<Chars>,
+    /// The context window, in the characters that the client reckons it holds.
+    pub window: Option<Chars>,
     /// The id of the model for which the profile was chosen, if it was not asked for by name.
     pub model: Option<String>,
 }
@@ -76,6 +79,7 @@ pub struct Profile {
 pub struct BuiltIn {
     pub name: String,
     pub cap: Option<Chars>,
+    pub window_chars: Option<Chars>,
     /// The limit on all files together.
     pub budget_bytes: Option<Bytes>,
     pub models: String,

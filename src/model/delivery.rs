@@ -3,13 +3,16 @@
 use std::ops::Range;
 use std::path::Path;
 
-use super::{Fate, FileId, Profile, Reference, When};
+use super::{Fate, FileId, ListedAgent, Profile, Reference, SkillListing, When};
 use crate::text::Bytes;
 
 #[derive(Debug, Default)]
 pub struct Outcome<'p> {
     pub deliveries: Vec<Delivery<'p>>,
     pub omissions: Vec<Omission<'p>>,
+    /// A listing for each profile, if this moment brings one.
+    pub skills: Vec<SkillListing<'p>>,
+    pub agents: Vec<ListedAgent<'p>>,
     /// Why this moment cannot bring anything in, in words.
     pub refusal: Option<String>,
 }
@@ -88,9 +91,20 @@ pub enum Origin {
     Memory,
     /// A file that a hook prints. The client does not read it as an instruction file, so it imports nothing.
     Hook,
+    Skill,
+    Command,
+    /// The definition of a subagent.
+    Agent,
+    AgentMemory,
+    OutputStyle,
 }
 
 impl Origin {
+    /// Whether it is a skill or one of its kin. The rules on imports, comments and caps do not hold for those.
+    pub fn is_addon(self) -> bool {
+        matches!(self, Self::Skill | Self::Command | Self::Agent | Self::AgentMemory | Self::OutputStyle)
+    }
+
     pub fn is_rule(self) -> bool {
         matches!(self, Self::Rule | Self::UserRule)
     }
@@ -121,6 +135,10 @@ pub enum Reason<'p> {
     /// The reference's target says what is there instead.
     NoFile,
     TooLarge,
+    /// Larger than the client takes a file of its kind.
+    Over(Bytes),
+    /// This other file has the same name, and wins.
+    Namesake(&'p Reference),
     /// No text is left once the client has removed what it removes.
     Empty,
     TooDeep,

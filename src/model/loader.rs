@@ -91,6 +91,8 @@ impl<'p> StartAt<'p> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Moment<'p> {
     Launch,
+    /// The skill or command of this name is invoked.
+    Invoke(&'p str),
     /// The model reads this file.
     Touch(&'p Path),
     /// The model reads files in this folder, enough of them to match every scope.

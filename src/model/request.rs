@@ -22,6 +22,8 @@ pub struct Request<'a> {
     pub added_folders: &'a [PathBuf],
     /// Whether listed names are found as on macOS, and not only in their exact spelling. See [`crate::tree::AnyDisk`].
     pub is_for_any_disk: bool,
+    /// Whether skills, commands, subagents and styles are read. There can be many, and edits and the guard need none.
+    pub with_addons: bool,
 }
 
 #[derive(Clone, Copy)]

@@ -7,8 +7,8 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::{
-    Client, Delivery, Fate, File, FileId, Limit, Loader, Moment, Omission, Origin, Outcome, Profile, Project, Reason,
-    Reference, Scenario, StartAt, Status, When,
+    Client, Delivery, Fate, File, FileId, Limit, ListedAgent, Loader, Moment, Omission, Origin, Outcome, Profile,
+    Project, Reason, Reference, Scenario, SkillListing, StartAt, Status, When,
 };
 use crate::text::Chars;
 
@@ -24,11 +24,13 @@ pub struct ClientSurvey<'p> {
     pub launches: Vec<LaunchFiles<'p>>,
     /// Each path that gave nothing, once for each reason.
     pub omissions: Vec<Omission<'p>>,
+    /// The same for skills and the other add-ons.
+    pub addon_omissions: Vec<Omission<'p>>,
     project: &'p Project,
     /// For each file, one delivery for each moment, limit, origin and importer.
     arrivals: Vec<Vec<Delivery<'p>>>,
-    /// The deliveries by hooks. They are kept apart because the rules on imports, comments and caps do not hold for them.
-    printed: HashMap<FileId, Vec<Delivery<'p>>>,
+    /// The deliveries by hooks, and of add-ons. The rules on imports, comments and caps do not hold for them.
+    other_arrivals: HashMap<FileId, Vec<Delivery<'p>>>,
     /// For each file, whether it arrives with no help from a personal one.
     in_every_clone: Vec<bool>,
     /// For each file, the first of its omissions.
@@ -41,6 +43,11 @@ pub struct LaunchFiles<'p> {
     pub shared: Vec<Delivery<'p>>,
     /// What loads here besides.
     pub personal: Vec<Delivery<'p>>,
+    /// In a fresh clone. These count apart from the files above, and so does each listing.
+    pub addons: Vec<Delivery<'p>>,
+    /// One for each profile.
+    pub skills: Vec<SkillListing<'p>>,
+    pub agents: Vec<ListedAgent<'p>>,
 }
 
 /// What a session costs before its first prompt.
@@ -89,9 +96,10 @@ impl<'p> ClientSurvey<'p> {
             loader,
             launches: Vec::new(),
             omissions: Vec::new(),
+            addon_omissions: Vec::new(),
             project,
             arrivals: vec![Vec::new(); count],
-            printed: HashMap::new(),
+            other_arrivals: HashMap::new(),
             in_every_clone: Vec::new(),
             absences: vec![None; count],
         };
@@ -116,9 +124,9 @@ impl<'p> ClientSurvey<'p> {
         &self.arrivals[file.index()]
     }
 
-    /// The same, and the hooks that print it.
+    /// The same, with the hooks that print it and its use as an add-on.
     pub fn every_arrival(&self, file: FileId) -> impl Iterator<Item = &Delivery<'p>> {
-        self.arrivals(file).iter().chain(self.printed.get(&file).into_iter().flatten())
+        self.arrivals(file).iter().chain(self.other_arrivals.get(&file).into_iter().flatten())
     }
 
     /// Whether the client itself loads all of a file at launch, so that a hook which prints it adds nothing.
@@ -203,7 +211,7 @@ impl<'p> Recorder<'p> {
             let scenario = Scenario::everything(loader, StartAt::Folder(start), with_personal);
             loader.play(project, &scenario, &profiles, &mut |moment, outcome| {
                 if moment == Moment::Launch && usual_starts.contains(start) {
-                    self.record_launch(launches, start, &outcome.deliveries);
+                    self.record_launch(launches, start, &outcome);
                     launches += 1;
                 }
                 self.record(outcome);
@@ -211,9 +219,13 @@ impl<'p> Recorder<'p> {
         }
     }
 
-    fn record_launch(&mut self, index: usize, start: &'p Path, deliveries: &[Delivery<'p>]) {
+    fn record_launch(&mut self, index: usize, start: &'p Path, outcome: &Outcome<'p>) {
+        let (addons, deliveries): (Vec<_>, Vec<_>) =
+            outcome.deliveries.iter().cloned().partition(|it| it.route.origin.is_addon());
         let Some(launch) = self.survey.launches.get_mut(index) else {
-            return self.survey.launches.push(LaunchFiles { start, shared: deliveries.to_vec(), personal: Vec::new() });
+            let (skills, agents) = (outcome.skills.clone(), outcome.agents.clone());
+            let launch = LaunchFiles { start, shared: deliveries, personal: Vec::new(), addons, skills, agents };
+            return self.survey.launches.push(launch);
         };
         let shared: HashSet<FileId> = launch.shared.iter().map(|delivery| delivery.file).collect();
         launch.personal = deliveries.iter().filter(|delivery| !shared.contains(&delivery.file)).cloned().collect();
@@ -231,9 +243,10 @@ impl<'p> Recorder<'p> {
                 route.origin,
                 route.importers.last().copied(),
             )) {
-                let arrivals = match route.origin {
-                    Origin::Hook => self.survey.printed.entry(*file).or_default(),
-                    _ => &mut self.survey.arrivals[file.index()],
+                let arrivals = if route.origin == Origin::Hook || route.origin.is_addon() {
+                    self.survey.other_arrivals.entry(*file).or_default()
+                } else {
+                    &mut self.survey.arrivals[file.index()]
                 };
                 // Most files arrive one way, and a first push would make room for four.
                 arrivals.reserve_exact(usize::from(arrivals.is_empty()));
@@ -247,6 +260,10 @@ impl<'p> Recorder<'p> {
                 && !omission.reference.is_personal
                 && !matches!(omission.reason, Reason::Displaced(_));
             if is_known || !self.omitted.insert((omission.reference, discriminant(&omission.reason))) {
+                continue;
+            }
+            if omission.route.origin.is_addon() {
+                self.survey.addon_omissions.push(omission);
                 continue;
             }
             if let Some(file) = file {

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 
 use serde::Serialize;
 
+use super::offers::Offers;
 use super::report::Cell;
 use super::report_table::{loss, status};
 use super::terminal::{BOLD, DIM, RED, Terminal, bar, inert};
@@ -28,6 +29,8 @@ pub struct Context<'a> {
     start: String,
     files: Vec<Entry<'a>>,
     not_loaded: Vec<Absent>,
+    #[serde(flatten)]
+    offers: Offers,
     #[serde(skip)]
     touches: Vec<(String, Option<String>)>,
     #[serde(skip)]
@@ -83,6 +86,7 @@ impl<'a> Context<'a> {
             start: project.display(scenario.start.folder()),
             files: Vec::new(),
             not_loaded: Vec::new(),
+            offers: Offers::default(),
             touches: Vec::new(),
             project,
             model: profile,
@@ -106,6 +110,7 @@ impl<'a> Context<'a> {
 
     fn add(&mut self, moment: Moment, outcome: Outcome<'a>) -> Result<()> {
         let touched = if let Moment::Touch(path) = moment { Some(self.project.display(path)) } else { None };
+        self.offers.add(self.project, &outcome);
         self.touches.extend(touched.clone().map(|path| (path, outcome.refusal)));
         for delivery in &outcome.deliveries {
             self.add_delivery(delivery, touched.clone())?;
@@ -165,6 +170,7 @@ impl<'a> Context<'a> {
             let nothing = || refusal.map_or("nothing".into(), |refusal| format!("nothing: {refusal}"));
             text += &if listed.is_empty() { terminal.paragraph(&nothing(), 2) } else { listed };
         }
+        text += &self.offers.human(terminal);
         if !self.not_loaded.is_empty() {
             text += &format!("\n{}\n", terminal.paint(BOLD, "Not loaded"));
             text += &some_lines(

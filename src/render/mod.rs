@@ -9,6 +9,7 @@ pub mod fix;
 pub mod github;
 pub mod here;
 pub mod markdown;
+mod offers;
 pub mod profiles;
 pub mod reference;
 pub mod report;

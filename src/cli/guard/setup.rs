@@ -135,6 +135,7 @@ fn check_hooks_run(args: &SettingsArgs, path: &Path, environment: &Environment) 
     let (root, machine) = (root_for(None, environment), environment.machine()?);
     let reach = Reach::Session { start: &root, touched: &[] };
     let request = Request {
+        with_addons: false,
         version: claude::verified_version(),
         reach,
         machine: Some(&machine),

@@ -3,6 +3,7 @@
 //! - `project` finds the instruction files and follows their imports, and `settings` reads what switches them off.
 //! - `markdown` is the client's reading of one file, and `scope` its reading of `paths`.
 //! - `session` plays a launch and what each touched file then brings in.
+//! - `skills` lists skills and commands within their budget, and invokes them.
 //! - `limits` holds the figures, as data with their source.
 //! - `rules` holds the findings that only this client can have.
 
@@ -14,10 +15,13 @@ mod rules;
 mod scope;
 mod session;
 pub mod settings;
+mod skills;
 
 use std::path::{Path, PathBuf};
 
-pub use self::limits::{Behaviour, Selector, cap_for_window, choose, limits, tightest, verified_version};
+pub use self::limits::{
+    Behaviour, Selector, choose, limits, profile_with_cap, profile_with_window, tightest, verified_version,
+};
 pub use self::markdown::{CLOSING_PUNCTUATION, ClaudeText, Mention, import_token};
 pub use self::project::{ClaudeFile, ClaudeProject, Folder, Import, MEMORY_MD, Obstacle, config_folder};
 pub use self::rules::leaks;
@@ -63,7 +67,9 @@ pub static CLIENT: Client = Client {
         "CLAUDE_CODE_USE_MANTLE",
         "CLAUDE_CODE_USE_VERTEX",
         "CLAUDE_CONFIG_DIR",
+        "CLAUDE_CODE_DISABLE_BUNDLED_SKILLS",
         "DISABLE_COMPACT",
+        "SLASH_COMMAND_TOOL_CHAR_BUDGET",
     ],
     follows_imports: true,
     advice_when_cut: "shorten the file",

@@ -67,7 +67,7 @@ impl Opened {
 /// Every client is modelled, checked or not, so that a plan can say what becomes of it.
 pub fn build(site: Site, tree: &dyn Tree, also: &[PathBuf]) -> Result<Project> {
     let reach = Reach::Everything { start_folders: &site.config.start_folders, is_for_edit: true };
-    Site { tree, ..site }.project_for(&Request { reach, also, ..site.request() })
+    Site { tree, ..site }.project_for(&Request { reach, also, with_addons: false, ..site.request() })
 }
 
 pub struct Subject<'a> {

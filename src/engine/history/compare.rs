@@ -13,7 +13,7 @@ use crate::document::Document;
 use crate::engine::Site;
 use crate::error::{Error, Result};
 use crate::lint::{Addition, Cause, Rewrite, Unseen, added_text, may_lose_ending};
-use crate::model::{Content, FileId, Limit, Project, Status, Survey};
+use crate::model::{Content, FileId, Limit, Project, Request, Status, Survey};
 use crate::tree::{Contents, Difference, Kind, Revision, Snapshot, Tree};
 
 /// Two revisions to compare.
@@ -173,7 +173,7 @@ impl History<'_> {
 
     /// The model of an earlier commit. An instruction file that git cannot supply would leave a hole in it.
     pub(super) fn earlier_project(&self, tree: &Snapshot, commit: &str) -> Result<Project> {
-        let project = Site { tree, ..self.site }.project()?;
+        let project = Site { tree, ..self.site }.project_for(&Request { with_addons: false, ..self.site.request() })?;
         let missing = project.files().map(|(_, file)| file).find(|file| {
             matches!(file.content, Content::Unreadable) && !self.site.config.excludes(&project.root, &file.path)
         });

@@ -33,9 +33,17 @@ pub struct Choice {
     pub assumption: Option<String>,
 }
 
-/// The cap of a current model with this window.
-pub fn cap_for_window(window: Tokens) -> Chars {
-    cap(window, DATA.models.chars_per_token)
+/// The profile of a current model with this window.
+pub fn profile_with_window(name: String, window: Tokens) -> Profile {
+    let chars_per_token = DATA.models.chars_per_token;
+    let window_chars = Chars(window.0.saturating_mul(chars_per_token));
+    Profile { window: Some(window_chars), ..profile_with_cap(name, cap(window, chars_per_token)) }
+}
+
+/// The profile of a model whose window gives it this cap.
+pub fn profile_with_cap(name: String, cap: Chars) -> Profile {
+    let window = Chars(cap.max(DATA.models.least_cap).0.saturating_mul(100) / DATA.models.window_percent);
+    Profile { name, client: &CLIENT, cap: Some(cap), window: Some(window), model: None }
 }
 
 fn cap(window: Tokens, chars_per_token: usize) -> Chars {
@@ -69,7 +77,8 @@ impl Selector<'_> {
             _ => models.large_window,
         });
 
-        let cap = cap(window, if is_older { models.older_chars_per_token } else { models.chars_per_token });
+        let chars_per_token = if is_older { models.older_chars_per_token } else { models.chars_per_token };
+        let (cap, window_chars) = (cap(window, chars_per_token), Chars(window.0.saturating_mul(chars_per_token)));
         let built_in = CLIENT.built_in_profiles().find(|profile| profile.cap == Some(cap));
         let assumption = (!is_known).then(|| {
             format!(
@@ -80,7 +89,10 @@ impl Selector<'_> {
         });
         let name = built_in.map_or_else(|| format!("window-{}", window.0), |profile| profile.name);
         let model = Some(plain.last().cloned().unwrap_or(id));
-        Choice { profile: Profile { name, client: &CLIENT, cap: Some(cap), model }, assumption }
+        Choice {
+            profile: Profile { name, client: &CLIENT, cap: Some(cap), window: Some(window_chars), model },
+            assumption,
+        }
     }
 }
 

@@ -68,6 +68,18 @@ pub trait ClaudeText {
         paths_in(self.frontmatter())
     }
 
+    /// The value of a key in the frontmatter as text, if it is a string, a number or a boolean.
+    fn value(&self, key: &str) -> Option<&str> {
+        let field = self.frontmatter()?.fields.as_ref().ok()?.get(key).filter(|it| !it.is_map && !it.is_list)?;
+        let other = field.other.as_deref().filter(|text| !["", "~", "null", "Null", "NULL"].contains(text));
+        field.strings.first().map(String::as_str).or(other)
+    }
+
+    /// All that follows the frontmatter, comments included.
+    fn body(&self) -> &str {
+        &self.as_document().source.text()[self.body_start()..]
+    }
+
     /// What its `paths` take in, when it is loaded as a rule or by one.
     fn scope(&self) -> Option<&Scope> {
         Parse::of(self.as_document()).scope.as_ref()

@@ -28,6 +28,7 @@ pub struct Field {
     /// The value if it is another scalar: a number, a boolean or null.
     pub other: Option<String>,
     pub is_map: bool,
+    pub is_list: bool,
 }
 
 impl Fields {
@@ -52,6 +53,7 @@ struct Node {
     strings: Vec<String>,
     other: Option<String>,
     is_map: bool,
+    is_list: bool,
     /// Those of a map, or of the maps in a list. Of a key given twice, the last counts.
     fields: Vec<Field>,
 }
@@ -82,11 +84,11 @@ impl Open {
             self.merged.extend(child.is_map.then_some(child.fields));
             return;
         }
-        let Node { strings, other, is_map, fields } = child;
+        let Node { strings, other, is_map, is_list, fields } = child;
         match self.key.take() {
             None => self.key = Some(strings.concat()),
             Some(key) if key == MERGE_KEY => self.merged.push(fields),
-            Some(key) => self.node.fields.push(Field { key, strings, other, is_map }),
+            Some(key) => self.node.fields.push(Field { key, strings, other, is_map, is_list }),
         }
     }
 
@@ -114,7 +116,8 @@ pub(super) fn read(yaml: &str) -> Result<Fields, String> {
                 if open.len() == MAX_DEPTH {
                     return Err(format!("it is nested more than {MAX_DEPTH} deep"));
                 }
-                let node = Node { is_map: matches!(event, Event::MappingStart(..)), ..Node::default() };
+                let is_map = matches!(event, Event::MappingStart(..));
+                let node = Node { is_map, is_list: !is_map, ..Node::default() };
                 open.push(Open { anchor, node, ..Open::default() });
                 continue;
             }

@@ -4,12 +4,13 @@ use std::path::PathBuf;
 
 use super::checkout::Checkout;
 use super::discover::Discovery;
-use super::{ClaudeProject, Folder, graph, machine, strays};
+use super::{ClaudeFile, ClaudeProject, Folder, graph, machine, strays};
 use crate::clients::claude::settings::{Settings, SettingsReader, Start, has_settings};
 use crate::clients::claude::{CLAUDE_FOLDER, CLIENT};
 use crate::error::Result;
 use crate::model::{Reach, Reader, Request};
 use crate::paths;
+use crate::tree::Repository;
 
 impl ClaudeProject {
     pub fn read(reader: &mut Reader, request: &Request, start_folders: &[PathBuf]) -> Result<Self> {
@@ -27,7 +28,7 @@ impl ClaudeProject {
         }
 
         let mut discovery = Discovery { reader, strays: Vec::new() };
-        let mut folders: Vec<Folder> = candidates.into_iter().filter_map(|path| discovery.folder(path)).collect();
+        let mut folders: Vec<Folder> = candidates.iter().filter_map(|path| discovery.folder(path.clone())).collect();
         let config_folder = settings.config_folder();
         let usual = request.machine.map(|machine| machine.home.join(CLAUDE_FOLDER));
         if let Some(usual) = usual.filter(|usual| config_folder != Some(usual)) {
@@ -52,7 +53,19 @@ impl ClaudeProject {
         let memory = request.machine.zip(config_folder);
         let memory = memory.and_then(|(machine, config)| machine::memory_file(machine, config, &starts[0]));
         let memory = memory.and_then(|path| reader.plain_file(&path));
-        let files = graph::follow_imports(reader, request)?;
+        let mut files = graph::follow_imports(reader, request)?;
+
+        // These come last, since an `@` in one of them is no import.
+        let (mut addons, mut user_addons) = (Vec::new(), None);
+        if request.with_addons {
+            let mut discovery = Discovery { reader, strays: Vec::new() };
+            addons.extend(candidates.iter().filter_map(|path| discovery.project_addons(path)));
+            addons.sort_by(|a, b| a.path.cmp(&b.path));
+            user_addons = config_folder.and_then(|folder| discovery.user_addons(folder));
+            let added = &reader.read_queued()?[files.len()..];
+            files.extend(added.iter().map(|file| ClaudeFile { file: file.clone(), imports: Vec::new() }));
+        }
+        let repository = request.machine.and_then(|_| Repository::marked_by_dot_git(&starts[0].folder));
         Ok(Self {
             root: tree.root().to_owned(),
             version: request.version,
@@ -68,6 +81,9 @@ impl ClaudeProject {
             user,
             memory,
             strays,
+            addons,
+            user_addons,
+            addons_top: repository.map(|repository| repository.top),
             files,
         })
     }

@@ -1,6 +1,7 @@
 //! The names that Claude Code looks for in one folder.
 
 use std::collections::HashSet;
+use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -12,11 +13,11 @@ use crate::paths;
 use crate::tree::{Kind, Node, Resolved};
 
 /// A link can point a rules folder at a whole disk.
-const MAX_RULES_ENTRIES: usize = 200_000;
+const MAX_ENTRIES: usize = 200_000;
 
 /// A folder as it is named, and where it really is.
-struct Place<'a> {
-    named: PathBuf,
+pub(super) struct Place<'a> {
+    pub named: PathBuf,
     real: PathBuf,
     /// What the walk saw there. Most names that are looked for are absent, and this says so at once.
     listed: Option<&'a Node>,
@@ -62,7 +63,7 @@ impl<'a> Discovery<'_, 'a> {
         Some(Folder { path, claude, rules, ..Folder::default() })
     }
 
-    fn place(&self, named: PathBuf) -> Option<Place<'a>> {
+    pub fn place(&self, named: PathBuf) -> Option<Place<'a>> {
         let listed = self.listed(&named);
         if listed.is_some() {
             return Some(Place { real: named.clone(), named, listed });
@@ -73,7 +74,7 @@ impl<'a> Discovery<'_, 'a> {
         }
     }
 
-    fn place_at(&self, named: PathBuf, real: PathBuf) -> Place<'a> {
+    pub fn place_at(&self, named: PathBuf, real: PathBuf) -> Place<'a> {
         Place { listed: self.listed(&real), named, real }
     }
 
@@ -83,7 +84,7 @@ impl<'a> Discovery<'_, 'a> {
     }
 
     /// Where an entry of a folder leads, or `None` if the folder has no such entry.
-    fn look(&self, place: &Place, name: impl AsRef<Path>) -> Option<io::Result<Resolved>> {
+    pub fn look(&self, place: &Place, name: impl AsRef<Path>) -> Option<io::Result<Resolved>> {
         let sought = name.as_ref().as_os_str();
         let listed = match place.listed.map(|folder| (folder, folder.child(sought))) {
             Some((folder, None)) if folder.children_spelled_like(sought).is_empty() => return None,
@@ -97,7 +98,7 @@ impl<'a> Discovery<'_, 'a> {
         }
     }
 
-    fn named(&mut self, place: &Place, name: &str) -> Option<Reference> {
+    pub fn named(&mut self, place: &Place, name: &str) -> Option<Reference> {
         let found = self.look(place, name)?;
         Some(self.reader.reference(paths::child(&place.named, name), found))
     }
@@ -122,33 +123,50 @@ impl<'a> Discovery<'_, 'a> {
     }
 
     fn rules(&mut self, claude_folder: &Place, rules: &mut Vec<Reference>) {
-        let mut pending = self.subfolders(claude_folder, RULES_FOLDER, rules);
+        let tops = self.subfolders(claude_folder, RULES_FOLDER, rules);
+        for (named, found) in self.files_under(tops) {
+            rules.extend(self.rule(named, found));
+        }
+    }
+
+    /// The names in a folder.
+    pub fn list(&mut self, place: &Place) -> Vec<OsString> {
+        let entries = self.reader.finder.tree.list(&place.real).unwrap_or_else(|cause| {
+            self.reader.problems.push(Error::file(&place.named, cause));
+            Vec::new()
+        });
+        entries.into_iter().map(|(name, _)| name).collect()
+    }
+
+    /// All that is not a folder below these, as it is named and as it is found. Links to folders are followed.
+    pub fn files_under(&mut self, mut pending: Vec<Place<'a>>) -> Vec<(PathBuf, io::Result<Resolved>)> {
+        let Some(top) = pending.first().map(|place| place.named.clone()) else { return Vec::new() };
         pending.reverse();
-        let (mut entered, mut seen) = (HashSet::new(), 0);
+        let (mut files, mut entered, mut seen) = (Vec::new(), HashSet::new(), 0);
         while let Some(place) = pending.pop() {
             if !entered.insert(place.real.clone()) {
                 continue;
             }
-            let entries = self.reader.finder.tree.list(&place.real).unwrap_or_else(|cause| {
-                self.reader.problems.push(Error::file(&place.named, cause));
-                Vec::new()
-            });
-            seen += entries.len();
-            if seen > MAX_RULES_ENTRIES {
-                let cause = format!("holds more than {MAX_RULES_ENTRIES} files and folders");
-                return self.reader.problems.push(Error::file(&claude_folder.named.join(RULES_FOLDER), cause));
+            let names = self.list(&place);
+            seen += names.len();
+            if seen > MAX_ENTRIES {
+                self.reader
+                    .problems
+                    .push(Error::file(&top, format!("holds more than {MAX_ENTRIES} files and folders")));
+                break;
             }
             let first_new = pending.len();
-            for (name, _) in entries {
+            for name in names {
                 let named = place.named.join(&name);
                 match self.look(&place, &name) {
                     Some(Ok(Resolved::Found(real, Kind::Folder))) => pending.push(self.place_at(named, real)),
-                    Some(found) => rules.extend(self.rule(named, found)),
+                    Some(found) => files.push((named, found)),
                     None => {}
                 }
             }
             pending[first_new..].reverse();
         }
+        files
     }
 
     fn rule(&mut self, named: PathBuf, found: io::Result<Resolved>) -> Option<Reference> {

@@ -2,6 +2,7 @@
 //!
 //! What is then loaded, and when, is for `session` to say.
 
+mod addons;
 mod build;
 mod checkout;
 mod discover;
@@ -16,6 +17,7 @@ use std::ops::{Deref, Index};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+pub use self::addons::{Addon, Addons};
 pub use self::checkout::local_settings_owner;
 pub use self::intent::{Intent, Obstacle};
 pub use self::machine::{MEMORY_MD, added_folder, config_folder, has_approved_external_imports, managed_folder};
@@ -42,6 +44,11 @@ pub struct ClaudeProject {
     /// Auto memory's index, where it exists and is switched on.
     pub memory: Option<Reference>,
     pub strays: Vec<Stray>,
+    /// The folders that hold skills, commands, subagents or styles, parents first.
+    pub addons: Vec<Addons>,
+    pub user_addons: Option<Addons>,
+    /// The client looks for add-ons no higher than this, which is the top of the repository.
+    pub addons_top: Option<PathBuf>,
     /// The other folders that have settings, if the project was read for an edit.
     other_starts: Vec<Start>,
     /// What is in force in a folder that has no settings.

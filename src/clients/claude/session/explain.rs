@@ -31,6 +31,8 @@ pub(super) fn why_loaded(project: &ClaudeProject, delivery: &Delivery) -> String
             Origin::User => "the user's own file".into(),
             Origin::UserRule => "a rule of the user's with no `paths`".into(),
             Origin::Memory => "auto memory's index".into(),
+            Origin::Skill => "the skill is invoked".into(),
+            Origin::Command => "the command is invoked".into(),
             Origin::Hook => super::hooks::why_loaded(project, delivery),
             _ if is_launch && !paths::is_within(route.folder, &project.starts[0].folder) && is_added() => {
                 "its folder is given to --add-dir".into()
@@ -54,6 +56,8 @@ pub(super) fn why_not(project: &ClaudeProject, omission: &Omission) -> String {
         }
         Reason::NoFile => "there is no such file".into(),
         Reason::TooLarge => "it is over 4 MiB".into(),
+        Reason::Over(limit) => format!("it is over {limit} bytes"),
+        Reason::Namesake(winner) => format!("{} has the same name", project.display(&winner.path)),
         Reason::Empty => "it has no text besides frontmatter and comments".into(),
         Reason::TooDeep => "it is a fifth import hop".into(),
         Reason::Cycle => "it is already loading".into(),

@@ -11,7 +11,7 @@ use crate::paths;
 
 /// What a session is modelled with.
 #[derive(Clone, Copy)]
-pub(super) struct View<'p> {
+pub struct View<'p> {
     pub project: &'p ClaudeProject,
     pub start: StartAt<'p>,
     pub settings: &'p Settings,
@@ -31,7 +31,7 @@ impl<'p> View<'p> {
 
     /// An added folder's CLAUDE.md that the client files under the start or a folder above it, and that therefore
     /// switches AGENTS.md off.
-    pub fn added_displacer(&self, found: &[Found<'p>]) -> Option<&'p Reference> {
+    pub(super) fn added_displacer(&self, found: &[Found<'p>]) -> Option<&'p Reference> {
         let is_added = |route: &&Route| self.project.added.iter().any(|added| added.path == route.folder);
         let routes = found.iter().map(|found| &found.route).filter(is_added);
         let mut entries =

@@ -12,14 +12,17 @@ mod launch;
 mod touch;
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 use std::ops::Range;
 use std::path::Path;
 
 pub use self::fit::{fate_under_cap, preview};
+pub use self::gather::View;
 pub use self::heaviest::heaviest_touches;
 pub use self::hooks::HookOutput;
 use self::launch::Launch;
 use super::settings::Event;
+use super::skills::{self, body, registry};
 use super::{CLIENT, ClaudeProject, ClaudeText, limits};
 use crate::model::{
     Client, Delivery, Fate, File, FileId, Files, Loader, Moment, Omission, Origin, Outcome, Profile, Scenario, StartAt,
@@ -49,6 +52,8 @@ impl Loader for ClaudeProject {
             let below = later.iter().take_while(|folder| paths::is_within(start, &folder.path));
             moments.extend(below.map(|folder| Moment::TouchAnyIn(&folder.path)));
         }
+        let view = View { project: self, start, settings: self.settings_at(start, true), with_personal: true };
+        moments.extend(registry::at_launch(view, &mut Vec::new()).iter().map(|skill| Moment::Invoke(skill.name)));
         if hooks::of_start(self, start).iter().any(|hook| hook.event == Event::Restart) {
             moments.push(Moment::Restart);
         }
@@ -69,6 +74,11 @@ impl Loader for ClaudeProject {
         let (launch, mut outcome) = Launch::play(self, scenario.start, scenario.with_personal, profiles);
         let printed = |when| hooks::deliveries(self, scenario.start, scenario.with_personal, when);
         outcome.deliveries.splice(..0, printed(When::Launch));
+        let skills = registry::at_launch(launch.view, &mut outcome.omissions);
+        if !skills.is_empty() {
+            outcome.skills = skills::listing::listings(launch.view, &skills, profiles);
+        }
+        let skills: HashMap<&str, _> = skills.iter().map(|skill| (skill.name, skill)).collect();
         take(Moment::Launch, outcome);
         let mut session = launch.session();
         for &moment in &scenario.moments {
@@ -78,6 +88,10 @@ impl Loader for ClaudeProject {
             let outcome = match moment {
                 Moment::Launch => Outcome::default(),
                 Moment::Restart => Outcome { deliveries: printed(When::Demand), ..Outcome::default() },
+                Moment::Invoke(name) => match skills.get(name) {
+                    Some(skill) => Outcome { deliveries: vec![body::deliver(skill)], ..Outcome::default() },
+                    None => Outcome { refusal: Some("no skill or command has that name".into()), ..Outcome::default() },
+                },
                 Moment::Touch(file) => session.touch(file),
                 Moment::TouchAnyIn(folder) => session.touch_any_in(folder),
             };
@@ -89,6 +103,7 @@ impl Loader for ClaudeProject {
         let document = file.document()?;
         Some(match delivery.route.origin {
             Origin::Policy => controls::policy_text(self)?.to_owned().into(),
+            Origin::Skill | Origin::Command => body::rendered(document, &delivery.route),
             Origin::Hook => hooks::received_text(document, fate),
             _ => fit::received_text(document, delivery.limit, fate),
         })

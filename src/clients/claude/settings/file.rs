@@ -9,6 +9,7 @@ use super::hook::HookSettings;
 use super::{Exclude, shape};
 use crate::clients::claude::CLIENT;
 use crate::clients::claude::limits::ModelSettings;
+use crate::clients::claude::skills::settings::AddonSettings;
 use crate::error::Error;
 use crate::model::{Reader, Reference, Variables};
 use crate::text::{Bytes, Source, is_js_space};
@@ -76,6 +77,7 @@ pub(super) struct Values {
     pub agents_mode: Option<AgentsMode>,
     pub agents_plugin: Option<bool>,
     pub hooks: HookSettings,
+    pub addons: AddonSettings,
 }
 
 impl SettingsFile {
@@ -218,6 +220,7 @@ impl Values {
             }),
             agents_plugin: AGENTS_PLUGIN_IDS.iter().find_map(|id| json["enabledPlugins"][id].as_bool()),
             hooks: HookSettings::of(json),
+            addons: AddonSettings::of(json),
         }
     }
 }

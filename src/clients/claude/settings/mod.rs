@@ -23,6 +23,7 @@ use self::read_rules::ReadRules;
 use super::limits::{ModelSettings, Selector};
 use super::project::{added_folder, config_folder, has_approved_external_imports, managed_folder};
 use super::{CLAUDE_FOLDER, CLIENT};
+use crate::clients::claude::skills::settings::AddonSettings;
 use crate::document::Documents;
 use crate::model::{Ban, Finder, Machine, Reader, Reference, Request, Switch, Variables, When};
 use crate::paths;
@@ -56,6 +57,7 @@ pub struct Settings {
     models: ModelSettings,
     /// The variables that switch loading off, and are on.
     switches: Vec<(&'static str, Option<Arc<SettingsFile>>)>,
+    pub addons: AddonSettings,
     pub agents_mode: AgentsMode,
     pub external_imports_approved: bool,
     /// The folders outside the start that `permissions.additionalDirectories` and `--add-dir` add to the session.
@@ -247,6 +249,7 @@ impl<'a> SettingsReader<'a> {
             let values = file.values();
             settings.variables.override_with(&values.variables);
             settings.added_folders.extend(values.added_folders.iter().map(|it| added_folder(it, start, finder.home)));
+            settings.addons.override_with(&values.addons);
             settings.auto_memory = values.auto_memory.or(settings.auto_memory);
             settings.memory_folder = values.memory_folder.clone().or(settings.memory_folder);
             reads_agents = values.agents_plugin.unwrap_or(reads_agents);

@@ -1,0 +1,94 @@
+//! The skills, commands, subagents and output styles that one `.claude` folder holds.
+
+use std::path::{Path, PathBuf};
+
+use super::discover::{Discovery, Place};
+use crate::clients::claude::CLAUDE_FOLDER;
+use crate::model::Reference;
+use crate::paths;
+use crate::tree::{Kind, Resolved};
+
+pub const SKILL_MD: &str = "SKILL.md";
+
+#[derive(Debug, Default)]
+pub struct Addons {
+    /// The folder that holds `.claude`, or the user's own folder.
+    pub path: PathBuf,
+    pub skills: Vec<Addon>,
+    pub commands: Vec<Addon>,
+    pub agents: Vec<Addon>,
+    pub styles: Vec<Addon>,
+}
+
+#[derive(Debug)]
+pub struct Addon {
+    /// What its path makes it be called: `a:b` for `commands/a/b.md`, and a skill's folder.
+    pub name: String,
+    pub entry: Reference,
+}
+
+impl<'a> Discovery<'_, 'a> {
+    /// `None` if the folder's `.claude` has none.
+    pub fn project_addons(&mut self, folder: &Path) -> Option<Addons> {
+        let place = self.folder_in(&self.place(folder.to_owned())?, CLAUDE_FOLDER)?;
+        self.addons(&place, folder)
+    }
+
+    pub fn user_addons(&mut self, config_folder: &Path) -> Option<Addons> {
+        self.addons(&self.place(config_folder.to_owned())?, config_folder)
+    }
+
+    fn addons(&mut self, place: &Place<'a>, path: &Path) -> Option<Addons> {
+        let addons = Addons {
+            path: path.to_owned(),
+            skills: self.skills(place),
+            commands: commands(self.markdown_under(place, "commands")),
+            agents: self.markdown_under(place, "agents"),
+            styles: self.markdown_under(place, "output-styles"),
+        };
+        [&addons.skills, &addons.commands, &addons.agents, &addons.styles]
+            .iter()
+            .any(|all| !all.is_empty())
+            .then_some(addons)
+    }
+
+    fn folder_in(&self, place: &Place, name: &str) -> Option<Place<'a>> {
+        match self.look(place, name)? {
+            Ok(Resolved::Found(real, Kind::Folder)) => Some(self.place_at(place.named.join(name), real)),
+            _ => None,
+        }
+    }
+
+    fn skills(&mut self, claude_folder: &Place) -> Vec<Addon> {
+        let Some(top) = self.folder_in(claude_folder, "skills") else { return Vec::new() };
+        let names = self.list(&top).into_iter().filter_map(|name| name.into_string().ok());
+        let usable =
+            names.filter(|name| !["synced", "anthropic-skills"].contains(&name.as_str()) && !name.contains(": "));
+        let skills =
+            usable.filter_map(|name| Some(Addon { entry: self.named(&self.folder_in(&top, &name)?, SKILL_MD)?, name }));
+        skills.collect()
+    }
+
+    fn markdown_under(&mut self, claude_folder: &Place, name: &str) -> Vec<Addon> {
+        let Some(top) = self.folder_in(claude_folder, name) else { return Vec::new() };
+        let top_path = top.named.clone();
+        let addons = self.files_under(vec![top]).into_iter().filter_map(|(path, found)| {
+            let name = paths::relative(&top_path, &path)?.strip_suffix(".md")?.replace('/', ":");
+            Some(Addon { name, entry: self.reader.reference(path, found) })
+        });
+        addons.collect()
+    }
+}
+
+/// Among commands, a SKILL.md takes the name of its folder and hides the files beside it.
+fn commands(mut files: Vec<Addon>) -> Vec<Addon> {
+    let is_skill = |addon: &Addon| addon.entry.path.ends_with(SKILL_MD);
+    let skills = files.iter().filter(|addon| is_skill(addon));
+    let folders: std::collections::HashSet<PathBuf> =
+        skills.map(|it| paths::parent(&it.entry.path).to_owned()).collect();
+    files.retain(|addon| is_skill(addon) || !folders.contains(paths::parent(&addon.entry.path)));
+    for addon in files.iter_mut().filter(|addon| is_skill(addon)) {
+        addon.name = addon.name.strip_suffix(":SKILL").unwrap_or("commands").to_owned();
+    }
+    files
+}

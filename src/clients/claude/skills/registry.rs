@@ -1,0 +1,93 @@
+//! Which skills and commands count in a session, in the order of the listing.
+
+use std::collections::{HashMap, HashSet};
+use std::path::Path;
+
+use super::{collation_key, skill_limits};
+use crate::clients::claude::project::{Addon, Addons};
+use crate::clients::claude::session::View;
+use crate::clients::claude::{ClaudeProject, ClaudeText};
+use crate::document::Document;
+use crate::model::{FileId, Omission, Origin, Reason, Reference, Route};
+
+#[derive(Clone)]
+pub struct Skill<'p> {
+    pub name: &'p str,
+    pub file: FileId,
+    pub document: &'p Document,
+    /// Its origin tells a skill from a command.
+    pub route: Route<'p>,
+}
+
+impl Skill<'_> {
+    /// Whether only the user may invoke it.
+    pub fn is_for_user_only(&self) -> bool {
+        self.document.value("disable-model-invocation").and_then(crate::model::is_truthy) == Some(true)
+    }
+
+    /// Whether it is neither listed nor callable until a file that its `paths` match is touched.
+    pub fn waits_for_touch(&self) -> bool {
+        self.route.origin == Origin::Skill && self.document.scope().is_some()
+    }
+}
+
+/// The skills and commands that a session has from its launch on.
+pub fn at_launch<'p>(view: View<'p>, omissions: &mut Vec<Omission<'p>>) -> Vec<Skill<'p>> {
+    let folders = view.project.addons_at_launch(view.start.folder());
+    let sorted = |mut addons: Vec<(&'p Addons, &'p Addon)>| {
+        addons.sort_by_cached_key(|(_, addon)| collation_key(&addon.name));
+        addons
+    };
+    let skills = folders.iter().flat_map(|&folder| sorted(folder.skills.iter().map(|skill| (folder, skill)).collect()));
+    let commands =
+        sorted(folders.iter().flat_map(|&folder| folder.commands.iter().map(move |it| (folder, it))).collect());
+    let candidates = skills.map(|it| (Origin::Skill, it)).chain(commands.into_iter().map(|it| (Origin::Command, it)));
+
+    let (mut names, mut files): (HashMap<&str, &Reference>, _) = (HashMap::new(), HashSet::new());
+    let mut registered = Vec::new();
+    for (origin, (folder, Addon { name, entry })) in candidates {
+        if entry.is_personal && !view.with_personal {
+            continue;
+        }
+        let route = Route::to(entry, origin, &folder.path);
+        let reason = match (readable(view.project, entry, origin), names.get(name.as_str())) {
+            (Err(reason), _) => reason,
+            // One real file is listed once, under its first name.
+            (Ok((file, _)), _) if !files.insert(file) => continue,
+            (Ok(_), Some(winner)) => Reason::Namesake(winner),
+            (Ok((file, document)), None) => {
+                names.insert(name, entry);
+                registered.push(Skill { name, file, document, route });
+                continue;
+            }
+        };
+        omissions.push(Omission::of_entry(route, reason, view.start.folder()));
+    }
+    registered
+}
+
+/// The file behind a skill, a command, a subagent or a style, or why the client gets nothing from it.
+pub fn readable<'p>(
+    project: &'p ClaudeProject,
+    entry: &Reference,
+    origin: Origin,
+) -> Result<(FileId, &'p Document), Reason<'p>> {
+    let file = &project[entry.file().ok_or(Reason::NoFile)?];
+    let limit = if origin == Origin::Skill { skill_limits().skill_bytes } else { skill_limits().other_bytes };
+    if file.size() > limit {
+        return Err(Reason::Over(limit));
+    }
+    Ok((file.id, file.document().ok_or(Reason::NoFile)?))
+}
+
+impl ClaudeProject {
+    /// The user's, and then those from the start folder up to the top of its repository.
+    pub fn addons_at_launch(&self, start: &Path) -> Vec<&Addons> {
+        let upward = start.ancestors().take_while(|up| self.addons_top.as_ref().is_none_or(|top| up.starts_with(top)));
+        self.user_addons.iter().chain(upward.filter_map(|folder| self.addons_at(folder))).collect()
+    }
+
+    pub fn addons_at(&self, folder: &Path) -> Option<&Addons> {
+        self.addons.binary_search_by(|addons| addons.path.as_path().cmp(folder)).ok().map(|index| &self.addons[index])
+    }
+}
