@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use super::model::ModelArgs;
 use super::root::root_for;
 use super::{Environment, Exit, Format};
-use crate::clients::claude;
+use crate::clients::claude::{self, settings::Settings};
 use crate::config::Config;
 use crate::document::Documents;
 use crate::engine::{self, Selection, Site};
 use crate::error::{Error, Result};
-use crate::model::{Moment, Profile, Project, Reach, Request, Scenario, StartAt};
+use crate::model::{Moment, Profile, Project, Reach, Request, Scenario, StartAt, Variables};
 use crate::render::{self, context::Context};
 use crate::tree::{Disk, real_path};
 
@@ -23,6 +23,10 @@ pub struct Args {
     /// A folder that is given to Claude Code's --add-dir. Repeatable
     #[arg(long, value_name = "FOLDER", num_args = 1.., conflicts_with = "project_only")]
     add_dir: Vec<PathBuf>,
+
+    /// Show the session of this subagent, on its own model, such as Explore or one in .claude/agents
+    #[arg(long, value_name = "NAME")]
+    agent: Option<String>,
 
     /// Print the text itself
     #[arg(long)]
@@ -63,10 +67,19 @@ pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
     let project =
         site.project_for(&Request { reach, machine: machine.as_ref(), added_folders: &added, ..site.request() })?;
     let profile = named.unwrap_or_else(|| profile_in_force(&project, &args.model, environment));
+    let profile = match &args.agent {
+        Some(name) => profile_of_subagent(&project, name, profile, environment)?,
+        None => profile,
+    };
 
     let moments = touched.iter().map(|file| Moment::Touch(file)).collect();
-    let scenario =
-        Scenario { start: StartAt::Folder(&environment.folder), with_personal: true, moments, is_each_alone: false };
+    let scenario = Scenario {
+        start: StartAt::Folder(&environment.folder),
+        with_personal: true,
+        subagent: args.agent.as_deref(),
+        moments,
+        is_each_alone: false,
+    };
     let context = Context::play(&project, &scenario, &profile)?;
     match args.format {
         Format::Json => environment.print_exactly(&render::json(&context)),
@@ -78,10 +91,32 @@ pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
 
 /// The profile of the model that Claude Code would run here.
 fn profile_in_force(project: &Project, model: &ModelArgs, environment: &Environment) -> Profile {
+    let (settings, variables) = settings_in_force(project, environment);
+    model.choose(&settings.selector(&variables, project.version), environment)
+}
+
+/// The profile of the model that a subagent runs on, when a session on `parent` starts it.
+fn profile_of_subagent(project: &Project, name: &str, parent: Profile, environment: &Environment) -> Result<Profile> {
+    if *parent.client != claude::CLIENT {
+        return Err(Error::refused(format!(
+            "--agent is modelled for Claude Code only, not for {}",
+            parent.client.title
+        )));
+    }
+    let loader = claude::project(project);
+    let (settings, variables) = settings_in_force(project, environment);
+    let selector = settings.selector(&variables, project.version);
+    let Some(model) = claude::subagent_model(loader, name, &parent, &selector)? else { return Ok(parent) };
+    let choice = selector.choose(Some(&model), None);
+    choice.assumption.inspect(|assumption| environment.note(assumption));
+    Ok(choice.profile)
+}
+
+fn settings_in_force<'p>(project: &'p Project, environment: &Environment) -> (&'p Settings, Variables) {
     let settings = &claude::project(project).starts[0].own;
     let mut variables = environment.variables();
     variables.override_with(&settings.variables);
-    model.choose(&settings.selector(&variables, project.version), environment)
+    (settings, variables)
 }
 
 fn named_profile(model: &ModelArgs, config: &Config) -> Result<Option<Profile>> {

@@ -83,8 +83,13 @@ impl Guard<'_> {
 
     /// The deliveries of the last moment of a session.
     fn play<'p>(&'p self, project: &'p Project, moments: Vec<Moment<'p>>, profile: &'p Profile) -> Vec<Delivery<'p>> {
-        let scenario =
-            Scenario { start: StartAt::Folder(self.start), with_personal: true, moments, is_each_alone: false };
+        let scenario = Scenario {
+            start: StartAt::Folder(self.start),
+            with_personal: true,
+            subagent: None,
+            moments,
+            is_each_alone: false,
+        };
         let mut last = Vec::new();
         claude::project(project).play(project, &scenario, &[profile], &mut |_, outcome| last = outcome.deliveries);
         last

@@ -139,6 +139,12 @@ pub enum Reason<'p> {
     Over(Bytes),
     /// This other file has the same name, and wins.
     Namesake(&'p Reference),
+    /// The client does not accept it as the definition of a subagent.
+    Unregistered,
+    /// The main session is given it, and this subagent is not.
+    Withheld,
+    /// A subagent names it among its skills, and the model may not invoke it.
+    NotPreloaded,
     /// No text is left once the client has removed what it removes.
     Empty,
     TooDeep,

@@ -60,6 +60,8 @@ pub struct Scenario<'p> {
     pub start: StartAt<'p>,
     /// Without personal files, it is the session of a fresh clone.
     pub with_personal: bool,
+    /// If given, it is the session of the subagent of this name.
+    pub subagent: Option<&'p str>,
     /// What happens after the launch.
     pub moments: Vec<Moment<'p>>,
     /// Whether each moment follows the launch directly, as if the others had not happened.
@@ -69,7 +71,7 @@ pub struct Scenario<'p> {
 impl<'p> Scenario<'p> {
     /// Everything that can happen from one start. This is the one list of the sessions that matter.
     pub fn everything(loader: &'p dyn Loader, start: StartAt<'p>, with_personal: bool) -> Self {
-        Self { start, with_personal, moments: loader.moments(start), is_each_alone: true }
+        Self { start, with_personal, subagent: None, moments: loader.moments(start), is_each_alone: true }
     }
 }
 
@@ -93,6 +95,8 @@ pub enum Moment<'p> {
     Launch,
     /// The skill or command of this name is invoked.
     Invoke(&'p str),
+    /// The subagent of this name is started. This gives only its own files: see [`Scenario::subagent`] for the rest.
+    Delegate(&'p str),
     /// The model reads this file.
     Touch(&'p Path),
     /// The model reads files in this folder, enough of them to match every scope.

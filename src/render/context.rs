@@ -27,12 +27,17 @@ pub struct Context<'a> {
     /// Absolute. The other paths count from here.
     root: String,
     start: String,
+    /// The subagent whose session this is.
+    agent: Option<&'a str>,
     files: Vec<Entry<'a>>,
     not_loaded: Vec<Absent>,
     #[serde(flatten)]
     offers: Offers,
     #[serde(skip)]
     touches: Vec<(String, Option<String>)>,
+    /// Whether this is a subagent that is not given the files which the main session has at launch.
+    #[serde(skip)]
+    lacks_launch_files: bool,
     #[serde(skip)]
     project: &'a Project,
     #[serde(skip)]
@@ -84,10 +89,12 @@ impl<'a> Context<'a> {
             client: (*profile.client == claude::CLIENT).then(|| project.version.to_string()),
             root: paths::slashed(&project.root),
             start: project.display(scenario.start.folder()),
+            agent: scenario.subagent,
             files: Vec::new(),
             not_loaded: Vec::new(),
             offers: Offers::default(),
             touches: Vec::new(),
+            lacks_launch_files: false,
             project,
             model: profile,
             loader,
@@ -115,6 +122,10 @@ impl<'a> Context<'a> {
         for delivery in &outcome.deliveries {
             self.add_delivery(delivery, touched.clone())?;
         }
+        self.lacks_launch_files |= outcome.omissions.iter().any(|omission| {
+            matches!(omission.reason, Reason::Withheld)
+                && !matches!(omission.route.origin, Origin::Hook | Origin::OutputStyle)
+        });
         let absent = outcome.omissions.iter().filter(|omission| is_worth_naming(omission)).map(|omission| Absent {
             path: self.project.display(&omission.reference.path),
             file: omission.reference.file(),
@@ -140,7 +151,7 @@ impl<'a> Context<'a> {
             .loader
             .text(file, delivery, &fate)
             .ok_or_else(|| Error::file(&file.path, "over 4 MiB, so its start is not shown"))?;
-        let lost = file.document().zip(fate.cut).filter(|_| delivery.route.origin == Origin::Memory);
+        let lost = file.document().zip(fate.cut).filter(|_| delivery.limit == Limit::Lines);
         self.files.push(Entry {
             path,
             cell: fate.into(),
@@ -161,6 +172,7 @@ impl<'a> Context<'a> {
         let client = format!("{}{}", self.model.client.title, version.unwrap_or_default());
         let start = if self.start == "." { "the root" } else { &self.start };
         let mut text = terminal.paragraph(&format!("{client}, started in {start}"), 0);
+        text += &self.about_subagent(terminal);
         let steps = self.touches.iter().map(|(path, refusal)| (Some(path), refusal.as_ref()));
         for (step, (touched, refusal)) in [(None, None)].into_iter().chain(steps).enumerate() {
             let title = touched.map_or("At launch".into(), |path| format!("After touching {}", inert(path)));
@@ -181,6 +193,16 @@ impl<'a> Context<'a> {
         }
         let total: Chars = self.files.iter().map(|entry| entry.cell.loaded_chars).sum();
         format!("{text}\n{} in {}.\n", counted(total.0, "character"), counted(self.files.len(), "file"))
+    }
+
+    fn about_subagent(&self, terminal: Terminal) -> String {
+        let Some(name) = self.agent else { return String::new() };
+        let model = self.model.model.as_ref().map(|model| format!(", on {}", inert(model))).unwrap_or_default();
+        let mut words = format!("This is the session of the subagent {}{model}.", inert(name));
+        if self.lacks_launch_files {
+            words += " It is given no CLAUDE.md at launch. Put what it must know in the prompt that starts it.";
+        }
+        terminal.paragraph(&words, 0)
     }
 
     /// The text itself. On a terminal, control characters other than line breaks and tabs are spelled out.

@@ -4,6 +4,7 @@
 //! - `markdown` is the client's reading of one file, and `scope` its reading of `paths`.
 //! - `session` plays a launch and what each touched file then brings in.
 //! - `skills` lists skills and commands within their budget, and invokes them.
+//! - `subagents` lists subagents and says what each is given, and `style` picks the output style.
 //! - `limits` holds the figures, as data with their source.
 //! - `rules` holds the findings that only this client can have.
 
@@ -16,6 +17,8 @@ mod scope;
 mod session;
 pub mod settings;
 mod skills;
+mod style;
+mod subagents;
 
 use std::path::{Path, PathBuf};
 
@@ -29,6 +32,7 @@ pub use self::scope::Scope;
 #[cfg(any(test, fuzzing))]
 pub use self::scope::fold_case;
 pub use self::session::fate_under_cap;
+pub use self::subagents::start::subagent_model;
 use super::Plugin;
 use crate::error::Result;
 use crate::lint::{Facts, Finding};
@@ -61,6 +65,7 @@ pub static CLIENT: Client = Client {
         "CLAUDE_CODE_MAX_CONTEXT_TOKENS",
         "CLAUDE_CODE_SAFE_MODE",
         "CLAUDE_CODE_SIMPLE",
+        subagents::start::MODEL_VARIABLE,
         "CLAUDE_CODE_USE_ANTHROPIC_AWS",
         "CLAUDE_CODE_USE_BEDROCK",
         "CLAUDE_CODE_USE_FOUNDRY",

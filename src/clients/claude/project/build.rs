@@ -6,6 +6,7 @@ use super::checkout::Checkout;
 use super::discover::Discovery;
 use super::{ClaudeFile, ClaudeProject, Folder, graph, machine, strays};
 use crate::clients::claude::settings::{Settings, SettingsReader, Start, has_settings};
+use crate::clients::claude::subagents::memory;
 use crate::clients::claude::{CLAUDE_FOLDER, CLIENT};
 use crate::error::Result;
 use crate::model::{Reach, Reader, Request};
@@ -57,11 +58,13 @@ impl ClaudeProject {
 
         // These come last, since an `@` in one of them is no import.
         let (mut addons, mut user_addons) = (Vec::new(), None);
+        let mut agent_memories = Default::default();
         if request.with_addons {
             let mut discovery = Discovery { reader, strays: Vec::new() };
             addons.extend(candidates.iter().filter_map(|path| discovery.project_addons(path)));
             addons.sort_by(|a, b| a.path.cmp(&b.path));
             user_addons = config_folder.and_then(|folder| discovery.user_addons(folder));
+            agent_memories = memory::find(reader, addons.iter().chain(&user_addons), start_folders, config_folder)?;
             let added = &reader.read_queued()?[files.len()..];
             files.extend(added.iter().map(|file| ClaudeFile { file: file.clone(), imports: Vec::new() }));
         }
@@ -83,6 +86,7 @@ impl ClaudeProject {
             strays,
             addons,
             user_addons,
+            agent_memories,
             addons_top: repository.map(|repository| repository.top),
             files,
         })

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use super::checkout::Checkout;
 use crate::clients::claude::CLAUDE_FOLDER;
 use crate::clients::claude::settings::Start;
-use crate::model::{Machine, is_truthy};
+use crate::model::Machine;
 use crate::paths;
 use crate::text::Bytes;
 use crate::tree::{Contents, read_file};
@@ -63,8 +63,7 @@ pub fn has_approved_external_imports(machine: &Machine, start: &Path) -> bool {
 /// Where auto memory's index would be, unless it is switched off.
 pub(super) fn memory_file(machine: &Machine, config_folder: &Path, start: &Start) -> Option<PathBuf> {
     let settings = &start.own;
-    let switched_off = settings.variables.get("CLAUDE_CODE_DISABLE_AUTO_MEMORY").and_then(is_truthy);
-    if switched_off.unwrap_or(settings.auto_memory == Some(false)) {
+    if !settings.has_auto_memory() {
         return None;
     }
     let chosen = settings.memory_folder.as_deref().and_then(|folder| match folder.strip_prefix("~/") {

@@ -47,6 +47,8 @@ pub struct ClaudeProject {
     /// The folders that hold skills, commands, subagents or styles, parents first.
     pub addons: Vec<Addons>,
     pub user_addons: Option<Addons>,
+    /// The indexes that subagents keep, by the path at which the client looks.
+    pub agent_memories: HashMap<PathBuf, Reference>,
     /// The client looks for add-ons no higher than this, which is the top of the repository.
     pub addons_top: Option<PathBuf>,
     /// The other folders that have settings, if the project was read for an edit.

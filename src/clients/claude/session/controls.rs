@@ -32,11 +32,16 @@ pub(super) fn policy_text(project: &ClaudeProject) -> Option<&str> {
 /// If a variable switches off what loads at this moment, each file that would have come is omitted for that reason.
 pub(super) fn obey_switches<'p>(view: View<'p>, when: When, outcome: Outcome<'p>) -> Outcome<'p> {
     let Some(switch) = view.settings.switch_against(when) else { return outcome };
-    let omissions = outcome.deliveries.into_iter().map(|Delivery { file, route, .. }| {
-        let imports = route.importers.last().into_iter().flat_map(|&importer| &view.project[importer].imports);
-        let imported = imports.filter_map(|import| import.reference.as_ref()).find(|it| it.file() == Some(file));
-        let omission = Omission::of_entry(route, Reason::SwitchedOff(switch), view.start.folder());
-        Omission { reference: imported.unwrap_or(omission.reference), ..omission }
-    });
+    let omissions =
+        outcome.deliveries.into_iter().map(|delivery| omission_of(view, delivery, Reason::SwitchedOff(switch)));
     Outcome { omissions: omissions.collect(), ..Outcome::default() }
+}
+
+/// The omission that stands for a delivery which does not happen after all.
+pub(super) fn omission_of<'p>(view: View<'p>, delivery: Delivery<'p>, reason: Reason<'p>) -> Omission<'p> {
+    let Delivery { file, route, .. } = delivery;
+    let imports = route.importers.last().into_iter().flat_map(|&importer| &view.project[importer].imports);
+    let imported = imports.filter_map(|import| import.reference.as_ref()).find(|it| it.file() == Some(file));
+    let omission = Omission::of_entry(route, reason, view.start.folder());
+    Omission { reference: imported.unwrap_or(omission.reference), ..omission }
 }

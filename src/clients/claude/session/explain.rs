@@ -2,6 +2,7 @@
 
 use super::launch::LOADS_ADDED_FOLDERS;
 use crate::clients::claude::ClaudeProject;
+use crate::clients::claude::subagents::definition::Definition;
 use crate::model::{Delivery, Omission, Origin, Reason, Target, When};
 use crate::paths;
 use crate::text::{clipped, listed};
@@ -31,6 +32,10 @@ pub(super) fn why_loaded(project: &ClaudeProject, delivery: &Delivery) -> String
             Origin::User => "the user's own file".into(),
             Origin::UserRule => "a rule of the user's with no `paths`".into(),
             Origin::Memory => "auto memory's index".into(),
+            Origin::Agent => "the subagent's own instructions".into(),
+            Origin::AgentMemory => "the index of a subagent's memory".into(),
+            Origin::OutputStyle => "the output style that the settings select".into(),
+            Origin::Skill | Origin::Command if is_launch => "the subagent preloads it".into(),
             Origin::Skill => "the skill is invoked".into(),
             Origin::Command => "the command is invoked".into(),
             Origin::Hook => super::hooks::why_loaded(project, delivery),
@@ -58,6 +63,17 @@ pub(super) fn why_not(project: &ClaudeProject, omission: &Omission) -> String {
         Reason::TooLarge => "it is over 4 MiB".into(),
         Reason::Over(limit) => format!("it is over {limit} bytes"),
         Reason::Namesake(winner) => format!("{} has the same name", project.display(&winner.path)),
+        Reason::Unregistered => {
+            let document = omission.reference.file().and_then(|file| project[file].document());
+            let flaw = document.and_then(|document| Definition::read(document).err());
+            format!("it is not a subagent{}", flaw.map(|flaw| format!(": {flaw}")).unwrap_or_default())
+        }
+        Reason::Withheld => match omission.route.origin {
+            Origin::OutputStyle => "no subagent is given the output style".into(),
+            Origin::Hook => "a SessionStart hook does not run for a subagent".into(),
+            _ => "this subagent is given no CLAUDE.md, AGENTS.md, rule or auto memory at launch".into(),
+        },
+        Reason::NotPreloaded => "a skill with `disable-model-invocation` or `paths` is not preloaded".into(),
         Reason::Empty => "it has no text besides frontmatter and comments".into(),
         Reason::TooDeep => "it is a fifth import hop".into(),
         Reason::Cycle => "it is already loading".into(),

@@ -42,9 +42,7 @@ impl SizeRule {
             Self::NestedAgents { preview: Some(kept) } => cut_after(document, kept, when, Status::Preview),
             Self::Memory => {
                 let text = document.text();
-                let lines =
-                    text.match_indices('\n').nth(limits().memory_lines - 1).map_or(text, |(end, _)| &text[..end]);
-                let fate = cut_after(document, up_to_cap(lines, limits().memory_chars).len(), when, Status::Prefix);
+                let fate = cut_after(document, memory_share(text).len(), when, Status::Prefix);
                 let kept = fate.cut.map_or(text, |cut| &text[..cut.kept]);
                 Fate { loaded: Chars::of(&as_memory(kept)), whole: Chars::of(&as_memory(text)), ..fate }
             }
@@ -92,6 +90,16 @@ fn up_to_cap(text: &str, cap: Chars) -> &str {
     (cap + Chars(1)).prefix(text).rfind('\n').map_or(fitting, |end| &text[..end])
 }
 
+/// The start of a memory that the client loads.
+pub(super) fn memory_share(text: &str) -> &str {
+    let lines = text.match_indices('\n').nth(limits().memory_lines - 1).map_or(text, |(end, _)| &text[..end]);
+    up_to_cap(lines, limits().memory_chars)
+}
+
+pub(super) fn with_line_feeds(text: &str) -> String {
+    text.replace("\r\n", "\n").replace(['\r', '\u{2028}', '\u{2029}'], "\n")
+}
+
 /// What the client shows of an output that is too long: its start, back to a line break if that keeps over half.
 pub fn preview(text: &str) -> &str {
     let size = limits().preview_chars;
@@ -114,6 +122,5 @@ pub(super) fn received_text<'p>(document: &'p Document, limit: Limit, fate: &Fat
 
 /// The client ends every line of a memory with LF, and quotes it with one `> `, which swallows those that it had.
 fn as_memory(text: &str) -> String {
-    let with_lf = text.replace("\r\n", "\n").replace(['\r', '\u{2028}', '\u{2029}'], "\n");
-    with_lf.split('\n').map(|line| line.trim_start_matches("> ")).collect::<Vec<_>>().join("\n")
+    with_line_feeds(text).split('\n').map(|line| line.trim_start_matches("> ")).collect::<Vec<_>>().join("\n")
 }

@@ -9,6 +9,7 @@ mod gather;
 mod heaviest;
 mod hooks;
 mod launch;
+mod subagent;
 mod touch;
 
 use std::borrow::Cow;
@@ -21,9 +22,11 @@ pub use self::gather::View;
 pub use self::heaviest::heaviest_touches;
 pub use self::hooks::HookOutput;
 use self::launch::Launch;
+pub use self::subagent::skill_named;
 use super::settings::Event;
 use super::skills::{self, body, registry};
-use super::{CLIENT, ClaudeProject, ClaudeText, limits};
+use super::subagents::{self, start::Started};
+use super::{CLIENT, ClaudeProject, ClaudeText, limits, style};
 use crate::model::{
     Client, Delivery, Fate, File, FileId, Files, Loader, Moment, Omission, Origin, Outcome, Profile, Scenario, StartAt,
     Usage, When,
@@ -54,6 +57,8 @@ impl Loader for ClaudeProject {
         }
         let view = View { project: self, start, settings: self.settings_at(start, true), with_personal: true };
         moments.extend(registry::at_launch(view, &mut Vec::new()).iter().map(|skill| Moment::Invoke(skill.name)));
+        let subagents = subagents::registry::at_launch(view, &mut Vec::new());
+        moments.extend(subagents.iter().map(|subagent| Moment::Delegate(subagent.definition.name)));
         if hooks::of_start(self, start).iter().any(|hook| hook.event == Event::Restart) {
             moments.push(Moment::Restart);
         }
@@ -71,7 +76,7 @@ impl Loader for ClaudeProject {
         profiles: &[&'p Profile],
         take: &mut dyn FnMut(Moment<'p>, Outcome<'p>),
     ) {
-        let (launch, mut outcome) = Launch::play(self, scenario.start, scenario.with_personal, profiles);
+        let (mut launch, mut outcome) = Launch::play(self, scenario.start, scenario.with_personal, profiles);
         let printed = |when| hooks::deliveries(self, scenario.start, scenario.with_personal, when);
         outcome.deliveries.splice(..0, printed(When::Launch));
         let skills = registry::at_launch(launch.view, &mut outcome.omissions);
@@ -79,6 +84,11 @@ impl Loader for ClaudeProject {
             outcome.skills = skills::listing::listings(launch.view, &skills, profiles);
         }
         let skills: HashMap<&str, _> = skills.iter().map(|skill| (skill.name, skill)).collect();
+        let subagents = launch.add_subagents_and_style(&mut outcome);
+        if let Some(started) = scenario.subagent.and_then(|name| Started::named(name, &subagents)) {
+            launch.hand_to(started, &mut outcome);
+        }
+        let subagents: HashMap<&str, _> = subagents.iter().map(|it| (it.definition.name, it)).collect();
         take(Moment::Launch, outcome);
         let mut session = launch.session();
         for &moment in &scenario.moments {
@@ -92,6 +102,10 @@ impl Loader for ClaudeProject {
                     Some(skill) => Outcome { deliveries: vec![body::deliver(skill)], ..Outcome::default() },
                     None => Outcome { refusal: Some("no skill or command has that name".into()), ..Outcome::default() },
                 },
+                Moment::Delegate(name) => {
+                    let own_files = subagents.get(name).map(|subagent| launch.own_files(subagent, When::Demand));
+                    Outcome { deliveries: own_files.unwrap_or_default(), ..Outcome::default() }
+                }
                 Moment::Touch(file) => session.touch(file),
                 Moment::TouchAnyIn(folder) => session.touch_any_in(folder),
             };
@@ -104,6 +118,8 @@ impl Loader for ClaudeProject {
         Some(match delivery.route.origin {
             Origin::Policy => controls::policy_text(self)?.to_owned().into(),
             Origin::Skill | Origin::Command => body::rendered(document, &delivery.route),
+            Origin::Agent | Origin::OutputStyle => style::body(document).into(),
+            Origin::AgentMemory => subagent::memory_text(document, fate),
             Origin::Hook => hooks::received_text(document, fate),
             _ => fit::received_text(document, delivery.limit, fate),
         })

@@ -62,7 +62,7 @@ pub struct Settings {
     pub external_imports_approved: bool,
     /// The folders outside the start that `permissions.additionalDirectories` and `--add-dir` add to the session.
     pub added_folders: Vec<PathBuf>,
-    pub(super) auto_memory: Option<bool>,
+    auto_memory: Option<bool>,
     pub(super) memory_folder: Option<String>,
     layers: Vec<Layer>,
 }
@@ -98,6 +98,27 @@ impl Settings {
         })
     }
 
+    /// The `permissions.deny` rule that forbids a subagent. `Task` is the tool's former name.
+    pub fn denying_subagent(&self, name: &str) -> Option<Ban<'_>> {
+        let names_it = |rule: &&String| {
+            let rest = rule.strip_prefix("Agent(").or(rule.strip_prefix("Task("));
+            rest.and_then(|rest| rest.strip_suffix(')')) == Some(name)
+        };
+        self.layers.iter().find_map(|Layer { file, .. }| {
+            Some(Ban { settings: &file.path, written: file.values().denials.iter().find(names_it)? })
+        })
+    }
+
+    /// Whether the client runs without the user's and the project's additions.
+    pub fn is_plain_mode(&self) -> bool {
+        self.switches.iter().any(|(variable, _)| PLAIN_MODES.contains(variable))
+    }
+
+    pub fn has_auto_memory(&self) -> bool {
+        let is_off = self.variables.get("CLAUDE_CODE_DISABLE_AUTO_MEMORY").and_then(crate::model::is_truthy);
+        !is_off.unwrap_or(self.auto_memory == Some(false))
+    }
+
     /// The variable that keeps instruction files from loading at this moment.
     pub fn switch_against(&self, when: When) -> Option<Switch<'_>> {
         let mut switches = self.switches.iter();
@@ -124,6 +145,11 @@ impl Start {
         let mut reader = Reader::new(tree, &documents, request, [&CLIENT].into_iter());
         SettingsReader::new(request.machine).start(&mut reader, tree.root().to_owned())
     }
+}
+
+/// In words, the first value in these settings that the client does not accept.
+pub fn wrong_value(settings: &serde_json::Value) -> Option<String> {
+    shape::mismatch(settings).map(|mismatch| mismatch.cause())
 }
 
 /// Lists add up, but a managed `availableModels` replaces those of the other files.
@@ -203,7 +229,7 @@ impl<'a> SettingsReader<'a> {
         };
         let (own, shared) = (merge(true), merge(false));
         let files: Vec<_> = user.into_iter().chain(project).collect();
-        let is_plain_mode = own.switches.iter().any(|(variable, _)| PLAIN_MODES.contains(variable));
+        let is_plain_mode = own.is_plain_mode();
         let with_hooks = files.iter().filter(|file| !is_plain_mode || file.owner == Owner::Organisation);
         let hooks = hook::cat_hooks(reader, &with_hooks.cloned().collect::<Vec<_>>(), &folder);
         Start { folder, files, own, shared, hooks }
