@@ -94,6 +94,12 @@ impl Globs {
     pub fn cover(&self, path: &str) -> bool {
         !self.set.is_empty() && (self.names(path) || path.match_indices('/').any(|(end, _)| self.names(&path[..end])))
     }
+
+    /// The globs that cover the path, as they are written.
+    pub fn covering(&self, path: &str) -> impl Iterator<Item = &str> {
+        let folders = path.match_indices('/').map(|(end, _)| &path[..end]);
+        folders.chain([path]).flat_map(|name| self.set.matches(name)).map(|index| self.written[index].as_str())
+    }
 }
 
 impl Config {

@@ -54,8 +54,8 @@ impl Focus {
     pub fn covers(&self, survey: &Survey, path: &Path) -> bool {
         let is_covered = |path: &Path| self.paths.iter().any(|focus| paths::is_within(focus, path));
         let file = survey.project.file_at(path);
-        let mut links =
-            file.iter().flat_map(|&id| survey.arrivals(id)).filter(|delivery| delivery.route.importers.is_empty());
+        let arrivals = file.iter().flat_map(|&id| survey.clients.iter().flat_map(move |it| it.every_arrival(id)));
+        let mut links = arrivals.filter(|delivery| delivery.route.importers.is_empty());
         self.paths.is_empty() || is_covered(path) || links.any(|delivery| is_covered(&delivery.route.entry.path))
     }
 }

@@ -55,6 +55,7 @@ pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
     };
     let survey = Survey::new(&project);
     let mut report = report_on(&survey, workspace.site().missed_on_linux(&survey));
+    report.is_about_addons = !args.paths.is_empty() && report.files.iter().all(|row| row.is_addon);
     if let Some(revision) = &args.since {
         let base = in_repository(&workspace.git, "--since")?.merge_base(revision)?;
         let earlier = Site { tree: &Snapshot::of_commit(&workspace.git, &base)?, ..workspace.site() }.project()?;

@@ -9,6 +9,7 @@ use crate::clients;
 use crate::clients::claude::{self, MEMORY_MD};
 use crate::engine::Basis;
 use crate::error::{Error, Result};
+use crate::guard::is_protected_by_name;
 use crate::model::{Request, Survey};
 use crate::paths;
 use crate::render;
@@ -18,7 +19,7 @@ use crate::tree::real_path;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// An instruction file. MEMORY.md finds this project's auto memory
+    /// An instruction file, skill, command, subagent or style. MEMORY.md finds this project's auto memory
     file: PathBuf,
 
     /// Never look at the user's, managed and parent files
@@ -83,7 +84,9 @@ pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
     }
     let survey = Survey::new(&project);
     let here = Here::new(&survey, working_folder.unwrap_or(&project.root), site.missed_on_linux(&survey));
-    let show = Show::new(&survey, id, &project.profiles, &here);
+    let is_guarded = (survey.is_instruction_file(id) && !survey.is_only_addon(id))
+        || [&named, &project[id].path].iter().any(|path| is_protected_by_name(&project.root, path, &workspace.config));
+    let show = Show::new(&survey, id, &project.profiles, &here, is_guarded);
     match args.format {
         Format::Human => environment.print(&show.human(environment.terminal)),
         Format::Json => environment.print_exactly(&render::json(&show)),

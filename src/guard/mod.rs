@@ -23,6 +23,7 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 pub use event::Event;
+pub use protected::is_protected_by_name;
 pub use store::Store;
 pub use vacancy::Vacancies;
 

@@ -13,8 +13,7 @@ use crate::tree::{Disk, Entering};
 
 impl Guard<'_> {
     pub(super) fn protects(&self, named: &Path, real: &Path, config: &Config, problems: &mut Problems) -> bool {
-        let is_listed = |path| paths::relative(self.root(), path).is_some_and(|it| config.guard_paths.cover(&it));
-        [named, real].into_iter().any(|path| has_instruction_name(path) || is_listed(path))
+        [named, real].into_iter().any(|path| is_protected_by_name(self.root(), path, config))
             || self.find_instructions(real, problems, |_, _| Some(())).is_some()
     }
 
@@ -39,6 +38,11 @@ impl Guard<'_> {
             })
         })
     }
+}
+
+/// Whether the guard protects a path whatever loads it.
+pub fn is_protected_by_name(root: &Path, path: &Path, config: &Config) -> bool {
+    has_instruction_name(path) || paths::relative(root, path).is_some_and(|it| config.guard_paths.cover(&it))
 }
 
 /// Whether the name alone marks a file as instructions, even where it never loads.

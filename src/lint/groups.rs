@@ -2,7 +2,7 @@
 //!
 //! This comes after the config, the comments and the baseline, which all judge each file by itself.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::Finding;
 use crate::model::Files;
@@ -29,7 +29,15 @@ pub fn merge_groups(files: &Files, findings: Vec<Finding>) -> Vec<Finding> {
 }
 
 fn merge(files: &Files, mut first: Finding, others: Vec<Finding>) -> Finding {
-    let paths: Vec<_> = others.into_iter().flat_map(|other| [other.path].into_iter().chain(other.related)).collect();
+    for profile in others.iter().flat_map(|other| &other.profiles) {
+        if !first.profiles.contains(profile) {
+            first.profiles.push(profile.clone());
+        }
+    }
+    let mut paths: Vec<_> =
+        others.into_iter().flat_map(|other| [other.path].into_iter().chain(other.related)).collect();
+    let mut named = HashSet::from([first.path.clone()]);
+    paths.retain(|path| named.insert(path.clone()));
     if let Some(words) = first.group
         && !paths.is_empty()
     {

@@ -16,7 +16,13 @@ pub fn is_payload(tree: &dyn Tree, survey: &Survey, path: &Path) -> bool {
     let project = survey.project;
     let is_kept_as_payload =
         |path: &Path| homes(&project.root, path).any(|home| !is_own_work(project, tree.listing(), home, path));
-    let mut arrivals = project.file_at(path).into_iter().flat_map(|id| survey.arrivals(id));
+    let file = project.file_at(path);
+    if let Some(id) = file.filter(|&id| survey.is_only_addon(id)) {
+        // A skill may well be named `project-template`. What counts is where its `.claude` folder is.
+        let mut arrivals = survey.clients.iter().flat_map(|client| client.every_arrival(id));
+        return arrivals.all(|delivery| is_kept_as_payload(&delivery.route.folder.join(".claude")));
+    }
+    let mut arrivals = file.into_iter().flat_map(|id| survey.arrivals(id));
     is_kept_as_payload(path) && arrivals.all(|delivery| is_kept_as_payload(&delivery.route.entry.path))
 }
 

@@ -51,6 +51,13 @@ pub enum Described {
     Unlisted,
 }
 
+impl Described {
+    /// Whether the description is meant to be in the listing.
+    pub fn is_offered(self) -> bool {
+        matches!(self, Self::Whole | Self::Prefix | Self::Dropped)
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct ListedAgent<'p> {
     pub name: &'p str,

@@ -83,6 +83,14 @@ impl<'p> Survey<'p> {
         self.clients.iter().any(|survey| survey.every_arrival(file).next().is_some() || survey.absence(file).is_some())
     }
 
+    /// Whether a file is a skill or one of its kin, and no client takes it for any other kind of instruction file.
+    pub fn is_only_addon(&self, file: FileId) -> bool {
+        let mut arrivals = self.clients.iter().flat_map(|survey| survey.every_arrival(file)).peekable();
+        arrivals.peek().is_some()
+            && arrivals.all(|delivery| delivery.route.origin.is_addon())
+            && self.clients.iter().all(|survey| survey.absence(file).is_none())
+    }
+
     /// The least of a file that any session on a profile receives.
     pub fn fate(&self, file: FileId, profile: &Profile) -> Fate {
         self.of(profile.client).fate(file, profile)

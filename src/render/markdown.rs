@@ -31,10 +31,8 @@ fn table(report: &Report) -> String {
     let mut text =
         line(headings.iter().map(|name| escaped(name)).collect()) + &line(alignment.map(str::to_owned).collect());
     // What changed is what a reviewer came for, so it must not be what the size limit leaves out.
-    let is_changed =
-        |row: &Row| row.change.is_some_and(|change| change.is_new || change.bytes != 0 || change.chars != 0);
-    let mut rows: Vec<&Row> = report.files.iter().collect();
-    rows.sort_by_key(|row| (row.lost() == 0, !is_changed(row)));
+    let mut rows: Vec<&Row> = report.rows().collect();
+    rows.sort_by_key(|row| (row.lost() == 0, !row.is_changed()));
     for (index, row) in rows.iter().enumerate() {
         if text.len() > MAX_TABLE_BYTES {
             return format!("{text}\nLeft out for size: {}.\n", counted(rows.len() - index, "more file"));

@@ -1,5 +1,6 @@
 //! Results into text. The structs that JSON is made from live here, apart from the model's own types.
 
+mod addon_totals;
 pub mod check;
 pub mod context;
 pub mod diagnostic;
@@ -16,6 +17,7 @@ pub mod report;
 pub mod report_table;
 pub mod sarif;
 pub mod show;
+mod show_listing;
 pub mod split;
 pub mod terminal;
 

@@ -3,9 +3,9 @@
 use serde::Serialize;
 
 use super::terminal::{BOLD, Terminal, inert};
-use crate::clients::claude::{Behaviour, limits};
+use crate::clients::claude::{Behaviour, limits, skill_limits};
 use crate::model::Profile;
-use crate::text::{Bytes, Chars, Tokens};
+use crate::text::{Bytes, Chars, Columns, Tokens};
 use crate::version::Version;
 
 #[derive(Serialize)]
@@ -21,6 +21,8 @@ struct Entry<'a> {
     /// In characters. Absent for a client that has no cap.
     cap: Option<Chars>,
     launch_total: Option<Chars>,
+    /// The budget of the listing of skills, unless settings change it.
+    skill_listing_columns: Option<Columns>,
     budget_bytes: Option<Bytes>,
     models: Option<&'a str>,
     source: Option<&'a str>,
@@ -39,6 +41,8 @@ struct Shared {
     read_tokens: Tokens,
     memory_lines: usize,
     memory_chars: Chars,
+    description_chars: Chars,
+    skill_bytes: Bytes,
 }
 
 impl<'a> Profiles<'a> {
@@ -50,6 +54,9 @@ impl<'a> Profiles<'a> {
                 name: &profile.name,
                 cap: profile.cap.filter(|_| Behaviour::OnDemandCap.is_in(version)),
                 launch_total: profile.cap.map(|cap| limits.launch_total(cap)),
+                skill_listing_columns: profile
+                    .window
+                    .map(|window| Columns((window.0 as f64 * skill_limits().budget_fraction) as usize)),
                 budget_bytes: built_in.and_then(|it| it.budget_bytes),
                 models: built_in.map(|it| it.models.as_str()),
                 source: built_in.map(|it| it.source.as_str()),
@@ -67,6 +74,8 @@ impl<'a> Profiles<'a> {
             read_tokens: limits.read_tokens,
             memory_lines: limits.memory_lines,
             memory_chars: limits.memory_chars,
+            description_chars: skill_limits().description_chars,
+            skill_bytes: skill_limits().skill_bytes,
         };
         Self { client: version.to_string(), profiles: entries.collect(), limits }
     }
@@ -81,7 +90,8 @@ impl<'a> Profiles<'a> {
                 (None, None, _) => "this client loads on-demand files whole".into(),
             };
             let source = entry.source.zip(entry.date).map(|(source, date)| format!("{source}, {date}"));
-            let lines = [Some(limit), entry.models.map(str::to_owned), source].into_iter().flatten();
+            let skills = entry.skill_listing_columns.map(|budget| format!("lists skills in {budget} columns"));
+            let lines = [Some(limit), skills, entry.models.map(str::to_owned), source].into_iter().flatten();
             format!(
                 "{}\n{}\n",
                 terminal.paint(BOLD, &inert(entry.name)),
@@ -96,6 +106,10 @@ impl<'a> Profiles<'a> {
                 it.agents_file_chars, it.agents_total_chars
             ),
             format!("auto memory loads {} lines or {} characters", it.memory_lines, it.memory_chars),
+            format!(
+                "a skill over {} bytes is skipped; a description is cut at {} characters",
+                it.skill_bytes, it.description_chars
+            ),
             format!("Read takes {} bytes or {} tokens in one call", it.read_bytes, it.read_tokens),
             format!(
                 "output is previewed past {} bytes (Bash) or {} characters (hooks)",

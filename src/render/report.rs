@@ -5,6 +5,7 @@ use std::path::Path;
 
 use serde::{Serialize, Serializer};
 
+use super::addon_totals::AddonTotal;
 use super::here::Here;
 use crate::clients::claude::ClaudeText;
 use crate::clients::claude::read::{Reading, reading};
@@ -16,11 +17,16 @@ pub struct Report<'a> {
     pub files: Vec<Row<'a>>,
     /// For a fresh clone, started in the root.
     pub launch: ByProfile<'a, LaunchTotal>,
+    /// What comes on top of `launch`.
+    pub addons: ByProfile<'a, AddonTotal>,
     pub client: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub since: Option<Since<'a>>,
     #[serde(skip)]
     pub dropped: Vec<Dropped>,
+    /// Whether the user asked for skills and their kin alone, so that the table has a row for each.
+    #[serde(skip)]
+    pub is_about_addons: bool,
 }
 
 /// The files that a client loads at launch in the root, and not in the working folder.
@@ -54,6 +60,9 @@ pub struct Row<'a> {
     /// What Claude Code loads of it when it loads whole.
     pub text_chars: Option<Chars>,
     pub read: Option<ReadClass>,
+    /// Whether it is a skill or one of its kin.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_addon: bool,
     pub profiles: ByProfile<'a, Cell>,
     /// The profiles on which it loads at launch, but not for a session in the working folder.
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -143,13 +152,29 @@ impl<'a> Report<'a> {
             let survey = survey.of(profile.client);
             survey.launches.first().map(|launch| survey.launch_total(launch, profile)).unwrap_or_default()
         });
+        let addons = ByProfile::new(profiles, |profile| {
+            survey.of(profile.client).launches.first().map(|it| AddonTotal::of(it, profile)).unwrap_or_default()
+        });
         let dropped =
             here.dropped().filter(|(client, _)| project.is_checked(client.client())).map(|(client, files)| Dropped {
                 client: client.client(),
                 start: project.display(here.folder),
                 files: files.into_iter().map(|id| project.name(id)).collect(),
             });
-        Self { files, launch, client: project.version.to_string(), since: None, dropped: dropped.collect() }
+        Self {
+            files,
+            launch,
+            addons,
+            client: project.version.to_string(),
+            since: None,
+            dropped: dropped.collect(),
+            is_about_addons: false,
+        }
+    }
+
+    /// The rows of the table. A project can have hundreds of skills, so one is left out unless there is news of it.
+    pub fn rows(&self) -> impl Iterator<Item = &Row<'a>> {
+        self.files.iter().filter(|row| !row.is_addon || self.is_about_addons || row.lost() > 0 || row.is_changed())
     }
 
     /// Notes how each size differs from that in `earlier`, the report on `commit`.
@@ -168,6 +193,15 @@ impl<'a> Report<'a> {
     }
 }
 
+/// What Claude Code loads of a file when it loads whole. A skill and its kin keep their comments.
+pub(super) fn text_chars(survey: &Survey, id: FileId) -> Option<Chars> {
+    let mut arrivals = survey.clients.iter().flat_map(|client| client.every_arrival(id));
+    match arrivals.next() {
+        Some(delivery) if survey.is_only_addon(id) => Some(delivery.usual.whole),
+        _ => survey.project[id].document().map(|document| document.chars()),
+    }
+}
+
 impl<'a> Row<'a> {
     fn of(survey: &Survey, id: FileId, profiles: &'a [Profile], here: &Here) -> Self {
         let file = &survey.project[id];
@@ -175,7 +209,8 @@ impl<'a> Row<'a> {
             path: survey.project.name(id),
             chars: file.document().map(|document| Chars::of(document.source.text())),
             bytes: Some(file.size()),
-            text_chars: file.document().map(|document| document.chars()),
+            text_chars: text_chars(survey, id),
+            is_addon: survey.is_only_addon(id),
             read: Some(ReadClass::of(file)),
             profiles: ByProfile::new(profiles, |profile| survey.fate(id, profile).into()),
             not_launched_here: here.not_launched(id, profiles),
@@ -195,11 +230,16 @@ impl<'a> Row<'a> {
             bytes: None,
             text_chars: None,
             read: None,
+            is_addon: false,
             not_launched_here: Vec::new(),
             missed_on_linux: false,
             profiles,
             change: None,
         }
+    }
+
+    pub fn is_changed(&self) -> bool {
+        self.change.is_some_and(|change| change.is_new || change.bytes != 0 || change.chars != 0)
     }
 
     /// The most that any profile misses. A skipped file counts by its bytes.

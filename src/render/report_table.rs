@@ -2,6 +2,7 @@
 
 use anstyle::Style;
 
+use super::addon_totals;
 use super::check::NO_FILES;
 use super::report::{Cell, Change, Dropped, ReadClass, Report, Row};
 use super::terminal::{BOLD, DIM, PLAIN, RED, Terminal, bar, inert, padding, width};
@@ -15,7 +16,7 @@ pub fn table(terminal: Terminal, report: &Report) -> String {
     }
     let header: Vec<(String, Style)> =
         headings(report).into_iter().map(|name| (inert(&name).into_owned(), BOLD)).collect();
-    let rows: Vec<Vec<(String, Style)>> = report.files.iter().map(|row| styled_cells(report, row)).collect();
+    let rows: Vec<Vec<(String, Style)>> = report.rows().map(|row| styled_cells(report, row)).collect();
     let widths: Vec<usize> = (0..header.len())
         .map(|at| rows.iter().chain([&header]).map(|row| width(&row[at].0)).max().unwrap_or(0))
         .collect();
@@ -36,7 +37,7 @@ pub fn table(terminal: Terminal, report: &Report) -> String {
         format!("{}{fill}{}\n", terminal.paint(*style, path), rest.collect::<String>().trim_end())
     };
     let mut text = line(&header);
-    for (row, cells) in report.files.iter().zip(&rows) {
+    for (row, cells) in report.rows().zip(&rows) {
         text += &line(cells);
         let name_width = row.profiles.0.iter().map(|(profile, _)| width(&profile.name)).max().unwrap_or(0);
         for (profile, cell) in row.profiles.0.iter().filter(|(_, cell)| cell.fate.cut.is_some()) {
@@ -178,6 +179,14 @@ pub(super) fn foot(report: &Report) -> Vec<String> {
             ))
         }));
     }
+    lines.extend(addon_totals::sentences(&report.addons));
+    let left_out = report.files.len() - report.rows().count();
+    if left_out > 0 {
+        lines.push(format!(
+            "The table leaves out {} of skills, commands, subagents and styles. To see them, name a folder that holds only such files.",
+            counted(left_out, "file")
+        ));
+    }
     let missed: Vec<&str> =
         report.files.iter().filter(|row| row.missed_on_linux).map(|row| row.path.as_str()).collect();
     if !missed.is_empty() {
@@ -197,8 +206,7 @@ pub(super) fn foot(report: &Report) -> Vec<String> {
     if report.files.iter().any(|row| row.bytes.is_none()) {
         lines.push("An external file is reached by a link or an import from the project, and is not opened.".into());
     }
-    let has =
-        |classes: &[ReadClass]| report.files.iter().any(|row| row.read.is_some_and(|read| classes.contains(&read)));
+    let has = |classes: &[ReadClass]| report.rows().any(|row| row.read.is_some_and(|read| classes.contains(&read)));
     if has(&[ReadClass::MaybePaged, ReadClass::ProbablyPaged]) {
         lines.push("READ: a question mark shows what rests on an estimate of tokens.".into());
     }

@@ -5,11 +5,12 @@ use unicode_segmentation::UnicodeSegmentation;
 
 use super::context::{LostLine, lost_entries, lost_lines, some_lines};
 use super::here::Here;
-use super::report::{ByProfile, Cell, ReadClass};
+use super::report::{ByProfile, Cell, ReadClass, text_chars};
 use super::report_table::{loss, status};
+use super::show_listing;
 use super::terminal::{BOLD, GREEN, RED, Terminal, bar, inert, padding, width};
 use crate::clients::claude::read::{self, Page, TokenRange};
-use crate::clients::claude::{self, Behaviour, ClaudeText, limits};
+use crate::clients::claude::{self, Behaviour, limits};
 use crate::model::{Fate, File, FileId, Origin, Profile, Status, Survey, When};
 use crate::text::{Bytes, Chars, clipped, counted, grouped, listed};
 use crate::version::Version;
@@ -25,6 +26,9 @@ pub struct Show<'a> {
     /// Why it loads, or why it does not.
     reasons: Vec<String>,
     profiles: ByProfile<'a, Loss>,
+    /// For a skill, a command or a subagent.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    listing: Vec<show_listing::Entry>,
     /// The profiles on which it loads at launch, but not for a session in the working folder.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     not_launched_here: Vec<String>,
@@ -42,6 +46,8 @@ pub struct Show<'a> {
     write: Option<WriteRisk>,
     #[serde(skip)]
     version: Version,
+    #[serde(skip)]
+    is_addon: bool,
 }
 
 #[derive(Serialize)]
@@ -59,15 +65,18 @@ struct Loss {
 #[derive(Serialize)]
 struct WriteRisk {
     could_drop_unseen: bool,
+    /// Whether the guard, once it is installed, protects the file.
+    is_guarded: bool,
     explanation: String,
 }
 
 impl<'a> Show<'a> {
-    pub fn new(survey: &Survey, id: FileId, profiles: &'a [Profile], here: &Here) -> Self {
+    pub fn new(survey: &Survey, id: FileId, profiles: &'a [Profile], here: &Here, is_guarded: bool) -> Self {
         let not_launched_here = here.not_launched(id, profiles);
         let (project, file) = (survey.project, &survey.project[id]);
         let source = file.document().map(|document| &document.source);
-        let is_memory = survey.arrivals(id).any(|delivery| delivery.route.origin == Origin::Memory);
+        let mut arrivals = survey.of(&claude::CLIENT).every_arrival(id);
+        let is_memory = arrivals.any(|delivery| matches!(delivery.route.origin, Origin::Memory | Origin::AgentMemory));
         let profiles = ByProfile::new(profiles, |profile| Loss::of(file, survey.fate(id, profile), is_memory));
         let claude = profiles
             .0
@@ -77,14 +86,16 @@ impl<'a> Show<'a> {
         let write = claude
             .into_iter()
             .find(|status| *status != Status::Whole)
-            .map(|status| write_risk(project.version, status, is_memory));
+            .map(|status| write_risk(project.version, status, is_memory, is_guarded));
         Self {
             path: project.name(id),
             chars: source.map(|source| Chars::of(source.text())),
             bytes: file.size(),
             graphemes: source.map(|source| source.text().graphemes(true).count()),
             lines: source.map(|source| source.line_count()),
-            text_chars: file.document().map(|document| document.chars()),
+            text_chars: text_chars(survey, id),
+            listing: show_listing::entries(survey, id),
+            is_addon: survey.is_only_addon(id),
             reasons: reasons(survey, id, here),
             not_launched_here,
             missed_on_linux: here.missed_on_linux.contains(&id),
@@ -104,6 +115,10 @@ impl<'a> Show<'a> {
         let mut text =
             format!("{}\n{}", terminal.paint(BOLD, &inert(&self.path)), terminal.paragraph(&self.sizes(), 2));
         text += &section("Loading", self.reasons.iter().map(|reason| terminal.paragraph(reason, 2)).collect());
+
+        if !self.listing.is_empty() {
+            text += &section("In the listing", show_listing::human(terminal, &self.listing));
+        }
 
         let name_width = self.profiles.0.iter().map(|(profile, _)| width(&profile.name)).max().unwrap_or(0);
         let shares = self.profiles.0.iter().map(|(profile, Loss { cell, .. })| {
@@ -143,7 +158,11 @@ impl<'a> Show<'a> {
             counted(graphemes, "grapheme"),
             counted(lines, "line"),
         ];
-        format!("{}\n{text} once frontmatter, comments and outer white space are gone", sizes.join(", "))
+        let what = match self.is_addon {
+            true => "in its body, comments included",
+            false => "once frontmatter, comments and outer white space are gone",
+        };
+        format!("{}\n{text} {what}", sizes.join(", "))
     }
 
     fn rereading(&self) -> Vec<String> {
@@ -236,10 +255,11 @@ fn reasons(survey: &Survey, id: FileId, here: &Here) -> Vec<String> {
             };
             format!("{moment}: {}.", loader.why_loaded(project, delivery))
         }));
-        let why_not = match survey.absence(id) {
+        let of_addon = || survey.addon_omissions.iter().find(|omission| omission.reference.file() == Some(id));
+        let why_not = match survey.absence(id).or_else(of_addon) {
             _ if survey.every_arrival(id).next().is_some() => continue,
             Some(omission) => loader.why_not(project, omission),
-            None if is_claude => "it is not a file that the client looks for, and nothing that loads imports it".into(),
+            None if is_claude => claude::project(project).why_passed_over(id),
             None => continue,
         };
         reasons.push(format!("{} never loads it: {why_not}.", survey.client().title));
@@ -261,32 +281,35 @@ fn reasons(survey: &Survey, id: FileId, here: &Here) -> Vec<String> {
     reasons
 }
 
-fn write_risk(version: Version, status: Status, is_memory: bool) -> WriteRisk {
-    const GUARD: &str = "`loadlint guard install` refuses such a Write.";
+fn write_risk(version: Version, status: Status, is_memory: bool, is_guarded: bool) -> WriteRisk {
+    let guard = match is_guarded {
+        true => "`loadlint guard install` refuses such a Write.",
+        false => "The guard does not protect this file, unless you add it to `guard.paths` in loadlint.toml.",
+    };
     let (could_drop_unseen, explanation) = match status {
         Status::Prefix if is_memory => {
-            (true, format!("Not measured for auto memory: assume that a Write could drop the unseen part. {GUARD}"))
+            (true, format!("Not measured for auto memory: assume that a Write could drop the unseen part. {guard}"))
         }
         Status::Prefix if Behaviour::WriteNeedsFullRead.is_in(version) => (
             false,
             format!(
-                "Refused after the prefix, until one full Read. After a compaction, though, a Write can still drop the unseen part. {GUARD}"
+                "Refused after the prefix, until one full Read. After a compaction, though, a Write can still drop the unseen part. {guard}"
             ),
         ),
         Status::Prefix => (
             true,
             format!(
-                "A Write could drop the unseen part: a Read of any few lines lets it through, until {}. {GUARD}",
+                "A Write could drop the unseen part: a Read of any few lines lets it through, until {}. {guard}",
                 Behaviour::WriteNeedsFullRead.since()
             ),
         ),
         _ if Behaviour::OverwritesUnread.is_in(version) => (
             true,
             format!(
-                "A Write could drop the unseen part: newer models may overwrite a file that they never read. {GUARD}"
+                "A Write could drop the unseen part: newer models may overwrite a file that they never read. {guard}"
             ),
         ),
         _ => (false, "Refused until the model has read the file.".into()),
     };
-    WriteRisk { could_drop_unseen, explanation }
+    WriteRisk { could_drop_unseen, is_guarded, explanation }
 }

@@ -29,6 +29,7 @@ mod rules;
 mod secrets;
 mod sessions;
 mod settings;
+mod skill_findings;
 mod split;
 mod tail_loss;
 mod writes;

@@ -32,6 +32,7 @@ pub use self::scope::Scope;
 #[cfg(any(test, fuzzing))]
 pub use self::scope::fold_case;
 pub use self::session::fate_under_cap;
+pub use self::skills::skill_limits;
 pub use self::subagents::start::subagent_model;
 use super::Plugin;
 use crate::error::Result;

@@ -1,6 +1,6 @@
 use crate::lint::{Facts, Finding};
 use crate::model::{File, Profile, Status};
-use crate::rule::Rule;
+use crate::rule::{Rule, Severity};
 
 pub fn check(facts: &Facts) -> Vec<Finding> {
     facts.project.files().filter_map(|(_, file)| finding(facts, file)).collect()
@@ -18,6 +18,9 @@ fn finding(facts: &Facts, file: &File) -> Option<Finding> {
     // A client may remove the bad bytes, as with a comment. A cut does not excuse them.
     let receives_garbage = |profile: &&Profile| {
         let survey = facts.survey.of(profile.client);
+        if facts.survey.is_only_addon(file.id) {
+            return survey.every_arrival(file.id).next().is_some();
+        }
         let Some((delivery, mut fate)) = survey.worst(file.id, profile) else { return false };
         fate.cut = None;
         let text = survey.loader.text(file, delivery, &fate).unwrap_or_default();
@@ -27,7 +30,11 @@ fn finding(facts: &Facts, file: &File) -> Option<Finding> {
     if profiles.is_empty() {
         return None;
     }
-    let finding = |message| Finding::new(Rule::GarbledText, &file.path, message, "save the file as UTF-8").on(profiles);
+    // A skill spoils only the sessions that use it.
+    let severity = if facts.survey.is_only_addon(file.id) { Severity::Warning } else { Severity::Error };
+    let finding = |message| {
+        Finding::new(Rule::GarbledText, &file.path, message, "save the file as UTF-8").on(profiles).severity(severity)
+    };
     Some(match str::from_utf8(bytes) {
         Err(fault) if !is_utf16 => {
             finding("this file is not valid UTF-8, so the model receives \u{fffd} in place of some of its characters")

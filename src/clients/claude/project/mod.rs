@@ -9,6 +9,7 @@ mod discover;
 pub(super) mod graph;
 mod intent;
 mod machine;
+mod stray_skills;
 mod strays;
 
 use std::collections::HashMap;
@@ -21,6 +22,7 @@ pub use self::addons::{Addon, Addons};
 pub use self::checkout::local_settings_owner;
 pub use self::intent::{Intent, Obstacle};
 pub use self::machine::{MEMORY_MD, added_folder, config_folder, has_approved_external_imports, managed_folder};
+pub use self::stray_skills::Misplaced;
 pub use self::strays::{Stray, StrayKind};
 use super::settings::{Settings, Start};
 use super::{ClaudeText, Mention, Scope};

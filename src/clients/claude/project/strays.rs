@@ -2,12 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
+use super::ClaudeProject;
+use super::stray_skills::{self, Misplaced};
 use crate::clients::claude::settings::{LOCAL_FILE, SHARED_FILE};
 use crate::clients::claude::{AGENTS_MD, CLAUDE_FOLDER, CLAUDE_LOCAL_MD, CLAUDE_MD, RULES_FOLDER};
 use crate::lint::{is_among_payloads, is_page};
+use crate::model::FileId;
 use crate::tree::{Kind, Listing, Node};
 
-const PLUGIN_FOLDER: &str = ".claude-plugin";
+pub(super) const PLUGIN_FOLDER: &str = ".claude-plugin";
 
 /// Folders in `.claude` whose names promise that they load. Others, such as `docs` or `plans`, promise nothing.
 const UNREAD_FOLDERS: [&str; 4] = ["memories", "memory", "instructions", "rule"];
@@ -34,6 +37,30 @@ pub enum StrayKind {
     InUnreadFolder(PathBuf),
     /// The CLAUDE.md or a rule of the plugin in this folder.
     InPlugin(PathBuf),
+    Skill(Misplaced),
+}
+
+impl ClaudeProject {
+    /// In words, why no session that was played has tried a file.
+    pub fn why_passed_over(&self, id: FileId) -> String {
+        let misplaced = self.strays.iter().find_map(|stray| match stray.kind {
+            StrayKind::Skill(how) if stray.path == self[id].path => Some(how),
+            _ => None,
+        });
+        if let Some(how) = misplaced {
+            return how.why().into();
+        }
+        for addons in self.addons.iter().chain(&self.user_addons) {
+            let holds_it = |all: &[super::Addon]| all.iter().any(|addon| addon.entry.file() == Some(id));
+            if holds_it(&addons.styles) {
+                return "`outputStyle` in the settings does not select it".into();
+            }
+            if holds_it(&addons.skills) || holds_it(&addons.commands) || holds_it(&addons.agents) {
+                return format!("only a session that starts in {} or below it does", self.display(&addons.path));
+            }
+        }
+        "it is not a file that the client looks for, and nothing that loads imports it".into()
+    }
 }
 
 /// The strays that only a listing of the whole project shows.
@@ -48,6 +75,9 @@ pub(super) fn in_listing(root: &Path, listing: &Listing) -> Vec<Stray> {
         if !is_among_payloads(root, &path.join(CLAUDE_MD)) {
             strays.extend(in_unread_folders(&path, folder));
             strays.extend(in_plugin(root, &path, folder));
+            if folder.name == CLAUDE_FOLDER {
+                strays.extend(stray_skills::in_claude_folder(&path, folder));
+            }
         }
     }
     strays

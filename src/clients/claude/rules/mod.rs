@@ -3,6 +3,7 @@
 mod broken_import;
 mod dead_exclude;
 mod dead_scope;
+mod dropped_description;
 mod external_import;
 mod import_cycle;
 mod inert_import;
@@ -19,8 +20,10 @@ mod scope_leak;
 mod secret_import;
 mod session_budget;
 mod skipped_file;
+mod swallowed_keys;
 mod swallowed_text;
 mod unloaded_file;
+mod unloaded_skill;
 mod wording;
 
 use std::cell::OnceCell;
@@ -45,6 +48,7 @@ const RULES: &[fn(&Facts) -> Vec<Finding>] = &[
     skipped_file::check,
     broken_import::check,
     inert_import::check,
+    dropped_description::check,
     paginated_read::check,
     unloaded_file::check,
     swallowed_text::check,

@@ -1,18 +1,33 @@
-use super::Facts;
+use super::{Facts, swallowed_keys};
 use crate::clients::claude::{ClaudeFile, ClaudeText};
 use crate::lint::{Finding, as_with_lf};
-use crate::model::Reason;
+use crate::model::{FileId, Origin, Reason};
 use crate::paths;
 use crate::rule::Rule;
 use crate::text::{Chars, grouped};
 
 pub fn check(facts: &Facts) -> Vec<Finding> {
     let is_emptied = |id| facts.survey.absence(id).is_some_and(|omission| matches!(omission.reason, Reason::Empty));
-    let files = facts.project.files().filter(|(id, _)| facts.survey.reaches(*id) || is_emptied(*id));
-    files.filter_map(|(_, file)| finding(file)).collect()
+    let mut findings = Vec::new();
+    for (id, file) in facts.project.files() {
+        if has_addon_frontmatter(facts, id) {
+            // A `---` in a value can leave YAML that is not valid, and is then the cause to name.
+            findings.extend(closed_early(file).or_else(|| swallowed_keys::lost_whole(file)).or_else(|| prose(file)));
+            findings.extend(swallowed_keys::ended_by_hash(file));
+        } else if facts.survey.reaches(id) || is_emptied(id) {
+            findings.extend(prose(file).or_else(|| closed_early(file)));
+        }
+    }
+    findings
 }
 
-fn finding(file: &ClaudeFile) -> Option<Finding> {
+fn has_addon_frontmatter(facts: &Facts, id: FileId) -> bool {
+    let mut origins = facts.survey.every_arrival(id).map(|delivery| delivery.route.origin);
+    origins.any(|origin| origin.is_addon() && origin != Origin::AgentMemory)
+}
+
+/// Text that is removed as frontmatter, and is none.
+fn prose(file: &ClaudeFile) -> Option<Finding> {
     let document = file.document()?;
     let frontmatter = document.frontmatter()?;
     let (source, yaml) = (&document.source, frontmatter.yaml.clone());
@@ -29,8 +44,7 @@ fn finding(file: &ClaudeFile) -> Option<Finding> {
         !inside.trim().is_empty() && (!has_keys || (frontmatter.fields.is_err() && !inside.lines().all(is_yaml)));
     let is_yaml_file = matches!(paths::extension(&file.path).as_deref(), Some("yaml" | "yml"));
 
-    let finding = |message: String, help: &str| Finding::new(Rule::SwallowedText, &file.path, message, help);
-    if is_prose || (is_yaml_file && has_keys) {
+    (is_prose || (is_yaml_file && has_keys)).then(|| {
         let last = grouped(source.line_at(yaml.end));
         let message = format!(
             "lines 1 to {last} never reach the model: the client takes all between the first two `---` for frontmatter"
@@ -41,20 +55,21 @@ fn finding(file: &ClaudeFile) -> Option<Finding> {
             "remove the `---` on line 1"
         };
         let first_line = source.line_span(source.line_at(yaml.start));
-        return Some(
-            finding(message, help)
-                .at(file, first_line, "removed from here")
-                .sized(as_with_lf(Chars::of(inside).0, inside)),
-        );
-    }
+        Finding::new(Rule::SwallowedText, &file.path, message, help)
+            .at(file, first_line, "removed from here")
+            .sized(as_with_lf(Chars::of(inside).0, inside))
+    })
+}
+
+fn closed_early(file: &ClaudeFile) -> Option<Finding> {
+    let document = file.document()?;
+    let (source, yaml) = (&document.source, &document.frontmatter()?.yaml);
     let line_start = source.line_span(source.line_at(yaml.end)).start;
     (!source.text()[line_start..yaml.end].trim().is_empty()).then(|| {
         let message =
             "the frontmatter ends at this `---`, so the keys after it are not read, and reach the model as text";
-        finding(message.into(), "write the value without three dashes in a row").sized(0).at(
-            file,
-            yaml.end..yaml.end + 3,
-            "closes the frontmatter",
-        )
+        Finding::new(Rule::SwallowedText, &file.path, message, "write the value without three dashes in a row")
+            .sized(0)
+            .at(file, yaml.end..yaml.end + 3, "closes the frontmatter")
     })
 }

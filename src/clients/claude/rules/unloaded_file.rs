@@ -1,7 +1,7 @@
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::Facts;
+use super::{Facts, unloaded_skill};
 use crate::clients::claude::project::{Stray, StrayKind};
 use crate::clients::claude::{
     CLAUDE_FOLDER, CLAUDE_LOCAL_MD, CLAUDE_MD, ClaudeFile, ClaudeText, RULES_FOLDER, import_token,
@@ -15,18 +15,18 @@ use crate::tree::Contents;
 
 /// One reason, with all the files that it hides.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Cause {
+pub(super) struct Cause {
     /// The file or folder to change.
-    owner: PathBuf,
-    subject: String,
+    pub owner: PathBuf,
+    pub subject: String,
     /// What happens to the files.
-    effect: &'static str,
-    why: String,
-    help: String,
-    severity: Severity,
+    pub effect: &'static str,
+    pub why: String,
+    pub help: String,
+    pub severity: Severity,
 }
 
-fn cause(owner: &Path, subject: &str, why: impl Into<String>, help: impl Into<String>) -> Cause {
+pub(super) fn cause(owner: &Path, subject: &str, why: impl Into<String>, help: impl Into<String>) -> Cause {
     Cause {
         owner: owner.to_owned(),
         subject: subject.into(),
@@ -49,7 +49,8 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
         Some((omission_cause(facts, omission, &links_as_text)?, path.as_path()))
     });
     let mut hidden: BTreeMap<Cause, Vec<&Path>> = BTreeMap::new();
-    for (cause, path) in strays.chain(omitted).filter(|(_, path)| !facts.config.excludes(&project.root, path)) {
+    let causes = strays.chain(omitted).chain(unloaded_skill::causes(facts));
+    for (cause, path) in causes.filter(|(_, path)| !facts.config.excludes(&project.root, path)) {
         hidden.entry(cause).or_default().push(path);
     }
 
@@ -63,6 +64,7 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
         }
         let finding = Finding::new(Rule::UnloadedFile, files[0], message, cause.help).severity(cause.severity);
         let finding = finding.measured(files.iter().map(|path| Measure::of(path, &cause.subject)));
+        let finding = Finding { related: files[1..].iter().map(|&path| path.to_owned()).collect(), ..finding };
         finding.owned_by(&cause.owner).about(cause.subject).sized(files.len())
     });
     let as_text = links_as_text.iter().map(|(&id, target)| {
@@ -157,6 +159,7 @@ fn stray_cause(facts: &Facts, stray: &Stray, in_use: &HashSet<&Path>) -> Option<
                 "if the text is meant for them, put it in one of the plugin's skills",
             )
         },
+        StrayKind::Skill(_) => return None,
         _ if is_loaded(path) => return None,
         StrayKind::InUnreadFolder(folder) if facts.tree.is_personal(path) || in_use.contains(folder.as_path()) => {
             return None;

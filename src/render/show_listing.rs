@@ -1,0 +1,72 @@
+//! For `show`: what the listing of skills or of subagents holds of one file.
+
+use serde::Serialize;
+
+use super::terminal::{Terminal, inert};
+use crate::model::{Described, FileId, Outcome, Scenario, StartAt, Survey};
+use crate::text::{Chars, clipped, counted};
+
+#[derive(Serialize)]
+pub struct Entry {
+    profile: String,
+    name: String,
+    status: Described,
+    /// The description as the model receives it.
+    text: String,
+}
+
+/// For each checked profile, from the first session that lists the file. A fresh clone in the root comes first.
+pub fn entries(survey: &Survey, id: FileId) -> Vec<Entry> {
+    let mut entries: Vec<Entry> = Vec::new();
+    for client in &survey.clients {
+        let (loader, profiles) = (client.loader, Vec::from_iter(survey.project.checked_profiles(client.client())));
+        let sessions =
+            [false, true].into_iter().flat_map(|personal| loader.starts().into_iter().map(move |it| (it, personal)));
+        for (start, with_personal) in sessions.filter(|_| !profiles.is_empty()) {
+            let scenario = Scenario::everything(loader, StartAt::Folder(start), with_personal);
+            loader.play(survey.project, &scenario, &profiles, &mut |_, outcome| {
+                let is_open = entries.iter().all(|entry| entry.status == Described::Unlisted);
+                let agent = outcome.agents.iter().find(|agent| agent.file == id);
+                let found = match agent {
+                    Some(agent) => Vec::from_iter(profiles.iter().map(|profile| Entry {
+                        profile: profile.name.clone(),
+                        name: agent.name.to_string(),
+                        status: Described::Whole,
+                        text: agent.text.clone(),
+                    })),
+                    None => of_skill(&outcome, id),
+                };
+                if is_open && !found.is_empty() {
+                    entries = found;
+                }
+            });
+        }
+    }
+    entries
+}
+
+fn of_skill(outcome: &Outcome, id: FileId) -> Vec<Entry> {
+    let entries = outcome.skills.iter().filter_map(|listing| {
+        let skill = listing.skills.iter().find(|skill| skill.file == id)?;
+        let (profile, name) = (listing.profile.name.clone(), skill.name.to_string());
+        Some(Entry { profile, name, status: skill.status, text: skill.text().into() })
+    });
+    entries.collect()
+}
+
+pub fn human(terminal: Terminal, entries: &[Entry]) -> String {
+    let lines = entries.iter().map(|entry| {
+        let size = counted(Chars::of(&entry.text).0, "character");
+        let words = match entry.status {
+            Described::Whole => format!("its description arrives whole, {size}"),
+            Described::Prefix => format!("its description is cut to {size}"),
+            Described::Dropped => "name only: a new user's listing has no room for its description".into(),
+            Described::NameOnly => "name only, as the settings ask".into(),
+            Described::Unlisted => "not listed, so the model is not told of it".into(),
+        };
+        format!("{}: {words}", entry.profile)
+    });
+    let described = entries.iter().find(|entry| !entry.text.is_empty());
+    let quote = described.map(|entry| format!("{}: {}", entry.name, clipped(&entry.text)));
+    quote.into_iter().chain(lines).map(|line| terminal.paragraph(&inert(&line), 2)).collect()
+}
