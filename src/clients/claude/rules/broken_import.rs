@@ -1,5 +1,7 @@
 use std::path::Path;
 
+use unicode_normalization::char::is_combining_mark;
+
 use super::{Facts, wording};
 use crate::clients::claude::{CLAUDE_LOCAL_MD, ClaudeFile, Import, limits};
 use crate::lint::Finding;
@@ -53,7 +55,7 @@ pub fn is_plainly_a_file(facts: &Facts, importer: &ClaudeFile, import: &Import) 
     let written = import.mention.path(source.text(), true);
     // What follows a name in a sentence does not stop it from being one.
     let end = written
-        .find(|c: char| !c.is_alphanumeric() && (!c.is_ascii() || ",;:!?)\"'".contains(c)))
+        .find(|c: char| !c.is_alphanumeric() && !is_combining_mark(c) && (!c.is_ascii() || ",;:!?)\"'".contains(c)))
         .unwrap_or(written.len());
     let written = written[..end].trim_end_matches(['.', ']']);
     let path = Path::new(written);
