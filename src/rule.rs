@@ -71,11 +71,13 @@ rules! {
     DroppedDescription "dropped-description" Warning,
     UnloadedFile "unloaded-file" Warning,
     SwallowedText "swallowed-text" Warning,
+    MangledSkill "mangled-skill" Warning,
     ScopeIgnored "scope-ignored" Warning,
     ScopeLeak "scope-leak" Warning,
     DeadScope "dead-scope" Warning,
     DeadExclude "dead-exclude" Warning,
     UnusedSuppression "unused-suppression" Warning,
+    CompactedSkill "compacted-skill" Note,
     ExternalImport "external-import" Note,
     ImportCycle "import-cycle" Note,
 }

@@ -20,6 +20,14 @@ pub struct Args {
     #[arg(long, value_name = "FILE", num_args = 1..)]
     touch: Vec<PathBuf>,
 
+    /// A skill or command that is invoked after the touches, with no arguments. Repeatable
+    #[arg(long, value_name = "NAME", num_args = 1..)]
+    skill: Vec<String>,
+
+    /// Show what is left when the session is then compacted
+    #[arg(long, conflicts_with = "agent")]
+    compact: bool,
+
     /// A folder that is given to Claude Code's --add-dir. Repeatable
     #[arg(long, value_name = "FOLDER", num_args = 1.., conflicts_with = "project_only")]
     add_dir: Vec<PathBuf>,
@@ -48,10 +56,12 @@ pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
     let tree = Disk::new(environment.git(&root_for(None, environment)));
     let config = engine::load_config(&tree)?;
     let named = named_profile(&args.model, &config)?;
+    let claude_flags =
+        [("--add-dir", !args.add_dir.is_empty()), ("--skill", !args.skill.is_empty()), ("--compact", args.compact)];
     if let Some(other) = named.as_ref().map(|profile| profile.client).filter(|client| **client != claude::CLIENT)
-        && !args.add_dir.is_empty()
+        && let Some((flag, _)) = claude_flags.iter().find(|(_, is_given)| *is_given)
     {
-        return Err(Error::refused(format!("--add-dir is modelled for Claude Code only, not for {}", other.title)));
+        return Err(Error::refused(format!("{flag} is modelled for Claude Code only, not for {}", other.title)));
     }
     let added: Vec<PathBuf> = args.add_dir.iter().map(|path| added_folder(path, environment)).collect::<Result<_>>()?;
     let touched = args.touch.iter().map(|path| touched_file(path, &added, environment));
@@ -72,7 +82,9 @@ pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
         None => profile,
     };
 
-    let moments = touched.iter().map(|file| Moment::Touch(file)).collect();
+    let touches = touched.iter().map(|file| Moment::Touch(file));
+    let invocations = args.skill.iter().map(|name| Moment::Invoke(name.strip_prefix('/').unwrap_or(name)));
+    let moments = touches.chain(invocations).chain(args.compact.then_some(Moment::Compact)).collect();
     let scenario = Scenario {
         start: StartAt::Folder(&environment.folder),
         with_personal: true,

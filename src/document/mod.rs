@@ -91,6 +91,11 @@ impl Document {
         &self.outline().comments
     }
 
+    /// The code blocks and code spans, with their backticks.
+    pub fn code(&self) -> &[Range<usize>] {
+        &self.outline().code
+    }
+
     fn outline(&self) -> &outline::Outline {
         self.outline.get_or_init(|| outline::Outline::of(self.source.text()))
     }

@@ -1,4 +1,4 @@
-//! A document's headings and comments.
+//! A document's headings, comments and code.
 
 use std::ops::Range;
 
@@ -20,6 +20,7 @@ pub struct Heading {
 pub(super) struct Outline {
     pub headings: Vec<Heading>,
     pub comments: Vec<Range<usize>>,
+    pub code: Vec<Range<usize>>,
 }
 
 impl Outline {
@@ -28,6 +29,9 @@ impl Outline {
         let (mut outline, mut open) = (Self::default(), None::<Heading>);
         for (event, span) in Parser::new(&flattened(&source[start..])).into_offset_iter() {
             let span = start + span.start..start + span.end;
+            if matches!(event, Event::Code(_) | Event::Start(Tag::CodeBlock(_))) {
+                outline.code.push(span.clone());
+            }
             match (event, &mut open) {
                 (Event::Start(Tag::Heading { level, .. }), _) => {
                     open = Some(Heading { level: level as u8, title: String::new(), span });

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::path::Path;
 
-use super::{Fate, FileId, ListedAgent, Profile, Reference, SkillListing, When};
+use super::{Fate, FileId, ListedAgent, Profile, Reference, Return, SkillListing, When};
 use crate::text::Bytes;
 
 #[derive(Debug, Default)]
@@ -13,6 +13,8 @@ pub struct Outcome<'p> {
     /// A listing for each profile, if this moment brings one.
     pub skills: Vec<SkillListing<'p>>,
     pub agents: Vec<ListedAgent<'p>>,
+    /// The files that a compaction takes away.
+    pub compacted: Vec<(FileId, Return)>,
     /// Why this moment cannot bring anything in, in words.
     pub refusal: Option<String>,
 }

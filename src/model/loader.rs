@@ -5,6 +5,8 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::path::Path;
 
+use serde::Serialize;
+
 use super::{Client, Delivery, Fate, File, FileId, Files, Omission, Outcome, Profile, Usage};
 use crate::text::Chars;
 
@@ -106,4 +108,16 @@ pub enum Moment<'p> {
     TouchAnyIn(&'p Path),
     /// The session is resumed, cleared or compacted. This gives only what a launch does not.
     Restart,
+    /// The conversation is replaced by a summary. This gives all that the model has afterwards, and ends a scenario.
+    Compact,
+}
+
+/// When a file that a compaction took away comes back.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Return {
+    /// At once if it is among the files that were changed last, and otherwise at the next touch.
+    IfRecent,
+    NextTouch,
+    NextInvocation,
 }

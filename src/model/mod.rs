@@ -24,7 +24,7 @@ pub use self::compare::{Comparison, Receipt, compare};
 pub use self::delivery::{Ban, Delivery, Limit, Omission, Origin, Outcome, Reason, Route, Switch};
 pub use self::fate::{Cut, Fate, Status, When};
 pub use self::files::{Content, File, FileId, Files, Reference, Target};
-pub use self::loader::{Loader, Moment, Scenario, StartAt};
+pub use self::loader::{Loader, Moment, Return, Scenario, StartAt};
 pub use self::machine::{Machine, Variables, is_truthy};
 pub use self::offer::{Described, ListedAgent, ListedSkill, SkillListing};
 pub use self::project::Project;

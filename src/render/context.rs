@@ -12,7 +12,8 @@ use super::terminal::{BOLD, DIM, RED, Terminal, bar, inert};
 use crate::clients::claude;
 use crate::error::{Error, Result};
 use crate::model::{
-    Delivery, FileId, Limit, Loader, Moment, Omission, Origin, Outcome, Profile, Project, Reason, Scenario, Target,
+    Delivery, FileId, Limit, Loader, Moment, Omission, Origin, Outcome, Profile, Project, Reason, Return, Scenario,
+    Target,
 };
 use crate::paths;
 use crate::text::{Chars, Source, clipped, counted, grouped};
@@ -31,10 +32,13 @@ pub struct Context<'a> {
     agent: Option<&'a str>,
     files: Vec<Entry<'a>>,
     not_loaded: Vec<Absent>,
+    /// The files that a compaction took away.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    compacted: Option<Vec<Compacted>>,
     #[serde(flatten)]
     offers: Offers,
     #[serde(skip)]
-    touches: Vec<(String, Option<String>)>,
+    steps: Vec<Step>,
     /// Whether this is a subagent that is not given the files which the main session has at launch.
     #[serde(skip)]
     lacks_launch_files: bool,
@@ -46,6 +50,17 @@ pub struct Context<'a> {
     loader: &'a dyn Loader,
 }
 
+struct Step {
+    title: String,
+    refusal: Option<String>,
+}
+
+#[derive(Serialize)]
+struct Compacted {
+    path: String,
+    returns: Return,
+}
+
 #[derive(Serialize)]
 struct Entry<'a> {
     path: String,
@@ -53,7 +68,7 @@ struct Entry<'a> {
     cell: Cell,
     /// The touched file that brought it in.
     touched: Option<String>,
-    /// Zero for the launch, and then one more for each touch.
+    /// Its place in `steps`.
     #[serde(skip)]
     step: usize,
     #[serde(skip)]
@@ -93,7 +108,8 @@ impl<'a> Context<'a> {
             files: Vec::new(),
             not_loaded: Vec::new(),
             offers: Offers::default(),
-            touches: Vec::new(),
+            compacted: None,
+            steps: Vec::new(),
             lacks_launch_files: false,
             project,
             model: profile,
@@ -117,8 +133,20 @@ impl<'a> Context<'a> {
 
     fn add(&mut self, moment: Moment, outcome: Outcome<'a>) -> Result<()> {
         let touched = if let Moment::Touch(path) = moment { Some(self.project.display(path)) } else { None };
+        let title = match (moment, &outcome.refusal) {
+            (Moment::Invoke(name), Some(refusal)) => {
+                let message = format!("--skill {name}: {refusal}");
+                return Err(Error::with_help(message, "`loadlint context` lists the skills of this session"));
+            }
+            (Moment::Invoke(name), None) => format!("After invoking {}", inert(name)),
+            (Moment::Compact, _) => {
+                self.start_again(&outcome);
+                "After a compaction".into()
+            }
+            _ => touched.as_ref().map_or("At launch".into(), |path| format!("After touching {}", inert(path))),
+        };
         self.offers.add(self.project, &outcome);
-        self.touches.extend(touched.clone().map(|path| (path, outcome.refusal)));
+        self.steps.push(Step { title, refusal: outcome.refusal });
         for delivery in &outcome.deliveries {
             self.add_delivery(delivery, touched.clone())?;
         }
@@ -135,10 +163,20 @@ impl<'a> Context<'a> {
         Ok(())
     }
 
+    /// Forgets all that came before a compaction.
+    fn start_again(&mut self, outcome: &Outcome) {
+        self.drop_false_absences();
+        (self.files, self.steps, self.offers) = Default::default();
+        let taken =
+            outcome.compacted.iter().map(|&(file, returns)| Compacted { path: self.project.name(file), returns });
+        self.compacted = Some(taken.collect());
+    }
+
     fn add_delivery(&mut self, delivery: &Delivery<'a>, touched: Option<String>) -> Result<()> {
         let (project, fate) = (self.project, delivery.fate(self.model));
         let (file, path) = (&project[delivery.file], project.name(delivery.file));
-        if fate.loaded == Chars(0) && (fate.cut.is_some() || !fate.loses_text()) {
+        let is_skill = matches!(delivery.route.origin, Origin::Skill | Origin::Command);
+        if !is_skill && fate.loaded == Chars(0) && (fate.cut.is_some() || !fate.loses_text()) {
             let reason = if matches!(delivery.limit, Limit::Shared { .. }) {
                 "the files above it use up the budget"
             } else {
@@ -156,7 +194,7 @@ impl<'a> Context<'a> {
             path,
             cell: fate.into(),
             touched,
-            step: self.touches.len(),
+            step: self.steps.len() - 1,
             file: delivery.file,
             reason: self.loader.why_loaded(project, delivery),
             imported_by: delivery.route.importers.iter().map(|&id| project.name(id)).collect(),
@@ -173,14 +211,16 @@ impl<'a> Context<'a> {
         let start = if self.start == "." { "the root" } else { &self.start };
         let mut text = terminal.paragraph(&format!("{client}, started in {start}"), 0);
         text += &self.about_subagent(terminal);
-        let steps = self.touches.iter().map(|(path, refusal)| (Some(path), refusal.as_ref()));
-        for (step, (touched, refusal)) in [(None, None)].into_iter().chain(steps).enumerate() {
-            let title = touched.map_or("At launch".into(), |path| format!("After touching {}", inert(path)));
-            text += &format!("\n{}\n", terminal.paint(BOLD, &title));
+        for (step, Step { title, refusal }) in self.steps.iter().enumerate() {
+            text += &format!("\n{}\n", terminal.paint(BOLD, title));
             let entries = self.files.iter().enumerate().filter(|(_, entry)| entry.step == step);
             let listed: String = entries.map(|(index, entry)| entry.human(terminal, index + 1)).collect();
-            let nothing = || refusal.map_or("nothing".into(), |refusal| format!("nothing: {refusal}"));
+            let nothing = || refusal.as_ref().map_or("nothing".into(), |refusal| format!("nothing: {refusal}"));
             text += &if listed.is_empty() { terminal.paragraph(&nothing(), 2) } else { listed };
+        }
+        if let Some(compacted) = self.compacted.as_ref().filter(|files| !files.is_empty()) {
+            text += &format!("\n{}\n", terminal.paint(BOLD, "Taken away by the compaction"));
+            text += &some_lines(terminal, compacted.iter().map(Compacted::human), 2);
         }
         text += &self.offers.human(terminal);
         if !self.not_loaded.is_empty() {
@@ -227,6 +267,22 @@ fn is_worth_naming(omission: &Omission) -> bool {
         (Reason::Cycle | Reason::Unmatchable, _) => false,
         (_, Target::File(_) | Target::Refused) => true,
         _ => omission.mention.is_none() || is_markdown(),
+    }
+}
+
+impl Compacted {
+    fn human(&self) -> String {
+        let words = match self.returns {
+            Return::IfRecent => {
+                "depends on timing: it returns at once if it is among the five most recently changed files that the \
+                 session read or loaded, and otherwise at the next touch"
+            }
+            Return::NextTouch => "returns at the next touch",
+            Return::NextInvocation => {
+                "returns when it is invoked again: skills that were invoked later use up the budget"
+            }
+        };
+        format!("{}: {words}", inert(&self.path))
     }
 }
 

@@ -25,6 +25,12 @@ pub struct Case {
     pub start: String,
     /// The files that the model reads, in order, from the root.
     pub touch: Vec<String>,
+    /// The skills and commands that the model then invokes, in order.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub invoke: Vec<String>,
+    /// Whether the session is then compacted. If so, `loads` is what is left.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub compact: bool,
     /// The folders that are given to `--add-dir`, from the root.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub add_dirs: Vec<String>,
@@ -47,6 +53,8 @@ impl Default for Case {
             model: DEFAULT_MODEL.into(),
             start: ".".into(),
             touch: Vec::new(),
+            invoke: Vec::new(),
+            compact: false,
             add_dirs: Vec::new(),
             env: BTreeMap::new(),
             files: BTreeMap::new(),
@@ -68,10 +76,12 @@ impl Case {
     /// The rules of one folder come in the order of the file system, which differs from one disk to the next.
     pub fn has_defined_order(&self) -> bool {
         let mut folders = HashSet::new();
-        self.files.iter().all(|(path, content)| {
-            let may_link_a_folder = matches!(content, Content::Link { .. }) && !path.contains(".md");
-            !may_link_a_folder && path.split_once("rules/").is_none_or(|(folder, _)| folders.insert(folder))
-        })
+        // After a compaction, the order differs by model.
+        !self.compact
+            && self.files.iter().all(|(path, content)| {
+                let may_link_a_folder = matches!(content, Content::Link { .. }) && !path.contains(".md");
+                !may_link_a_folder && path.split_once("rules/").is_none_or(|(folder, _)| folders.insert(folder))
+            })
     }
 
     pub fn recorded_loads(&self) -> Result<&[Load]> {

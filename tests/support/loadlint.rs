@@ -47,6 +47,8 @@ impl Prediction {
         for path in &case.touch {
             command.arg("--touch").arg(scratch.path(path));
         }
+        command.args(case.invoke.iter().map(|name| format!("--skill={name}")));
+        command.args(case.compact.then_some("--compact"));
         let context: Context = answer(case, command, &[0])?;
         let load = |file: File| {
             Load::new(scratch.relative(&context.root.join(&file.path)), file.when, file.status, &file.text)
@@ -65,6 +67,8 @@ impl Prediction {
         loads: &[Load],
     ) -> Result<Option<String>> {
         match difference_in_order(is_ordered, ("client", loads), ("loadlint", &self.loads)) {
+            // The other commands speak of a session that has not been compacted.
+            None if case.compact => Ok(None),
             None => Session { case, scratch, profile: &self.profile, loads, root: &self.root }.false_hopes(),
             difference => Ok(difference),
         }

@@ -1,9 +1,11 @@
 //! Claude Code, driven by a script that plays the model.
 
 pub mod hooks;
+mod invocations;
 mod loads;
 mod transcript;
 
+use std::io::{self, Write};
 use std::path::Path;
 use std::process::Command;
 
@@ -68,9 +70,45 @@ impl Session {
     }
 
     /// Asks `script` for the model's next call at each turn, until it gives `None`. Returns the last request.
-    pub fn converse(mut self, mut script: impl FnMut(&Transcript) -> Option<ToolCall> + Send) -> Result<Transcript> {
+    pub fn converse(mut self, script: impl FnMut(&Transcript) -> Option<ToolCall> + Send) -> Result<Transcript> {
+        self.command.arg("--print").arg(&self.prompt);
+        self.run(script)
+    }
+
+    /// Has the model make `calls`, and compacts the session. Returns the last request before that, and the one after.
+    pub fn call_and_compact(mut self, calls: Vec<ToolCall>) -> Result<(Transcript, Transcript)> {
+        // The client forgets its skills when it exits, so all prompts go to one process. It would add an early prompt
+        // to the running turn, so each is written as the turn before it ends.
+        let (reader, writer) = io::pipe()?;
+        self.command.args(["--print", "--verbose", "--input-format=stream-json", "--output-format=stream-json"]);
+        self.command.stdin(reader);
+        let (mut prompts, mut writer) =
+            (vec!["go on".to_owned(), "/compact".to_owned(), self.prompt.clone()], Some(writer));
+        let mut prompt = move || {
+            if let Some((writer, text)) = writer.as_mut().zip(prompts.pop()) {
+                let line = json!({ "type": "user", "message": { "role": "user", "content": text } });
+                // If the client has gone, the check on the last request says so.
+                let _ = writeln!(writer, "{line}");
+            }
+            writer.take_if(|_| prompts.is_empty());
+        };
+        prompt();
+        let (mut calls, mut before) = (calls.into_iter(), None);
+        let after = self.run(|transcript| {
+            let call = calls.next();
+            if call.is_none() {
+                before.get_or_insert_with(|| Transcript { messages: transcript.messages.clone() });
+                prompt();
+            }
+            call
+        })?;
+        let is_compacted = after.texts().iter().any(|(_, text)| text.starts_with("This session is being continued"));
+        Ok((before.filter(|_| is_compacted).ok_or("the session was not compacted")?, after))
+    }
+
+    fn run(mut self, mut script: impl FnMut(&Transcript) -> Option<ToolCall> + Send) -> Result<Transcript> {
         let api = Api::bind()?;
-        self.command.env("ANTHROPIC_BASE_URL", &api.url).arg("--print").arg(&self.prompt);
+        self.command.env("ANTHROPIC_BASE_URL", &api.url);
         provider::point_at(&mut self.command, &api.url);
         let mut last = None;
         let printed = api.serve(self.command, |path, mut request| match provider::plain_path(path) {
@@ -92,13 +130,21 @@ impl Session {
 
 /// What the real client loads in the case's session.
 pub fn observe(case: &Case, scratch: &Scratch) -> Result<Vec<Load>> {
-    let reads = case.touch.iter().map(|path| ToolCall::read(&scratch.path(path))).collect();
+    let reads = case.touch.iter().map(|path| ToolCall::read(&scratch.path(path)));
+    let calls = reads.chain(case.invoke.iter().map(|name| ToolCall::new("Skill", json!({ "skill": name })))).collect();
     let mut session = Session::new(scratch, &case.client, &case.model)?;
     for folder in &case.add_dirs {
         session.command.arg("--add-dir").arg(scratch.path(folder));
     }
-    let transcript = session.call(reads)?;
-    Ok([hooks::find(&transcript, case, scratch)?, loads::find(&transcript, scratch)?].concat())
+    let find = |transcript: &Transcript| -> Result<Vec<Load>> {
+        let files = [hooks::find(transcript, case, scratch)?, loads::find(transcript, scratch)?];
+        Ok([files.concat(), invocations::find(transcript, scratch)?].concat())
+    };
+    if case.compact {
+        let (before, after) = session.call_and_compact(calls)?;
+        return invocations::left(&after, &find(&before)?, case, scratch);
+    }
+    find(&session.call(calls)?)
 }
 
 /// One streamed answer of the Messages API: the call, or a closing word.

@@ -18,7 +18,7 @@ use std::ops::{Deref, Index};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use self::addons::{Addon, Addons};
+pub use self::addons::{Addon, Addons, SKILL_MD};
 pub use self::checkout::local_settings_owner;
 pub use self::intent::{Intent, Obstacle};
 pub use self::machine::{MEMORY_MD, added_folder, config_folder, has_approved_external_imports, managed_folder};

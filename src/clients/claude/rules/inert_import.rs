@@ -1,14 +1,18 @@
+use std::collections::HashSet;
 use std::path::Path;
 
 use super::{Facts, prohibition, wording};
 use crate::clients::claude::markdown::Barrier;
-use crate::clients::claude::project::Intent;
-use crate::clients::claude::{Behaviour, CLOSING_PUNCTUATION, ClaudeFile, Import, Obstacle, import_token, limits};
+use crate::clients::claude::project::{Intent, SKILL_MD};
+use crate::clients::claude::{
+    Behaviour, CLOSING_PUNCTUATION, ClaudeFile, ClaudeText, Import, Obstacle, import_token, limits,
+};
 use crate::lint::Finding;
-use crate::model::{Reason, is_secret};
+use crate::model::{Reason, Route, is_secret};
 use crate::paths;
 use crate::rule::{Rule, Severity};
 use crate::text::{Source, is_js_space, listed};
+use crate::tree::Kind;
 
 pub fn check(facts: &Facts) -> Vec<Finding> {
     let miswritten = facts.prose_imports().filter_map(|(_, file, import)| miswritten(facts, file, import));
@@ -33,7 +37,43 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
             );
             Some(found.at(importer, mention, "not followed"))
         });
-    miswritten.chain(too_deep).collect()
+    let in_skills = facts.invoked_files().filter_map(|(file, route)| beside_skill(facts, file, route));
+    miswritten.chain(too_deep).chain(in_skills).collect()
+}
+
+/// In a skill, `@path` counts from the working folder, so it misses a file that lies beside SKILL.md.
+///
+/// An author who writes one writes many, so a skill gets one finding.
+fn beside_skill(facts: &Facts, file: &ClaudeFile, route: &Route) -> Option<Finding> {
+    if !route.entry.path.ends_with(SKILL_MD) {
+        return None;
+    }
+    let (document, listing, folder) = (file.document()?, facts.tree.listing()?, paths::parent(&file.path));
+    let missed = |token: &str| {
+        let written = token.split('#').next()?.trim_end_matches(|c: char| !c.is_ascii_alphanumeric());
+        let node = |folder: &Path| listing.node(&paths::join(folder, written));
+        let is_beside = node(folder)?.kind != Kind::Folder && !is_secret(Path::new(written), true);
+        (is_beside && node(&facts.project.root).or(node(route.folder)).is_none()).then(|| paths::join(folder, written))
+    };
+    let mut named = HashSet::new();
+    let mentions = document.mentions(|token| missed(token).is_some()).iter().filter(|mention| mention.is_prose);
+    let misses = mentions.filter_map(|it| Some((it, missed(&document.source.text()[it.span.start + 1..it.span.end])?)));
+    let misses: Vec<_> = misses.filter(|(_, target)| named.insert(target.clone())).collect();
+    let ((mention, target), others) = misses.split_first()?;
+    let path = paths::route(folder, target);
+    let mut message =
+        format!("`@{path}` does not attach the file beside this skill: the path counts from the working folder");
+    if !others.is_empty() {
+        message +=
+            &format!("\nthe same holds for {}", listed(others.iter().map(|(_, it)| paths::route(folder, it)), 3));
+    }
+    let help = format!(
+        "to let the model read it when it needs to, leave out the `@`. To send its text with the skill, write \
+         `@${{CLAUDE_SKILL_DIR}}/{path}` after white space"
+    );
+    // The model is told the skill's folder, so it can still find the file.
+    let finding = Finding::new(Rule::InertImport, &file.path, message, help).severity(Severity::Warning);
+    Some(finding.about("beside-skill").sized(misses.len()).at(file, mention.span.clone(), "attaches nothing"))
 }
 
 fn finding(facts: &Facts, importer: &ClaudeFile, written: &str, target: &Path, cause: &str, help: &str) -> Finding {

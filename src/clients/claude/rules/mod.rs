@@ -1,6 +1,7 @@
 //! The rules that hold for Claude Code alone, a file for each.
 
 mod broken_import;
+mod compacted_skill;
 mod dead_exclude;
 mod dead_scope;
 mod dropped_description;
@@ -9,6 +10,7 @@ mod import_cycle;
 mod inert_import;
 mod launch_total;
 mod leaks;
+mod mangled_skill;
 mod near_cap;
 mod oversized_launch;
 mod paginated_read;
@@ -34,7 +36,7 @@ use super::scope::Search;
 use super::{CLIENT, ClaudeFile, ClaudeProject, Import, Surveyed};
 use crate::config::Config;
 use crate::lint::{self, Finding};
-use crate::model::{ClientSurvey, FileId, Profile};
+use crate::model::{ClientSurvey, FileId, Origin, Profile, Route};
 use crate::tree::Tree;
 
 const RULES: &[fn(&Facts) -> Vec<Finding>] = &[
@@ -52,6 +54,8 @@ const RULES: &[fn(&Facts) -> Vec<Finding>] = &[
     paginated_read::check,
     unloaded_file::check,
     swallowed_text::check,
+    mangled_skill::check,
+    compacted_skill::check,
     scope_ignored::check,
     scope_leak::check,
     dead_scope::check,
@@ -87,6 +91,15 @@ impl<'a> Facts<'a> {
     /// The files of which the model is given some text.
     fn loaded_files(&self) -> impl Iterator<Item = (FileId, &'a ClaudeFile)> {
         self.project.files().filter(|(id, _)| self.survey.reaches(*id))
+    }
+
+    /// The skills and commands that a session can invoke.
+    fn invoked_files(&self) -> impl Iterator<Item = (&'a ClaudeFile, &'a Route<'a>)> {
+        let survey = self.survey;
+        self.project.files().filter_map(move |(id, file)| {
+            let mut routes = survey.every_arrival(id).map(|delivery| &delivery.route);
+            Some((file, routes.find(|route| matches!(route.origin, Origin::Skill | Origin::Command))?))
+        })
     }
 
     /// The `@` tokens in the ordinary text of loaded Markdown.

@@ -2,10 +2,12 @@
 
 use super::launch::LOADS_ADDED_FOLDERS;
 use crate::clients::claude::ClaudeProject;
+use crate::clients::claude::skills::{active, body};
 use crate::clients::claude::subagents::definition::Definition;
+use crate::document::Document;
 use crate::model::{Delivery, Omission, Origin, Reason, Target, When};
 use crate::paths;
-use crate::text::{clipped, listed};
+use crate::text::{clipped, counted, listed};
 
 pub(super) fn why_loaded(project: &ClaudeProject, delivery: &Delivery) -> String {
     let (route, file) = (&delivery.route, &project[delivery.file]);
@@ -36,8 +38,8 @@ pub(super) fn why_loaded(project: &ClaudeProject, delivery: &Delivery) -> String
             Origin::AgentMemory => "the index of a subagent's memory".into(),
             Origin::OutputStyle => "the output style that the settings select".into(),
             Origin::Skill | Origin::Command if is_launch => "the subagent preloads it".into(),
-            Origin::Skill => "the skill is invoked".into(),
-            Origin::Command => "the command is invoked".into(),
+            Origin::Skill => invoked("skill", file.document()),
+            Origin::Command => invoked("command", file.document()),
             Origin::Hook => super::hooks::why_loaded(project, delivery),
             _ if is_launch && !paths::is_within(route.folder, &project.starts[0].folder) && is_added() => {
                 "its folder is given to --add-dir".into()
@@ -52,6 +54,18 @@ pub(super) fn why_loaded(project: &ClaudeProject, delivery: &Delivery) -> String
         reasons.push(format!("through the link {}", project.display(&route.entry.path)));
     }
     reasons.join("; ")
+}
+
+fn invoked(kind: &str, document: Option<&Document>) -> String {
+    let mut words = format!("the {kind} is invoked");
+    if document.is_some_and(body::is_forked) {
+        words += ", and goes to a subagent of its own";
+    }
+    let commands = document.map_or(0, |document| active::commands(document).len());
+    if commands > 0 {
+        words += &format!("; it runs {}, whose output is not shown or counted", counted(commands, "shell command"));
+    }
+    words
 }
 
 pub(super) fn why_not(project: &ClaudeProject, omission: &Omission) -> String {

@@ -91,6 +91,15 @@ pub(super) fn deliveries<'p>(
     due.flat_map(|hook| HookOutput::of(project, start.folder(), hook, with_personal).deliveries).collect()
 }
 
+pub(super) fn after_compaction<'p>(
+    project: &'p ClaudeProject,
+    start: StartAt<'p>,
+    with_personal: bool,
+) -> Vec<Delivery<'p>> {
+    let due = of_start(project, start).iter().filter(|hook| hook.follows_compaction);
+    due.flat_map(|hook| HookOutput::of(project, start.folder(), hook, with_personal).deliveries).collect()
+}
+
 pub(super) fn of_start<'p>(project: &'p ClaudeProject, start: StartAt) -> &'p [CatHook] {
     let StartAt::Folder(folder) = start else { return &[] };
     let index = project.starts.binary_search_by(|known| known.folder.as_path().cmp(folder));

@@ -1,6 +1,7 @@
 //! What a Claude Code session is given, by which route, and how much of it. No I/O.
 
 mod agents;
+mod compact;
 mod controls;
 mod defuse;
 mod explain;
@@ -17,6 +18,8 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::path::Path;
 
+use self::compact::History;
+pub use self::compact::{KEPT_OF_A_SKILL, cut_by_compaction};
 pub use self::fit::{fate_under_cap, preview};
 pub use self::gather::View;
 pub use self::heaviest::heaviest_touches;
@@ -83,33 +86,42 @@ impl Loader for ClaudeProject {
         if !skills.is_empty() {
             outcome.skills = skills::listing::listings(launch.view, &skills, profiles);
         }
-        let skills: HashMap<&str, _> = skills.iter().map(|skill| (skill.name, skill)).collect();
+        let named: HashMap<&str, _> = skills.iter().map(|skill| (skill.name, skill)).collect();
         let subagents = launch.add_subagents_and_style(&mut outcome);
         if let Some(started) = scenario.subagent.and_then(|name| Started::named(name, &subagents)) {
             launch.hand_to(started, &mut outcome);
         }
         let subagents: HashMap<&str, _> = subagents.iter().map(|it| (it.definition.name, it)).collect();
-        take(Moment::Launch, outcome);
+        let mut history = History::default();
+        let mut hand_over = |history: &mut History<'p>, moment, outcome| {
+            if !scenario.is_each_alone {
+                history.record(moment, &outcome);
+            }
+            take(moment, outcome);
+        };
+        let listings = if scenario.is_each_alone { Vec::new() } else { outcome.skills.clone() };
+        hand_over(&mut history, Moment::Launch, outcome);
         let mut session = launch.session();
         for &moment in &scenario.moments {
             if scenario.is_each_alone {
-                session = launch.session();
+                (session, history) = (launch.session(), History::default());
             }
             let outcome = match moment {
                 Moment::Launch => Outcome::default(),
                 Moment::Restart => Outcome { deliveries: printed(When::Demand), ..Outcome::default() },
-                Moment::Invoke(name) => match skills.get(name) {
-                    Some(skill) => Outcome { deliveries: vec![body::deliver(skill)], ..Outcome::default() },
+                Moment::Invoke(name) => match named.get(name) {
+                    Some(skill) => history.invoke(skill),
                     None => Outcome { refusal: Some("no skill or command has that name".into()), ..Outcome::default() },
                 },
                 Moment::Delegate(name) => {
                     let own_files = subagents.get(name).map(|subagent| launch.own_files(subagent, When::Demand));
                     Outcome { deliveries: own_files.unwrap_or_default(), ..Outcome::default() }
                 }
+                Moment::Compact => Outcome { skills: listings.clone(), ..history.compact(launch.view) },
                 Moment::Touch(file) => session.touch(file),
                 Moment::TouchAnyIn(folder) => session.touch_any_in(folder),
             };
-            take(moment, outcome);
+            hand_over(&mut history, moment, outcome);
         }
     }
 
@@ -117,7 +129,10 @@ impl Loader for ClaudeProject {
         let document = file.document()?;
         Some(match delivery.route.origin {
             Origin::Policy => controls::policy_text(self)?.to_owned().into(),
-            Origin::Skill | Origin::Command => body::rendered(document, &delivery.route),
+            Origin::Skill | Origin::Command => {
+                let rendered = body::Rendered::new(document, &delivery.route.entry.path, &self.starts[0].folder);
+                compact::received_text(rendered, fate).into()
+            }
             Origin::Agent | Origin::OutputStyle => style::body(document).into(),
             Origin::AgentMemory => subagent::memory_text(document, fate),
             Origin::Hook => hooks::received_text(document, fate),

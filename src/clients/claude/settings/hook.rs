@@ -47,6 +47,7 @@ pub(super) struct HookSettings {
 #[derive(Debug)]
 struct Declared {
     event: Event,
+    follows_compaction: bool,
     /// The command and its arguments. The client runs equal ones once.
     written: String,
     cat: Cat,
@@ -66,7 +67,9 @@ impl HookSettings {
                         Event::Startup => continue,
                         _ => key,
                     };
-                    declared.push(Declared { event, written: format!("{}{}", hook["command"], hook["args"]), cat });
+                    let follows_compaction = key == Event::Prompt || is_match(matcher, &["compact"]);
+                    let written = format!("{}{}", hook["command"], hook["args"]);
+                    declared.push(Declared { event, follows_compaction, written, cat });
                 }
             }
         }
@@ -105,6 +108,8 @@ fn is_match(matcher: &str, names: &[&str]) -> bool {
 pub struct CatHook {
     pub settings: Arc<SettingsFile>,
     pub event: Event,
+    /// Whether it runs between a compaction and the next answer.
+    pub follows_compaction: bool,
     /// The files and globs that it names.
     pub operands: Vec<String>,
     /// Whether it runs with this machine's personal settings, and whether it runs in a fresh clone.
@@ -144,7 +149,7 @@ impl CatHook {
 pub(super) fn cat_hooks(reader: &mut Reader, files: &[Arc<SettingsFile>], start: &Path) -> Vec<CatHook> {
     let (mut hooks, mut seen) = (Vec::new(), HashSet::new());
     for settings in files {
-        for Declared { event, written, cat } in &settings.values().hooks.declared {
+        for Declared { event, follows_compaction, written, cat } in &settings.values().hooks.declared {
             if !seen.insert((event, written)) {
                 continue;
             }
@@ -166,6 +171,7 @@ pub(super) fn cat_hooks(reader: &mut Reader, files: &[Arc<SettingsFile>], start:
             hooks.push(CatHook {
                 settings: settings.clone(),
                 event: *event,
+                follows_compaction: *follows_compaction,
                 operands: cat.operands.iter().map(|operand| operand.pattern().to_owned()).collect(),
                 runs_here: runs(settings, files.iter(), start),
                 runs_in_a_clone: !settings.is_personal

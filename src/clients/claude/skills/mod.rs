@@ -2,8 +2,9 @@
 //!
 //! - `registry` says which of the files count in a session, and under what names.
 //! - `description` makes the one line that stands for a skill, and `listing` fits those lines into the budget.
-//! - `body` is the text that an invocation brings.
+//! - `body` is the text that an invocation brings, and `active` finds what the client runs or replaces in it.
 
+pub mod active;
 pub mod body;
 pub mod description;
 pub mod listing;

@@ -1,0 +1,148 @@
+//! Text in a skill that the client replaces or runs, where what stands around it shows that the author meant neither.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use regex_automata::meta::Regex;
+
+use super::Facts;
+use crate::clients::claude::skills::{active, body};
+use crate::clients::claude::{ClaudeFile, ClaudeText};
+use crate::document::Document;
+use crate::lint::Finding;
+use crate::rule::{Rule, Severity};
+use crate::text::{clipped, counted, grouped, listed};
+
+pub fn check(facts: &Facts) -> Vec<Finding> {
+    let findings = facts.invoked_files().flat_map(|(file, _)| [replaced_text(file), commands_in_examples(file)]);
+    findings.flatten().collect()
+}
+
+/// What a `$1` is, if it is not an argument of the skill.
+#[derive(Clone, Copy)]
+enum Literal {
+    AwkField,
+    ShellParameter,
+    SqlParameter,
+    Price,
+}
+
+/// Each pattern matches a stretch of text in which a `$1` has this meaning.
+const CONTEXTS: [(Literal, &str); 6] = [
+    (Literal::AwkField, r#"awk(?: +-[Fv] *(?:'[^'\n]*'|"[^"\n]*"|[^ '"\n])+)* +'[^'`]*'"#),
+    // A function, up to the first line that closes a brace.
+    (Literal::ShellParameter, r"(?m)^[ \t]*(?:function +)?[A-Za-z_][A-Za-z0-9_]* *\(\) *\{\r?\n[^`]*?\n[ \t]*\}"),
+    (Literal::ShellParameter, r#"(?:dirname|basename) +"?\$0|local +[A-Za-z0-9_]+="?\$[0-9]"#),
+    (
+        Literal::Price,
+        r"\$[0-9](?:-[0-9]+)?(?: ?/ ?(?:mo|month|hr|hour|day|yr|year|GB)| [mb]illion)(?:[^A-Za-z0-9/_-]|$)",
+    ),
+    // A skill that takes arguments may well put them in a script or a query, so these two count only in the others.
+    (Literal::ShellParameter, r"(?m)^#!/[^\n]*sh[^`]*"),
+    (Literal::SqlParameter, r"(?:WHERE|VALUES|ORDER BY) [^\n`]*"),
+];
+const CONTEXTS_DESPITE_ARGUMENTS: usize = 4;
+
+/// The awk programs that the client leaves alone. Its exact test is not known, so this errs on the wide side.
+const SPARED_AWK: &str = r"^awk(?: +-F *[^ ]+)? +' *\{ *print[ ,$0-9]*;? *\} *'$";
+
+fn compiled(pattern: &str) -> Regex {
+    Regex::new(pattern).expect("the tests compile every pattern")
+}
+
+/// Each numbered argument that is meant as something else, in order.
+fn literals(document: &Document, arguments: &[usize], takes_arguments: bool) -> Vec<(usize, Literal)> {
+    static PATTERNS: LazyLock<[Regex; CONTEXTS.len()]> = LazyLock::new(|| CONTEXTS.map(|(_, it)| compiled(it)));
+    static SPARED: LazyLock<Regex> = LazyLock::new(|| compiled(SPARED_AWK));
+    let source = document.source.text();
+    let count = if takes_arguments { CONTEXTS_DESPITE_ARGUMENTS } else { CONTEXTS.len() };
+    let mut meanings = vec![None; arguments.len()];
+    // The first context that holds an argument decides, so it is written last.
+    for (&(literal, _), pattern) in CONTEXTS.iter().zip(PATTERNS.iter()).take(count).rev() {
+        for span in pattern.find_iter(source).map(|found| found.range()) {
+            let index = |offset| arguments.partition_point(|&at| at < offset);
+            let is_spared = matches!(literal, Literal::AwkField) && SPARED.is_match(&source[span.clone()]);
+            meanings[index(span.start)..index(span.end)].fill(if is_spared { None } else { Some(literal) });
+        }
+    }
+    arguments.iter().zip(meanings).filter_map(|(&at, meaning)| Some((at, meaning?))).collect()
+}
+
+fn replaced_text(file: &ClaudeFile) -> Option<Finding> {
+    let document = file.document()?;
+    let arguments = active::numbered_arguments(document);
+    if arguments.is_empty() {
+        return None;
+    }
+    let source = document.source.text();
+    let takes_arguments = source.contains("argument-hint:")
+        || document.body().contains("$ARGUMENTS")
+        || !body::argument_names(document).is_empty();
+    let literals = literals(document, &arguments, takes_arguments);
+    let &(at, literal) = literals.first()?;
+    let written = &source[at..at + 2];
+    let meaning = match literal {
+        Literal::AwkField => "a field of awk",
+        Literal::ShellParameter => "a parameter of the shell",
+        Literal::SqlParameter => "a parameter of the query",
+        Literal::Price => "a price",
+    };
+    let words = counted(usize::from(source.as_bytes()[at + 1] - b'0') + 1, "word");
+    let message = format!(
+        "`{written}` is {meaning} here, but the client puts an argument in its place whenever the skill is invoked \
+         with {words} or more{}",
+        other_lines(document, literals.iter().map(|(at, _)| *at))
+    );
+    let help = format!("write `\\{written}`, which reaches the model as `{written}`");
+    let finding = Finding::new(Rule::MangledSkill, &file.path, message, help).about("arguments");
+    let finding = finding.at(file, at..at + 2, "replaced").sized(literals.len());
+    // Arguments can be given to any skill, but seldom are to one that asks for none.
+    Some(if takes_arguments { finding } else { finding.severity(Severity::Note) })
+}
+
+fn commands_in_examples(file: &ClaudeFile) -> Option<Finding> {
+    let document = file.document()?;
+    let mut commands = active::commands(document);
+    if commands.is_empty() {
+        return None;
+    }
+    let source = document.source.text();
+    let examples: Vec<_> =
+        document.code().iter().filter(|code| is_example(&source[(*code).clone()])).cloned().collect();
+    let is_in = |spans: &[Range<usize>], command: &Range<usize>| {
+        let before = &spans[..spans.partition_point(|span| span.start < command.start)];
+        before.last().is_some_and(|span| command.start < span.end)
+    };
+    commands.retain(|command| is_in(document.comments(), command) || is_in(&examples, command));
+    let first = commands.first()?;
+    let place = if is_in(document.comments(), first) { "a comment" } else { "an example" };
+    let command = source[first.clone()].trim_matches(['!', '`']).trim();
+    let message = format!(
+        "the client runs `{}` whenever the skill is invoked, although it stands in {place}. If it fails or needs \
+         approval, the model gets none of the skill{}",
+        clipped(command.lines().next().unwrap_or_default()),
+        other_lines(document, commands.iter().map(|command| command.start))
+    );
+    let help = "put a space after the `!`, or move the text to a file that the skill tells the model to read";
+    let finding = Finding::new(Rule::MangledSkill, &file.path, message, help).about("commands");
+    Some(finding.at(file, first.clone(), "runs").sized(commands.len()))
+}
+
+/// Whether a piece of code shows how to write a skill. A plain fence around a command is a usual way to frame its output.
+fn is_example(code: &str) -> bool {
+    const SIGNS: [&str; 6] =
+        ["\nallowed-tools:", "\nargument-hint:", "\ndescription:", "\n```!", "!`command`", "!`cmd`"];
+    let is_span = code.starts_with("``") && !code.starts_with("```");
+    is_span || SIGNS.iter().any(|sign| code.contains(sign))
+}
+
+/// Names the lines of all offsets but the first.
+fn other_lines(document: &Document, offsets: impl Iterator<Item = usize>) -> String {
+    let mut lines: Vec<usize> = offsets.map(|offset| document.source.line_at(offset)).collect();
+    lines.dedup();
+    match &lines[..] {
+        [] | [_] => String::new(),
+        [_, line] => format!("\nalso on line {}", grouped(line)),
+        [_, others @ ..] => format!("\nalso on lines {}", listed(others.iter().map(grouped), 5)),
+    }
+}
