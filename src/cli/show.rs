@@ -64,7 +64,9 @@ pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
     let also = Vec::from_iter(real);
     let (site, machine) = (workspace.site(), if is_outside { machine.as_ref() } else { None });
     let working_folder = workspace.as_start(&environment.folder);
-    let project = site.project_from(&Request { machine, also: &also, ..site.request() }, working_folder)?;
+    // A subfolder's skills and their kin are shown as a session that starts in that subfolder meets them.
+    let start = claude::owner_of_addon(&named).and_then(|folder| workspace.as_start(folder)).or(working_folder);
+    let project = site.project_from(&Request { machine, also: &also, ..site.request() }, start)?;
     let id = match also.first() {
         Some(real) => project.file_at(real).ok_or_else(|| {
             Error::file(&named, if real.is_file() { "lies outside the project" } else { "not a regular file" })

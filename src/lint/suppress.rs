@@ -1,6 +1,6 @@
 //! Comments that switch a rule off for a file or a line.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::path::Path;
 
@@ -64,7 +64,10 @@ pub fn file_suppression(document: &Document, rule: Rule) -> Option<String> {
 
 /// Drops the findings that a comment covers, and adds one for each comment that covers none.
 pub(super) fn apply(facts: &Facts, mut findings: Vec<Finding>) -> Vec<Finding> {
-    let commented = facts.project.files().filter(|(id, _)| facts.survey.is_instruction_file(*id));
+    // A subfolder's skill can have findings although no surveyed session invokes it.
+    let with_findings: HashSet<_> = findings.iter().filter_map(|it| facts.project.file_at(&it.path)).collect();
+    let commented =
+        facts.project.files().filter(|(id, _)| facts.survey.is_instruction_file(*id) || with_findings.contains(id));
     let all: Vec<(&File, Suppression)> = commented
         .flat_map(|(_, file)| file.document().map(suppressions).into_iter().flatten().map(move |it| (file, it)))
         .collect();

@@ -264,6 +264,7 @@ fn reasons(survey: &Survey, id: FileId, here: &Here) -> Vec<String> {
         };
         reasons.push(format!("{} never loads it: {why_not}.", survey.client().title));
     }
+    reasons.extend(show_listing::condition(survey, id));
     for (survey, _) in here.dropped().filter(|(_, files)| files.contains(&id)) {
         let omission = survey.omissions.iter().find(|it| it.start == here.folder && it.reference.file() == Some(id));
         let why =

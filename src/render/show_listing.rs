@@ -3,7 +3,8 @@
 use serde::Serialize;
 
 use super::terminal::{Terminal, inert};
-use crate::model::{Described, FileId, Outcome, Scenario, StartAt, Survey};
+use crate::clients::claude::{CLIENT, ClaudeText};
+use crate::model::{Described, FileId, Origin, Outcome, Scenario, StartAt, Survey};
 use crate::text::{Chars, clipped, counted};
 
 #[derive(Serialize)]
@@ -45,6 +46,20 @@ pub fn entries(survey: &Survey, id: FileId) -> Vec<Entry> {
     entries
 }
 
+/// What must happen before a session has a skill or one of its kin, if a launch in the root is not enough.
+pub fn condition(survey: &Survey, id: FileId) -> Option<String> {
+    let project = survey.project;
+    let route = &survey.of(&CLIENT).every_arrival(id).find(|delivery| delivery.route.origin.is_addon())?.route;
+    let is_skill = route.origin == Origin::Skill;
+    if route.folder != project.root && route.folder.starts_with(&project.root) {
+        let or_touch = if is_skill { ", or one that has touched a file there" } else { "" };
+        let folder = project.display(route.folder);
+        return Some(format!("It is there only for a session that starts in {folder} or below it{or_touch}."));
+    }
+    let waits = is_skill && project[id].document()?.scope().is_some();
+    waits.then(|| "It is listed, and can be invoked, once a file that its `paths` match is touched.".into())
+}
+
 fn of_skill(outcome: &Outcome, id: FileId) -> Vec<Entry> {
     let entries = outcome.skills.iter().filter_map(|listing| {
         let skill = listing.skills.iter().find(|skill| skill.file == id)?;
@@ -62,7 +77,7 @@ pub fn human(terminal: Terminal, entries: &[Entry]) -> String {
             Described::Prefix => format!("its description is cut to {size}"),
             Described::Dropped => "name only: a new user's listing has no room for its description".into(),
             Described::NameOnly => "name only, as the settings ask".into(),
-            Described::Unlisted => "not listed, so the model is not told of it".into(),
+            Described::Unlisted => "not listed at launch".into(),
         };
         format!("{}: {words}", entry.profile)
     });

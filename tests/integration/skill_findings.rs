@@ -198,3 +198,30 @@ fn show_says_that_the_guard_protects_only_what_it_does() {
     sandbox.write("loadlint.toml", "guard.paths = ['notes.md']");
     sandbox.run(&["show", "notes.md"]).says("`loadlint guard install` refuses such a Write");
 }
+
+#[cfg(unix)]
+#[test]
+fn a_link_to_a_skill_that_leads_nowhere() {
+    let sandbox = Sandbox::new(&[(".agents/skills/a/SKILL.md", &skill("Ships.")), (".gitignore", "vendor/\n")]);
+    sandbox.link(".claude/skills/a", "../../.agents/skills/a");
+    sandbox.link(".claude/skills/installed", "../../vendor/skills/installed");
+    sandbox.write(".claude/skills/LICENSE", "All rights reserved.");
+    assert_eq!(sandbox.findings(&[]), NONE);
+    sandbox.link(".claude/skills/b", "../../.agents/skills/b");
+    sandbox.write(".claude/skills/c", "../../.agents/skills/a");
+    assert_eq!(sandbox.findings(&[]), ["b", "c"].map(|name| format!("warning unloaded-file .claude/skills/{name}:1")));
+}
+
+#[test]
+fn the_skills_of_a_subfolder_are_checked_and_shown() {
+    let path = "web/.claude/skills/a/SKILL.md";
+    let sandbox = Sandbox::new(&[(path, &skill("Fixes #12")), ("web/.claude/commands/b.md", "Ship.")]);
+    assert_eq!(sandbox.findings(&[]), [format!("warning swallowed-text {path}:2")]);
+    sandbox.write(path, skill("Fixes #12") + "\n<!-- loadlint-ignore swallowed-text -->\n");
+    assert_eq!(sandbox.findings(&[]), NONE);
+    sandbox.run(&["show", path]).says("starts in web or below it, or one that has touched a file there.");
+    sandbox.run(&["show", "web/.claude/commands/b.md"]).says("starts in web or below it.");
+
+    sandbox.write(path_of("waits"), "---\ndescription: Styles.\npaths: '*.css'\n---\nBody.");
+    sandbox.run(&["show", &path_of("waits")]).says("once a file that its `paths` match is touched");
+}

@@ -102,6 +102,15 @@ impl Plugin for ClaudeCode {
     }
 }
 
+/// The folder whose `.claude` holds `path` among its skills, commands, subagents or styles.
+pub fn owner_of_addon(path: &Path) -> Option<&Path> {
+    let is_kind =
+        |folder: &&Path| ["skills", "commands", "agents", "output-styles"].iter().any(|it| folder.ends_with(it));
+    let claude_folder =
+        path.ancestors().filter(is_kind).filter_map(Path::parent).find(|it| it.ends_with(CLAUDE_FOLDER));
+    claude_folder?.parent()
+}
+
 /// Claude Code's view of a project, which always has one: the other clients are modelled besides it.
 pub fn project(project: &Project) -> &ClaudeProject {
     project.loader().expect("Claude Code is modelled for every project")

@@ -29,6 +29,10 @@ pub enum Misplaced {
     FolderName,
     /// `skill/x/SKILL.md`.
     Singular,
+    /// `skills` or `skills/x` is a link. Only following it tells whether it leads anywhere.
+    Dangling,
+    /// `skills` or `skills/x` is a file, as a link is when it is checked out as text.
+    NotAFolder,
 }
 
 impl Misplaced {
@@ -42,6 +46,8 @@ impl Misplaced {
                 "it passes over a folder named `synced` or `anthropic-skills`, or with `: ` in its name"
             }
             Self::Singular => "it looks in .claude/skills, not in .claude/skill",
+            Self::Dangling => "it is a link that leads to no folder",
+            Self::NotAFolder => "it is a file that holds a path, as a link does when it is checked out as text",
         }
     }
 }
@@ -53,9 +59,12 @@ pub(super) fn in_claude_folder(path: &Path, folder: &Node) -> Vec<Stray> {
         skills_below(&path.join("skill"), singular, Misplaced::Singular, &mut strays);
     }
     let top = path.join("skills");
-    for node in folder.child("skills".as_ref()).map_or(&[][..], Node::children) {
+    let Some(skills) = folder.child("skills".as_ref()) else { return strays };
+    strays.extend(in_place_of_folder(&top, skills));
+    for node in skills.children() {
         let (path, name) = (top.join(&node.name), node.name.to_string_lossy());
         if node.kind != Kind::Folder {
+            strays.extend(in_place_of_folder(&path, node));
             strays.extend(is_markdown(node).then(|| stray(&path, Misplaced::Loose)));
         } else if node.child(SKILL_MD.as_ref()).is_some() {
             let is_passed_over = ["synced", "anthropic-skills"].contains(&&*name) || name.contains(": ");
@@ -72,6 +81,14 @@ pub(super) fn in_claude_folder(path: &Path, folder: &Node) -> Vec<Stray> {
     }
     strays.retain(|stray| !is_among_payloads(path, paths::parent(&stray.path)));
     strays
+}
+
+fn in_place_of_folder(path: &Path, node: &Node) -> Option<Stray> {
+    match node.kind {
+        Kind::Link => Some(stray(path, Misplaced::Dangling)),
+        Kind::File if path.extension().is_none() => Some(stray(path, Misplaced::NotAFolder)),
+        _ => None,
+    }
 }
 
 fn skills_below(path: &Path, folder: &Node, how: Misplaced, strays: &mut Vec<Stray>) {

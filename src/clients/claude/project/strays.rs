@@ -50,14 +50,9 @@ impl ClaudeProject {
         if let Some(how) = misplaced {
             return how.why().into();
         }
-        for addons in self.addons.iter().chain(&self.user_addons) {
-            let holds_it = |all: &[super::Addon]| all.iter().any(|addon| addon.entry.file() == Some(id));
-            if holds_it(&addons.styles) {
-                return "`outputStyle` in the settings does not select it".into();
-            }
-            if holds_it(&addons.skills) || holds_it(&addons.commands) || holds_it(&addons.agents) {
-                return format!("only a session that starts in {} or below it does", self.display(&addons.path));
-            }
+        let mut styles = self.addons.iter().chain(&self.user_addons).flat_map(|addons| &addons.styles);
+        if styles.any(|style| style.entry.file() == Some(id)) {
+            return "`outputStyle` in the settings does not select it".into();
         }
         "it is not a file that the client looks for, and nothing that loads imports it".into()
     }

@@ -1,6 +1,9 @@
+use std::collections::HashSet;
+use std::path::Path;
+
 use super::{Facts, swallowed_keys};
-use crate::clients::claude::{ClaudeFile, ClaudeText};
-use crate::lint::{Finding, as_with_lf};
+use crate::clients::claude::{CLAUDE_FOLDER, ClaudeFile, ClaudeText};
+use crate::lint::{Finding, as_with_lf, is_among_payloads};
 use crate::model::{FileId, Origin, Reason};
 use crate::paths;
 use crate::rule::Rule;
@@ -8,9 +11,10 @@ use crate::text::{Chars, grouped};
 
 pub fn check(facts: &Facts) -> Vec<Finding> {
     let is_emptied = |id| facts.survey.absence(id).is_some_and(|omission| matches!(omission.reason, Reason::Empty));
+    let of_subfolders = skills_of_subfolders(facts);
     let mut findings = Vec::new();
     for (id, file) in facts.project.files() {
-        if has_addon_frontmatter(facts, id) {
+        if has_addon_frontmatter(facts, id) || of_subfolders.contains(&id) {
             // A `---` in a value can leave YAML that is not valid, and is then the cause to name.
             findings.extend(closed_early(file).or_else(|| swallowed_keys::lost_whole(file)).or_else(|| prose(file)));
             findings.extend(swallowed_keys::ended_by_hash(file));
@@ -19,6 +23,14 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
         }
     }
     findings
+}
+
+/// A touch brings these into any session, but no start folder need have them.
+fn skills_of_subfolders(facts: &Facts) -> HashSet<FileId> {
+    let project = facts.project;
+    let is_own_work = |folder: &Path| !is_among_payloads(&project.root, &folder.join(CLAUDE_FOLDER));
+    let folders = project.addons.iter().filter(|addons| addons.path != project.root && is_own_work(&addons.path));
+    folders.flat_map(|addons| &addons.skills).filter_map(|skill| skill.entry.file()).collect()
 }
 
 fn has_addon_frontmatter(facts: &Facts, id: FileId) -> bool {

@@ -5,14 +5,14 @@ use std::path::{Path, PathBuf};
 
 use super::Facts;
 use super::unloaded_file::{Cause, cause};
-use crate::clients::claude::project::{Misplaced, StrayKind};
+use crate::clients::claude::project::{Misplaced, SKILL_MD, StrayKind};
 use crate::clients::claude::skills::skill_limits;
 use crate::clients::claude::{CLAUDE_FOLDER, ClaudeText};
 use crate::document::Document;
 use crate::lint::is_among_payloads;
 use crate::model::{Omission, Origin, Reason, Reference, Target};
 use crate::paths;
-use crate::tree::Contents;
+use crate::tree::{Contents, Resolved, resolve};
 
 /// Each file that is meant as a skill or a command and is none, with the cause.
 pub(super) fn causes<'a>(facts: &Facts<'a>) -> Vec<(Cause, &'a Path)> {
@@ -31,9 +31,11 @@ fn misplaced<'a>(facts: &Facts<'a>) -> Vec<(&'a Path, Misplaced)> {
         _ => None,
     });
     // A file that was read is reached by a link or an import.
-    let unread: Vec<_> = strays.filter(|(path, _)| project.file_at(path).is_none()).collect();
+    let (mut links, unread): (Vec<_>, Vec<_>) =
+        strays.filter(|(path, _)| project.file_at(path).is_none()).partition(|(_, how)| *how == Misplaced::Dangling);
+    links.retain(|(path, _)| dangles(facts, path));
     if unread.is_empty() {
-        return unread;
+        return links;
     }
     let working = project.addons.iter().flat_map(|addons| {
         addons.skills.iter().chain(&addons.commands).map(|skill| (addons.path.as_path(), skill.name.as_str()))
@@ -50,6 +52,9 @@ fn misplaced<'a>(facts: &Facts<'a>) -> Vec<(&'a Path, Misplaced)> {
         let is_meant = match how {
             // The model may be told to read it, but the client does take it for a skill on other systems.
             Misplaced::LetterCase => true,
+            Misplaced::NotAFolder => {
+                matches!(contents, Ok(Contents::Bytes(bytes)) if bytes.starts_with(b"../") && !bytes.trim_ascii().contains(&b'\n'))
+            }
             _ if is_spare || is_read_by_path => false,
             Misplaced::Loose | Misplaced::FileName => {
                 let Ok(Contents::Bytes(bytes)) = contents else { return None };
@@ -63,7 +68,17 @@ fn misplaced<'a>(facts: &Facts<'a>) -> Vec<(&'a Path, Misplaced)> {
         };
         is_meant.then_some((path, how))
     });
-    meant.collect()
+    meant.chain(links).collect()
+}
+
+/// A link to what git ignores is not reported, since a setup step may create its target.
+fn dangles(facts: &Facts, link: &Path) -> bool {
+    let name = Path::new(link.file_name().unwrap_or_default());
+    match resolve(facts.tree, true, paths::parent(link), name) {
+        Ok(Resolved::Missing(target)) => !facts.tree.is_personal(&target.join(SKILL_MD)),
+        Ok(Resolved::Loop) => true,
+        _ => false,
+    }
 }
 
 /// The paths that start with `skills/` in any text that the model is given.
@@ -87,6 +102,8 @@ fn misplaced_cause(path: &Path, how: Misplaced) -> Cause {
         Misplaced::TooDeep => ("deep skill", "move its folder directly into .claude/skills, or link it from there"),
         Misplaced::FolderName => ("skill folder name", "rename its folder"),
         Misplaced::Singular => ("skill folder", "move its folder into .claude/skills"),
+        Misplaced::Dangling => ("dangling skill folder", "mend the link, or remove it"),
+        Misplaced::NotAFolder => ("skill link as text", "make it a folder, or check out with `core.symlinks` on"),
     };
     let effect = match how {
         Misplaced::LetterCase => "Claude Code can miss this skill",
