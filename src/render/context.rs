@@ -30,6 +30,7 @@ pub struct Context<'a> {
     start: String,
     /// The subagent whose session this is.
     agent: Option<&'a str>,
+    agent_model: Option<&'a str>,
     files: Vec<Entry<'a>>,
     not_loaded: Vec<Absent>,
     /// The files that a compaction took away.
@@ -105,6 +106,7 @@ impl<'a> Context<'a> {
             root: paths::slashed(&project.root),
             start: project.display(scenario.start.folder()),
             agent: scenario.subagent,
+            agent_model: scenario.subagent.and(profile.model.as_deref()),
             files: Vec::new(),
             not_loaded: Vec::new(),
             offers: Offers::default(),
@@ -237,7 +239,7 @@ impl<'a> Context<'a> {
 
     fn about_subagent(&self, terminal: Terminal) -> String {
         let Some(name) = self.agent else { return String::new() };
-        let model = self.model.model.as_ref().map(|model| format!(", on {}", inert(model))).unwrap_or_default();
+        let model = self.agent_model.map(|model| format!(", on {}", inert(model))).unwrap_or_default();
         let mut words = format!("This is the session of the subagent {}{model}.", inert(name));
         if self.lacks_launch_files {
             words += " It is given no CLAUDE.md at launch. Put what it must know in the prompt that starts it.";

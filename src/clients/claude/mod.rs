@@ -38,6 +38,7 @@ use super::Plugin;
 use crate::error::Result;
 use crate::lint::{Facts, Finding};
 use crate::model::{Client, ClientSurvey, Loader, Machine, Project, Reader, Request, Survey};
+use crate::rule::Rule;
 
 pub const CLAUDE_MD: &str = "CLAUDE.md";
 pub const CLAUDE_LOCAL_MD: &str = "CLAUDE.local.md";
@@ -95,6 +96,10 @@ impl Plugin for ClaudeCode {
 
     fn check(&self, facts: &Facts) -> Vec<Finding> {
         rules::check(facts)
+    }
+
+    fn rule_note(&self, rule: Rule) -> Option<&'static str> {
+        (rule == Rule::UnloadedFile).then_some(rules::UNLOADED_AGENT_NOTE)
     }
 
     fn user_folders(&self, machine: &Machine, start: &Path) -> Vec<PathBuf> {

@@ -24,6 +24,7 @@ mod session_budget;
 mod skipped_file;
 mod swallowed_keys;
 mod swallowed_text;
+mod unloaded_agent;
 mod unloaded_file;
 mod unloaded_skill;
 mod wording;
@@ -32,6 +33,7 @@ use std::cell::OnceCell;
 use std::path::Path;
 
 pub use self::leaks::leaks;
+pub use self::unloaded_agent::NOTE as UNLOADED_AGENT_NOTE;
 use super::scope::Search;
 use super::{CLIENT, ClaudeFile, ClaudeProject, Import, Surveyed};
 use crate::config::Config;
@@ -53,6 +55,7 @@ const RULES: &[fn(&Facts) -> Vec<Finding>] = &[
     dropped_description::check,
     paginated_read::check,
     unloaded_file::check,
+    unloaded_agent::check,
     swallowed_text::check,
     mangled_skill::check,
     compacted_skill::check,
