@@ -32,5 +32,6 @@ mod sessions;
 mod settings;
 mod skill_findings;
 mod split;
+mod subagents;
 mod tail_loss;
 mod writes;

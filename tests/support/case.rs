@@ -21,6 +21,9 @@ pub struct Case {
     /// The version of the client that `loads` came from.
     pub client: String,
     pub model: String,
+    /// The subagent that the model starts. If given, the rest of the case is about that subagent's session.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub agent: Option<String>,
     /// The folder in which the client starts, from the root.
     pub start: String,
     /// The files that the model reads, in order, from the root.
@@ -51,6 +54,7 @@ impl Default for Case {
             name: String::new(),
             client: String::new(),
             model: DEFAULT_MODEL.into(),
+            agent: None,
             start: ".".into(),
             touch: Vec::new(),
             invoke: Vec::new(),
@@ -75,6 +79,12 @@ impl Case {
 
     /// The rules of one folder come in the order of the file system, which differs from one disk to the next.
     pub fn has_defined_order(&self) -> bool {
+        // The check does not note where the texts that have no file name stand among the others.
+        if self.agent.is_some()
+            || self.files.keys().any(|path| path.contains("agents/") || path.contains("output-styles/"))
+        {
+            return false;
+        }
         let mut folders = HashSet::new();
         // After a compaction, the order differs by model.
         !self.compact

@@ -4,6 +4,11 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+/// In place of a path: the lines of the listing of subagents, without those of the client's own.
+pub const AGENT_LISTING: &str = "(subagents)";
+/// In place of a path: the model that a subagent runs on.
+pub const AGENT_MODEL: &str = "(model)";
+
 /// A longer text is recorded as its length and its end.
 const LONGEST_RECORDED_TEXT: usize = 300;
 const RECORDED_END: usize = 20;

@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use super::Result;
 use super::case::Case;
 use super::hopes::Session;
-use super::load::{Load, Status, When, difference_in_order};
+use super::load::{AGENT_LISTING, AGENT_MODEL, Load, Status, When, difference_in_order};
 use super::scratch::Scratch;
 
 #[derive(Deserialize)]
@@ -17,6 +17,14 @@ struct Context {
     profile: String,
     root: PathBuf,
     files: Vec<File>,
+    agents: Vec<Agent>,
+    agent_model: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct Agent {
+    name: String,
+    text: String,
 }
 
 #[derive(Deserialize)]
@@ -25,6 +33,18 @@ struct File {
     when: When,
     status: Status,
     text: String,
+}
+
+impl Context {
+    /// For a subagent, its model. For the main session, the listing of subagents.
+    fn subagent_loads(&self) -> Option<Load> {
+        let lines: Vec<String> = self.agents.iter().map(|agent| format!("- {}: {}", agent.name, agent.text)).collect();
+        match &self.agent_model {
+            Some(model) => Some(Load::new(AGENT_MODEL.into(), When::Launch, Status::Whole, model)),
+            None if lines.is_empty() => None,
+            None => Some(Load::new(AGENT_LISTING.into(), When::Launch, Status::Whole, &lines.join("\n"))),
+        }
+    }
 }
 
 /// What `loadlint context` says that a case's session receives.
@@ -41,6 +61,7 @@ impl Prediction {
         if !case.is_codex() {
             command.args(["--model", &case.model]);
         }
+        command.args(case.agent.iter().map(|name| format!("--agent={name}")));
         for folder in &case.add_dirs {
             command.arg("--add-dir").arg(scratch.path(folder));
         }
@@ -50,12 +71,17 @@ impl Prediction {
         command.args(case.invoke.iter().map(|name| format!("--skill={name}")));
         command.args(case.compact.then_some("--compact"));
         let context: Context = answer(case, command, &[0])?;
+        let of_subagents = context.subagent_loads();
         let load = |file: File| {
             Load::new(scratch.relative(&context.root.join(&file.path)), file.when, file.status, &file.text)
         };
         // The other commands have no profile for an unusual window, and leave it to the tightest one.
         let profile = if context.profile.starts_with("window-") { "200k".into() } else { context.profile };
-        Ok(Self { profile, loads: context.files.into_iter().map(load).collect(), root: context.root })
+        Ok(Self {
+            profile,
+            loads: context.files.into_iter().map(load).chain(of_subagents).collect(),
+            root: context.root,
+        })
     }
 
     /// How `context` departs from the client's `loads`, or else where another command promises more than they hold.
@@ -67,8 +93,8 @@ impl Prediction {
         loads: &[Load],
     ) -> Result<Option<String>> {
         match difference_in_order(is_ordered, ("client", loads), ("loadlint", &self.loads)) {
-            // The other commands speak of a session that has not been compacted.
-            None if case.compact => Ok(None),
+            // The other commands speak of a main session that has not been compacted.
+            None if case.compact || case.agent.is_some() => Ok(None),
             None => Session { case, scratch, profile: &self.profile, loads, root: &self.root }.false_hopes(),
             difference => Ok(difference),
         }

@@ -3,6 +3,7 @@
 pub mod hooks;
 mod invocations;
 mod loads;
+mod subagents;
 mod transcript;
 
 use std::io::{self, Write};
@@ -97,7 +98,7 @@ impl Session {
         let after = self.run(|transcript| {
             let call = calls.next();
             if call.is_none() {
-                before.get_or_insert_with(|| Transcript { messages: transcript.messages.clone() });
+                before.get_or_insert_with(|| transcript.clone());
                 prompt();
             }
             call
@@ -119,7 +120,7 @@ impl Session {
             // A request without tools is a side task, such as naming the session.
             "/v1/messages" if request["tools"][0].is_null() => turn(&request["model"], None),
             "/v1/messages" => {
-                let call = script(last.insert(Transcript::new(request["messages"].take())));
+                let call = script(last.insert(Transcript::new(&mut request)));
                 turn(&request["model"], call)
             }
             _ => Reply::NotFound,
@@ -138,13 +139,18 @@ pub fn observe(case: &Case, scratch: &Scratch) -> Result<Vec<Load>> {
     }
     let find = |transcript: &Transcript| -> Result<Vec<Load>> {
         let files = [hooks::find(transcript, case, scratch)?, loads::find(transcript, scratch)?];
-        Ok([files.concat(), invocations::find(transcript, scratch)?].concat())
+        Ok([subagents::find(transcript, case, scratch), files.concat(), invocations::find(transcript, scratch)?]
+            .concat())
     };
     if case.compact {
         let (before, after) = session.call_and_compact(calls)?;
-        return invocations::left(&after, &find(&before)?, case, scratch);
+        let left = invocations::left(&after, &find(&before)?, case, scratch)?;
+        return Ok([subagents::find(&after, case, scratch), left].concat());
     }
-    find(&session.call(calls)?)
+    match &case.agent {
+        Some(name) => find(&subagents::delegate(session, name, calls)?),
+        None => find(&session.call(calls)?),
+    }
 }
 
 /// One streamed answer of the Messages API: the call, or a closing word.

@@ -15,7 +15,8 @@ const TASK: &str = "This is the task of the subagent.";
 const BUILT_IN: [&str; 5] = ["claude", "Explore", "general-purpose", "Plan", "statusline-setup"];
 const LISTING_START: &str = "Available agent types for the Agent tool:\n";
 /// What can follow the listing or a style.
-const NEXT_ITEM: [&str; 3] = ["\n\nThe following deferred tools", "\n\nAvailable agent types", "\n\nWhen you launch multiple"];
+const NEXT_ITEM: [&str; 3] =
+    ["\n\nThe following deferred tools", "\n\nAvailable agent types", "\n\nWhen you launch multiple"];
 const REMINDER_END: &str = "\n</system-reminder>";
 const MEMORY_GUIDE: &str = "\n\n# Persistent Agent Memory";
 const MEMORY_START: &str = "\n## MEMORY.md\n\n";
@@ -46,7 +47,8 @@ pub fn find(transcript: &Transcript, case: &Case, scratch: &Scratch) -> Vec<Load
         Some(Load::new(scratch.relative(&scratch.path(path)), When::Launch, status, text))
     };
     let whole = |path: &str, text: &str| Load::new(path.into(), When::Launch, Status::Whole, text);
-    let texts: Vec<&str> = transcript.texts().iter().filter(|(when, _)| *when == When::Launch).map(|(_, text)| *text).collect();
+    let texts: Vec<&str> =
+        transcript.texts().iter().filter(|(when, _)| *when == When::Launch).map(|(_, text)| *text).collect();
     let section = |start: &str| {
         let (_, rest) = texts.iter().find_map(|text| text.split_once(start))?;
         let rest = rest.trim_end().strip_suffix(REMINDER_END).unwrap_or(rest);
@@ -57,8 +59,10 @@ pub fn find(transcript: &Transcript, case: &Case, scratch: &Scratch) -> Vec<Load
     let mut loads = Vec::from_iter(style.and_then(|(_, body)| load("output-styles/", Status::Whole, body)));
     if case.agent.is_none() {
         let is_defined = |name: &str| sources.iter().any(|(_, source)| source.contains(&format!("\nname: {name}\n")));
-        let is_built_in = |line: &&str| BUILT_IN.iter().any(|name| line.starts_with(&format!("- {name}: ")) && !is_defined(name));
-        let lines: Vec<&str> = section(LISTING_START).unwrap_or_default().split('\n').filter(|line| !is_built_in(line)).collect();
+        let is_built_in =
+            |line: &&str| BUILT_IN.iter().any(|name| line.starts_with(&format!("- {name}: ")) && !is_defined(name));
+        let lines: Vec<&str> =
+            section(LISTING_START).unwrap_or_default().split('\n').filter(|line| !is_built_in(line)).collect();
         if lines.iter().any(|line| !line.is_empty()) {
             loads.push(whole(AGENT_LISTING, &lines.join("\n")));
         }
@@ -71,7 +75,11 @@ pub fn find(transcript: &Transcript, case: &Case, scratch: &Scratch) -> Vec<Load
     loads.extend(load("agents/", Status::Whole, before(own, MEMORY_GUIDE)));
     if let Some((_, memory)) = own.split_once(MEMORY_START) {
         let kept = before(memory, MEMORY_CUT_NOTE);
-        loads.extend(load("agent-memory", if kept.len() < memory.len() { Status::Prefix } else { Status::Whole }, kept));
+        loads.extend(load(
+            "agent-memory",
+            if kept.len() < memory.len() { Status::Prefix } else { Status::Whole },
+            kept,
+        ));
     }
     let preloaded = texts.windows(2).filter(|pair| pair[0].ends_with("<skill-format>true</skill-format>"));
     loads.extend(preloaded.filter_map(|pair| load(".claude/", Status::Whole, pair[1])));

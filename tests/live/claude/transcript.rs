@@ -4,7 +4,10 @@ use serde_json::Value;
 
 use crate::support::load::When;
 
+#[derive(Clone)]
 pub struct Transcript {
+    pub model: Value,
+    pub system: Value,
     pub messages: Vec<Value>,
 }
 
@@ -17,8 +20,9 @@ pub struct ToolResult {
 }
 
 impl Transcript {
-    pub fn new(messages: Value) -> Self {
-        Self { messages: serde_json::from_value(messages).unwrap_or_default() }
+    pub fn new(request: &mut Value) -> Self {
+        let messages = serde_json::from_value(request["messages"].take()).unwrap_or_default();
+        Self { model: request["model"].clone(), system: request["system"].take(), messages }
     }
 
     /// The result of each tool call, in order.

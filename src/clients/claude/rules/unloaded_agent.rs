@@ -76,7 +76,8 @@ fn is_meant_as_subagent(omission: &Omission, document: &Document) -> bool {
     }
     let opening = || document.source.text().trim_start_matches('\u{feff}').lines().take(OPENING_LINES);
     let is_at_top = path.parent() == Some(&omission.route.folder.join(CLAUDE_FOLDER).join("agents"));
-    let is_prompt = is_at_top && opening().chain(document.body().lines().take(OPENING_LINES)).any(|line| line.starts_with("You are "));
+    let is_prompt = is_at_top
+        && opening().chain(document.body().lines().take(OPENING_LINES)).any(|line| line.starts_with("You are "));
     let keys: Vec<&str> = match document.frontmatter() {
         Some(frontmatter) => document.source.text()[frontmatter.yaml.clone()].lines().collect(),
         None => opening().take_while(|line| !line.starts_with("```")).skip_while(|line| line.trim() != "---").collect(),
@@ -121,7 +122,9 @@ fn namesakes<'a>(facts: &Facts, omissions: impl Iterator<Item = &'a Omission<'a>
 fn unknown_style(view: View, start: &Start) -> Option<Finding> {
     let name = view.settings.addons.output_style.as_deref().filter(|name| !name.is_empty() && !name.contains(':'))?;
     let styles: Vec<style::Style> = style::available(view).collect();
-    if styles.iter().any(|style| style.name == name) || style::BUILT_IN.iter().any(|known| known.eq_ignore_ascii_case(name)) {
+    if styles.iter().any(|style| style.name == name)
+        || style::BUILT_IN.iter().any(|known| known.eq_ignore_ascii_case(name))
+    {
         return None;
     }
     let is_meant = |style: &&style::Style| {
@@ -130,13 +133,20 @@ fn unknown_style(view: View, start: &Start) -> Option<Finding> {
     };
     let help = match styles.iter().find(is_meant) {
         Some(style) => {
-            format!("write \"{}\", which is the name of {}", clipped(style.name), view.project.display(&style.route.entry.path))
+            format!(
+                "write \"{}\", which is the name of {}",
+                clipped(style.name),
+                view.project.display(&style.route.entry.path)
+            )
         }
         None if enables_plugins(start) => return None,
         None => "add the style to .claude/output-styles, or move the setting to your own settings.local.json".into(),
     };
     let (file, _) = shared_settings(start).find(|(_, json)| json["outputStyle"] == name)?;
-    let message = format!("no output style in this project is named `{}`, so a fresh clone gets the default style", clipped(name));
+    let message = format!(
+        "no output style in this project is named `{}`, so a fresh clone gets the default style",
+        clipped(name)
+    );
     let key = "\"outputStyle\"";
     let offset = file.source.text().find(key).unwrap_or_default();
     let finding = Finding::new(Rule::UnloadedFile, &file.path, message, help).about("outputStyle");
@@ -193,7 +203,8 @@ impl Miss {
             ),
         };
         let quoted = listed(names.iter().map(|name| format!("`{}`", clipped(name))), 5);
-        let finding = Finding::new(Rule::UnloadedFile, &file.path, format!("this subagent starts without {quoted}: {why}"), help);
+        let finding =
+            Finding::new(Rule::UnloadedFile, &file.path, format!("this subagent starts without {quoted}: {why}"), help);
         at_value(finding.about(subject).sized(names.len()), file, "skills", names[0])
     }
 }
@@ -220,5 +231,6 @@ fn shared_settings(start: &Start) -> impl Iterator<Item = (&SettingsFile, Value)
 }
 
 fn enables_plugins(start: &Start) -> bool {
-    shared_settings(start).any(|(_, json)| json["enabledPlugins"].as_object().is_some_and(|all| all.values().any(|on| on != false)))
+    shared_settings(start)
+        .any(|(_, json)| json["enabledPlugins"].as_object().is_some_and(|all| all.values().any(|on| on != false)))
 }

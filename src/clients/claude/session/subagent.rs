@@ -40,13 +40,7 @@ impl<'p> Launch<'p> {
         if let Started::Defined(subagent) = started {
             given.splice(..0, self.own_files(subagent, When::Launch));
             let skills = skills::registry::at_launch(view, &mut Vec::new());
-            let mut named: Vec<&Skill> = Vec::new();
             for skill in subagent.definition.preloads().iter().filter_map(|name| skill_named(&skills, name)) {
-                if named.iter().all(|other| other.file != skill.file) {
-                    named.push(skill);
-                }
-            }
-            for skill in named {
                 let delivery = body::deliver(skill);
                 if skill.is_for_user_only() || skill.waits_for_touch() {
                     outcome.omissions.push(self.omit(delivery, Reason::NotPreloaded));

@@ -1,5 +1,6 @@
 //! One subagent's file, as the client reads it.
 
+use std::collections::HashSet;
 use std::fmt;
 
 use super::hooks;
@@ -88,9 +89,11 @@ impl<'p> Definition<'p> {
         self.document.value("memory")
     }
 
-    /// The names under `skills`.
+    /// The names under `skills`, each once.
     pub fn preloads(&self) -> Vec<&'p str> {
-        self.fields.get("skills").map(words).unwrap_or_default()
+        let (mut names, mut seen) = (self.fields.get("skills").map(words).unwrap_or_default(), HashSet::new());
+        names.retain(|name| seen.insert(*name));
+        names
     }
 }
 
