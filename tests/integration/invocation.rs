@@ -67,6 +67,16 @@ fn compacted_skill_does_not_count_the_path_of_the_checkout() {
 }
 
 #[test]
+fn many_compacted_skills_are_one_note() {
+    let sandbox = Sandbox::new(&[]);
+    for name in ["a", "b", "c", "d", "e", "f"] {
+        sandbox.write(format!(".claude/commands/{name}.md"), "x\n".repeat(11_000));
+    }
+    assert_eq!(sandbox.findings(&[]), ["note compacted-skill .claude/commands/a.md:9951"]);
+    assert_eq!(sandbox.findings(&[".claude/commands/f.md"]), ["note compacted-skill .claude/commands/f.md:9951"]);
+}
+
+#[test]
 fn mangled_skill() {
     let body = "Check $ARGUMENTS.\n\n```sh\nawk '$1 > 3'\nawk '/x/ {print $2}'\n```\n\n<!-- !`make clean` -->\n";
     let expected = [7, 11].map(|line| format!("warning mangled-skill {SKILL}:{line}"));

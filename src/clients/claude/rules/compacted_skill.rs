@@ -9,8 +9,13 @@ use crate::model::Route;
 use crate::rule::Rule;
 use crate::text::{grouped, percent};
 
+/// More notes than this would bury the other findings, so they are shown as one.
+const MOST_SHOWN_APART: usize = 5;
+
 pub fn check(facts: &Facts) -> Vec<Finding> {
-    facts.invoked_files().filter_map(|(file, route)| finding(facts, file, route)).collect()
+    let findings: Vec<_> = facts.invoked_files().filter_map(|(file, route)| finding(facts, file, route)).collect();
+    let group = (findings.len() > MOST_SHOWN_APART).then_some("also cut, as `loadlint check FILE` shows for each");
+    findings.into_iter().map(|finding| Finding { group, ..finding }).collect()
 }
 
 fn finding(facts: &Facts, file: &ClaudeFile, route: &Route) -> Option<Finding> {
