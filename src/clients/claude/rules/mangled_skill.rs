@@ -123,7 +123,8 @@ fn commands_in_examples(file: &ClaudeFile) -> Option<Finding> {
         clipped(command.lines().next().unwrap_or_default()),
         other_lines(document, commands.iter().map(|command| command.start))
     );
-    let help = "put a space after the `!`, or move the text to a file that the skill tells the model to read";
+    let help = "put a space between the `!` and the backticks, or move the text to a file that the skill tells the \
+                model to read";
     let finding = Finding::new(Rule::MangledSkill, &file.path, message, help).about("commands");
     Some(finding.at(file, first.clone(), "runs").sized(commands.len()))
 }
