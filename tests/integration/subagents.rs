@@ -77,6 +77,20 @@ fn a_skill_that_is_not_preloaded_is_reported() {
     assert_eq!(sandbox.findings(&[]), [5, 6].map(|line| format!("warning unloaded-file .claude/agents/a.md:{line}")));
 }
 
+#[cfg(unix)]
+#[test]
+fn a_name_that_may_be_in_a_subfolder_or_behind_a_link_is_quiet() {
+    let sandbox = Sandbox::new(&[
+        (".claude/agents/a.md", &agent("a", "skills: [nested, linked]\n")),
+        ("sub/.claude/skills/nested/SKILL.md", "Nested.\n"),
+        (SETTINGS, r#"{"outputStyle": "terse"}"#),
+    ]);
+    sandbox.link(".claude/skills/linked", "../../../elsewhere/linked");
+    sandbox.link(".claude/output-styles", "../../elsewhere/styles");
+    let findings = sandbox.findings(&[]);
+    assert!(findings.iter().all(|it| !it.contains("agents/a.md") && !it.contains(SETTINGS)), "{findings:?}");
+}
+
 #[test]
 fn context_says_plainly_that_explore_has_no_claude_md() {
     let sandbox = Sandbox::new(&[("CLAUDE.md", "Root."), (".claude/agents/a.md", &agent("reviewer", ""))]);

@@ -19,6 +19,7 @@ use crate::lint::{Finding, Measure};
 use crate::model::{Omission, Origin, Reason, StartAt};
 use crate::rule::Rule;
 use crate::text::{clipped, listed};
+use crate::tree::Kind;
 
 pub const NOTE: &str = "For Claude Code, this also covers a file in `.claude/agents` that is [not registered](subagents.md#which-files-count), a subagent that another in the same `.claude/agents` hides by having its name, an `outputStyle` that matches no style, and an entry of a subagent's `skills` that is not preloaded. Supporting documents are not reported. Nor is a name that may come from a plugin, or an `outputStyle` in personal settings.";
 
@@ -32,8 +33,8 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
     for start in &facts.project.starts {
         let folder = StartAt::Folder(&start.folder);
         let view = View { project: facts.project, start: folder, settings: &start.shared, with_personal: false };
-        findings.extend(unknown_style(view, start));
-        findings.extend(missed_preloads(view, start));
+        findings.extend(unknown_style(facts, view, start));
+        findings.extend(missed_preloads(facts, view, start));
     }
     // Several start folders can share a subagent.
     let mut seen = HashSet::new();
@@ -114,12 +115,12 @@ fn namesakes<'a>(facts: &Facts, omissions: impl Iterator<Item = &'a Omission<'a>
         let help = "give each its own `name`, or remove the ones that you do not use";
         let finding = Finding::new(Rule::UnloadedFile, &first.path, message, help).about("namesake");
         let finding = finding.measured(files.iter().map(|file| Measure::of(&file.path, "namesake")));
-        Some(at_value(finding, first, "name", name))
+        Some(at_value(finding, first, "name", name, "another subagent has this name"))
     });
     findings.collect()
 }
 
-fn unknown_style(view: View, start: &Start) -> Option<Finding> {
+fn unknown_style(facts: &Facts, view: View, start: &Start) -> Option<Finding> {
     let name = view.settings.addons.output_style.as_deref().filter(|name| !name.is_empty() && !name.contains(':'))?;
     let styles: Vec<style::Style> = style::available(view).collect();
     if styles.iter().any(|style| style.name == name)
@@ -131,6 +132,7 @@ fn unknown_style(view: View, start: &Start) -> Option<Finding> {
         let stem = style.route.entry.path.file_stem().unwrap_or_default();
         stem.eq_ignore_ascii_case(name) || style.name.eq_ignore_ascii_case(name)
     };
+    let has_unread_style = registry::candidates(view, Origin::OutputStyle).iter().any(|style| style.content.is_err());
     let help = match styles.iter().find(is_meant) {
         Some(style) => {
             format!(
@@ -139,7 +141,9 @@ fn unknown_style(view: View, start: &Start) -> Option<Finding> {
                 view.project.display(&style.route.entry.path)
             )
         }
-        None if enables_plugins(start) => return None,
+        None if enables_plugins(start) || is_unread_link(facts, start, "output-styles") || has_unread_style => {
+            return None;
+        }
         None => "add the style to .claude/output-styles, or move the setting to your own settings.local.json".into(),
     };
     let (file, _) = shared_settings(start).find(|(_, json)| json["outputStyle"] == name)?;
@@ -153,18 +157,28 @@ fn unknown_style(view: View, start: &Start) -> Option<Finding> {
     Some(finding.at_unquoted(&file.source, offset..offset))
 }
 
-fn missed_preloads(view: View, start: &Start) -> Vec<Finding> {
+fn missed_preloads(facts: &Facts, view: View, start: &Start) -> Vec<Finding> {
     let mut subagents = registry::at_launch(view, &mut Vec::new());
     subagents.retain(|subagent| !subagent.definition.preloads().is_empty());
     if subagents.is_empty() {
         return Vec::new();
     }
     let skills = skills::registry::at_launch(view, &mut Vec::new());
-    let (bundled, has_plugins) = (skill_limits().bundled(view.project.version), enables_plugins(start));
+    let may_have_others = enables_plugins(start) || is_unread_link(facts, start, "skills");
+    let bundled = skill_limits().bundled(view.project.version).iter().map(|skill| &skill.name);
+    // These include the skills of subfolders, and personal ones.
+    let on_disk = view.project.addons.iter().flat_map(|folder| &folder.skills).map(|skill| &skill.name);
+    let others: HashSet<&str> = bundled.chain(on_disk).map(String::as_str).collect();
+    let is_elsewhere = |name: &str| {
+        may_have_others
+            || name.contains(':')
+            || others.contains(name)
+            || is_unread_link(facts, start, &format!("skills/{name}"))
+    };
     let why_missed = |name: &str| match skill_named(&skills, name) {
         Some(skill) if skill.is_for_user_only() => Some(Miss::ForUserOnly),
         Some(_) => None,
-        None if has_plugins || name.contains(':') || bundled.iter().any(|skill| skill.name == name) => None,
+        None if is_elsewhere(name) => None,
         None => Some(Miss::Unknown),
     };
     let (mut findings, mut known) = (Vec::new(), HashMap::new());
@@ -205,12 +219,12 @@ impl Miss {
         let quoted = listed(names.iter().map(|name| format!("`{}`", clipped(name))), 5);
         let finding =
             Finding::new(Rule::UnloadedFile, &file.path, format!("this subagent starts without {quoted}: {why}"), help);
-        at_value(finding.about(subject).sized(names.len()), file, "skills", names[0])
+        at_value(finding.about(subject).sized(names.len()), file, "skills", names[0], "not preloaded")
     }
 }
 
 /// Points a finding at the first `value` after `key` in the frontmatter.
-fn at_value(finding: Finding, file: &ClaudeFile, key: &str, value: &str) -> Finding {
+fn at_value(finding: Finding, file: &ClaudeFile, key: &str, value: &str, label: &str) -> Finding {
     let span = || -> Option<Range<usize>> {
         let (text, yaml) = (file.document()?.source.text(), file.document()?.frontmatter()?.yaml.clone());
         let key = format!("\n{key}:");
@@ -219,9 +233,23 @@ fn at_value(finding: Finding, file: &ClaudeFile, key: &str, value: &str) -> Find
         Some(start..start + value.len())
     };
     match span() {
-        Some(span) => finding.at(file, span, ""),
+        Some(span) => finding.at(file, span, label),
         None => finding,
     }
+}
+
+/// Whether this path in a `.claude` is a link that we could not follow, so that we do not know what it holds.
+fn is_unread_link(facts: &Facts, start: &Start, path: &str) -> bool {
+    start.folder.ancestors().any(|folder| {
+        let path = folder.join(CLAUDE_FOLDER).join(path);
+        let node = facts.tree.listing().and_then(|listing| listing.node(&path));
+        node.is_some_and(|node| node.kind == Kind::Link) && !is_followed(facts, folder, &path)
+    })
+}
+
+fn is_followed(facts: &Facts, folder: &Path, link: &Path) -> bool {
+    let mut addons = facts.project.addons_at(folder).into_iter().flat_map(|it| it.skills.iter().chain(&it.styles));
+    addons.any(|addon| addon.entry.path.starts_with(link))
 }
 
 fn shared_settings(start: &Start) -> impl Iterator<Item = (&SettingsFile, Value)> {

@@ -32,6 +32,7 @@ impl<'p> Launch<'p> {
             _ => started.omits_launch_files(),
         };
         let (withheld, mut given): (Vec<_>, Vec<_>) = outcome.deliveries.drain(..).partition(is_withheld);
+        outcome.omissions.retain(|omission| !matches!(omission.route.origin, Origin::Agent));
         outcome.omissions.extend(withheld.into_iter().map(|delivery| self.omit(delivery, Reason::Withheld)));
         if started.omits_launch_files() {
             // A nested file can now import one of them.
