@@ -18,6 +18,7 @@ fn a_subagent_that_is_not_registered_is_reported_with_its_cause() {
         (agent("a", "<example>\nuser: hi\n</example>\n"), "not valid YAML"),
         ("---\ndescription: Reviews code.\n---\n".into(), "no `name`"),
         ("---\r\nname: a\r\n---\r\n".into(), "no `description`"),
+        ("# Reviewer\n\n## 1. Role\n".into(), "no frontmatter"),
         (agent("team:a", ""), "colon"),
         (agent("a", "hooks:\n  PreToolUse:\n    - command: x\n"), "`hooks.PreToolUse[0]` has no `hooks`"),
     ];

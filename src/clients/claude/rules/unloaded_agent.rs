@@ -77,8 +77,7 @@ fn is_meant_as_subagent(omission: &Omission, document: &Document) -> bool {
     }
     let opening = || document.source.text().trim_start_matches('\u{feff}').lines().take(OPENING_LINES);
     let is_at_top = path.parent() == Some(&omission.route.folder.join(CLAUDE_FOLDER).join("agents"));
-    let is_prompt = is_at_top
-        && opening().chain(document.body().lines().take(OPENING_LINES)).any(|line| line.starts_with("You are "));
+    let is_prompt = is_at_top && opening().chain(document.body().lines().take(OPENING_LINES)).any(opens_a_prompt);
     let keys: Vec<&str> = match document.frontmatter() {
         Some(frontmatter) => document.source.text()[frontmatter.yaml.clone()].lines().collect(),
         None => opening().take_while(|line| !line.starts_with("```")).skip_while(|line| line.trim() != "---").collect(),
@@ -87,6 +86,11 @@ fn is_meant_as_subagent(omission: &Omission, document: &Document) -> bool {
     is_prompt
         || (has("name:") && has("description:"))
         || ((has("name:") || has("description:")) && (is_at_top || has("tools:") || has("model:")))
+}
+
+fn opens_a_prompt(line: &str) -> bool {
+    let is_role_heading = line.starts_with('#') && line.trim_end().ends_with(" Role");
+    is_role_heading || ["You are ", "An agent that ", "This agent "].iter().any(|words| line.starts_with(words))
 }
 
 /// One finding for each name. To replace a subagent of a farther folder, or of the user's, is a feature.
