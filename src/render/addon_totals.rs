@@ -62,7 +62,7 @@ pub(super) fn sentences(totals: &ByProfile<AddonTotal>) -> Vec<String> {
     lines.extend(listings.iter().map(|(profile, total)| {
         let cut = if total.cut > 0 { format!(" ({} cut)", grouped(total.cut)) } else { String::new() };
         format!(
-            "On {}, {} of {} arrive{cut}, and {} of {} columns are used.",
+            "On {} the model gets {} of {}{cut}, in {} of {} columns.",
             profile.name,
             grouped(total.arriving),
             counted(total.descriptions, "description"),

@@ -289,7 +289,7 @@ fn write_risk(version: Version, status: Status, is_memory: bool, is_guarded: boo
     };
     let (could_drop_unseen, explanation) = match status {
         Status::Prefix if is_memory => {
-            (true, format!("Not measured for auto memory: assume that a Write could drop the unseen part. {guard}"))
+            (true, format!("Not measured for a MEMORY.md: assume that a Write could drop the unseen part. {guard}"))
         }
         Status::Prefix if Behaviour::WriteNeedsFullRead.is_in(version) => (
             false,
