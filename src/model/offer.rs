@@ -24,6 +24,8 @@ pub struct SkillListing<'p> {
 pub struct ListedSkill<'p> {
     /// The name to invoke it by.
     pub name: &'p str,
+    /// What its line calls it: the name, and in brackets a second one if it has one.
+    pub label: std::borrow::Cow<'p, str>,
     pub file: FileId,
     pub status: Described,
     /// The description that it has if there is room, already cut at the cap for one description.

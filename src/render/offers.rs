@@ -1,5 +1,7 @@
 //! The skills and subagents that one session is told of.
 
+use std::collections::HashSet;
+
 use serde::Serialize;
 
 use super::context::some_lines;
@@ -10,14 +12,20 @@ use crate::text::{Chars, Columns, counted};
 #[derive(Default, Serialize)]
 pub(super) struct Offers {
     skills: Vec<Skill>,
-    /// Of the first listing.
+    /// Of the listing at launch.
     skill_listing: Option<Budget>,
     agents: Vec<Agent>,
+    /// How many moments have been added.
+    #[serde(skip)]
+    steps: usize,
 }
 
 #[derive(Serialize)]
 struct Skill {
     name: String,
+    label: String,
+    /// The moment that brings its listing: zero for the launch, and then one more for each step.
+    step: usize,
     path: String,
     status: Described,
     text: String,
@@ -42,14 +50,22 @@ impl Offers {
     pub fn add(&mut self, project: &Project, outcome: &Outcome) {
         for listing in &outcome.skills {
             let (budget, used, needed, bundled) = (listing.budget, listing.used, listing.needed, listing.bundled);
-            self.skill_listing.get_or_insert(Budget { budget, used, needed, bundled });
+            if self.steps == 0 {
+                self.skill_listing = Some(Budget { budget, used, needed, bundled });
+            }
+            // A skill that waited for this moment is no longer unlisted.
+            let paths: HashSet<String> = listing.skills.iter().map(|skill| project.name(skill.file)).collect();
+            self.skills.retain(|skill| skill.status != Described::Unlisted || !paths.contains(&skill.path));
             self.skills.extend(listing.skills.iter().map(|skill| Skill {
                 name: skill.name.into(),
+                label: skill.label.to_string(),
+                step: self.steps,
                 path: project.name(skill.file),
                 status: skill.status,
                 text: skill.text().into(),
             }));
         }
+        self.steps += 1;
         let agents = outcome.agents.iter();
         self.agents.extend(agents.map(|it| Agent {
             name: it.name.into(),
@@ -61,14 +77,18 @@ impl Offers {
     pub fn human(&self, terminal: Terminal) -> String {
         let mut text = String::new();
         let size = |description: &str| counted(Chars::of(description).0, "character");
-        if let Some(Budget { budget, used, bundled, .. }) = &self.skill_listing {
+        if !self.skills.is_empty() {
             text += &format!("\n{}\n", terminal.paint(BOLD, "Skills"));
+        }
+        if let Some(Budget { budget, used, bundled, .. }) = &self.skill_listing {
             text += &terminal.paragraph(
                 &format!(
                     "The listing takes {used} of {budget} columns. The client's own skills take {bundled} of those."
                 ),
                 2,
             );
+        }
+        if !self.skills.is_empty() {
             let lines = self.skills.iter().map(|skill| {
                 let words = match skill.status {
                     Described::Whole => size(&skill.text),
@@ -77,7 +97,8 @@ impl Offers {
                     Described::NameOnly => "name only, as the settings ask".into(),
                     Described::Unlisted => "not listed".into(),
                 };
-                format!("{}: {words}", inert(&skill.name))
+                let when = if skill.step > 0 { ", in a later listing" } else { "" };
+                format!("{}: {words}{when}", inert(&skill.name))
             });
             text += &some_lines(terminal, lines, 2);
         }

@@ -13,7 +13,9 @@ use crate::support::{Result, parallel};
 fn disagreement(case: &Case) -> Result<Option<String>> {
     let scratch = Scratch::new(case)?;
     let recorded = scratch.expected(case.recorded_loads()?);
-    Prediction::of(case, &scratch)?.disagreement(case, &scratch, case.ordered, &recorded)
+    let predicted = Prediction::of(case, &scratch)?;
+    let of_loads = predicted.disagreement(case, &scratch, case.ordered, &recorded)?;
+    Ok(of_loads.or_else(|| predicted.listing_disagreement(case.listings.as_deref())))
 }
 
 /// `CASE=import/` narrows the run to the names that contain that text.

@@ -1,6 +1,7 @@
 //! The command line, and the cases that it asks for.
 
 use std::num::NonZeroUsize;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use clap::{Parser, Subcommand};
@@ -48,6 +49,8 @@ enum Command {
     },
     /// Compare loadlint with the client on random trees
     Random,
+    /// Compare only the listing of skills, on random trees, each with a 200K and a 1M model
+    Skills,
     /// Try to overwrite unseen text with the write guard installed, on Claude Code 2.1.311 too
     Guard {
         /// Only the scenarios whose name contains one of these
@@ -91,11 +94,12 @@ impl Args {
         let mut plan = match &self.command {
             None => vec![
                 (Task::Replay, case::recorded()?),
-                (Task::Random, self.random_trees()),
+                (Task::Random, [self.random_trees(), self.skill_trees()].concat()),
                 (Task::Guard, guard::cases()),
             ],
             Some(Command::Guard { filters }) => vec![(Task::Guard, named(guard::cases(), filters))],
             Some(Command::Random) => vec![(Task::Random, self.random_trees())],
+            Some(Command::Skills) => vec![(Task::Random, self.skill_trees())],
             Some(Command::Record(source)) => vec![(Task::Record, source.cases()?)],
             Some(Command::Compare(source)) => vec![(Task::Compare, source.cases()?)],
             Some(Command::Replay { filters }) => vec![(Task::Replay, named(case::recorded()?, filters))],
@@ -108,8 +112,15 @@ impl Args {
     }
 
     fn random_trees(&self) -> Vec<Case> {
-        let seeds = u64::from(self.seed)..u64::from(self.seed) + u64::from(self.count);
-        seeds.clone().map(random::claude::tree).chain(seeds.map(random::codex::tree)).collect()
+        self.seeds().map(random::claude::tree).chain(self.seeds().map(random::codex::tree)).collect()
+    }
+
+    fn skill_trees(&self) -> Vec<Case> {
+        self.seeds().flat_map(random::skills::trees).collect()
+    }
+
+    fn seeds(&self) -> Range<u64> {
+        u64::from(self.seed)..u64::from(self.seed) + u64::from(self.count)
     }
 }
 

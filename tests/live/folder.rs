@@ -10,7 +10,16 @@ use crate::support::Result;
 use crate::support::case::Content;
 
 /// Other settings, such as `hooks` and `apiKeyHelper`, would have the client run the folder's commands.
-const SETTINGS_THAT_AFFECT_LOADING: [&str; 3] = ["claudeMdExcludes", "permissions", "autoMemoryEnabled"];
+const SETTINGS_THAT_AFFECT_LOADING: [&str; 8] = [
+    "claudeMdExcludes",
+    "permissions",
+    "autoMemoryEnabled",
+    "skillListingBudgetFraction",
+    "skillListingMaxDescChars",
+    "skillOverrides",
+    "disableBundledSkills",
+    "disableWorkflows",
+];
 
 /// Everything in `folder` but `.git`, `node_modules`, build caches and links that lead out of it.
 pub fn files(folder: &Path) -> Result<BTreeMap<String, Content>> {

@@ -2,20 +2,23 @@
 
 use crate::support::Result;
 use crate::support::case::Case;
+use crate::support::listing::{self, Listing};
 use crate::support::load::{Load, difference_in_order};
 use crate::support::loadlint::Prediction;
 use crate::support::scratch::Scratch;
 use crate::{claude, codex};
 
-fn observe(case: &Case, scratch: &Scratch) -> Result<Vec<Load>> {
-    if case.is_codex() { codex::observe(case, scratch) } else { claude::observe(case, scratch) }
+fn observe(case: &Case, scratch: &Scratch) -> Result<(Vec<Load>, Vec<Listing>)> {
+    if case.is_codex() { Ok((codex::observe(case, scratch)?, Vec::new())) } else { claude::observe(case, scratch) }
 }
 
 /// How the client now departs from the recording.
 pub fn drift(case: &Case) -> Result<Option<String>> {
     let scratch = Scratch::new(case)?;
     let recorded = scratch.expected(case.recorded_loads()?);
-    Ok(difference_in_order(case.ordered, ("recorded", &recorded), ("client", &observe(case, &scratch)?)))
+    let (loads, listings) = observe(case, &scratch)?;
+    let of_listings = || listing::difference([("recorded", case.listings.as_deref()?), ("client", &listings)]);
+    Ok(difference_in_order(case.ordered, ("recorded", &recorded), ("client", &loads)).or_else(of_listings))
 }
 
 pub struct Comparison {
@@ -32,14 +35,18 @@ pub fn compare(case: &Case) -> Result<Comparison> {
     }
     // loadlint goes first, because the client writes to HOME.
     let predicted = Prediction::of(case, &scratch);
-    let seen = observe(case, &scratch)?;
+    let (seen, listings) = observe(case, &scratch)?;
+    let listings: Option<Vec<_>> = case.has_listings().then(|| listings.iter().map(Listing::abridged).collect());
     let ordered = case.has_defined_order() && claude::hooks::have_defined_order(case);
     let disagreement = predicted
-        .and_then(|predicted| predicted.disagreement(case, &scratch, ordered, &seen))
+        .and_then(|predicted| match predicted.listing_disagreement(listings.as_deref()) {
+            None => predicted.disagreement(case, &scratch, ordered, &seen),
+            difference => Ok(difference),
+        })
         .unwrap_or_else(|error| Some(format!("  {error}")));
     let mut loads = scratch.recordable(seen);
     if !ordered {
         loads.sort();
     }
-    Ok(Comparison { recorded: Case { ordered, loads: Some(loads), ..case.clone() }, disagreement })
+    Ok(Comparison { recorded: Case { ordered, loads: Some(loads), listings, ..case.clone() }, disagreement })
 }

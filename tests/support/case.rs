@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::Result;
+use super::listing::Listing;
 use super::load::Load;
 
 pub const DEFAULT_MODEL: &str = "claude-haiku-4-5";
@@ -46,6 +47,9 @@ pub struct Case {
     /// `None` until the case is recorded.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub loads: Option<Vec<Load>>,
+    /// The listings of skills, in order. `None` for a tree without skills or commands.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub listings: Option<Vec<Listing>>,
 }
 
 impl Default for Case {
@@ -64,6 +68,7 @@ impl Default for Case {
             files: BTreeMap::new(),
             ordered: false,
             loads: None,
+            listings: None,
         }
     }
 }
@@ -71,6 +76,14 @@ impl Default for Case {
 impl Case {
     pub fn is_codex(&self) -> bool {
         self.model == CODEX
+    }
+
+    /// Listings are compared in a main session that is not compacted.
+    pub fn has_listings(&self) -> bool {
+        !self.is_codex()
+            && !self.compact
+            && self.agent.is_none()
+            && self.files.keys().any(|path| path.contains("/skills") || path.contains("/commands"))
     }
 
     pub fn group(&self) -> &str {

@@ -9,6 +9,7 @@ use serde::de::DeserializeOwned;
 use super::Result;
 use super::case::Case;
 use super::hopes::Session;
+use super::listing::{self, Listing};
 use super::load::{AGENT_LISTING, AGENT_MODEL, Load, Status, When, difference_in_order};
 use super::scratch::Scratch;
 
@@ -19,6 +20,38 @@ struct Context {
     files: Vec<File>,
     agents: Vec<Agent>,
     agent_model: Option<String>,
+    skills: Vec<Skill>,
+    skill_listing: Option<Budget>,
+}
+
+#[derive(Deserialize)]
+struct Skill {
+    label: String,
+    step: usize,
+    status: String,
+    text: String,
+}
+
+#[derive(Deserialize)]
+struct Budget {
+    bundled: usize,
+}
+
+impl Context {
+    fn listings(&self) -> Vec<Listing> {
+        let listed: Vec<&Skill> = self.skills.iter().filter(|skill| skill.status != "unlisted").collect();
+        let line = |Skill { label, status, text, .. }: &Skill| {
+            if status == "name-only" { format!("- {label}") } else { format!("- {label}: {text}") }
+        };
+        let listings = listed.chunk_by(|a, b| a.step == b.step).map(|skills| {
+            let lines = skills.iter().map(|skill| line(skill)).collect();
+            match &self.skill_listing {
+                Some(budget) if skills[0].step == 0 => Listing { when: When::Launch, lines, bundled: budget.bundled },
+                _ => Listing { when: When::Demand, lines, bundled: 0 },
+            }
+        });
+        listings.collect()
+    }
 }
 
 #[derive(Deserialize)]
@@ -52,6 +85,7 @@ pub struct Prediction {
     root: PathBuf,
     profile: String,
     loads: Vec<Load>,
+    listings: Vec<Listing>,
 }
 
 impl Prediction {
@@ -71,6 +105,7 @@ impl Prediction {
         command.args(case.invoke.iter().map(|name| format!("--skill={name}")));
         command.args(case.compact.then_some("--compact"));
         let context: Context = answer(case, command, &[0])?;
+        let listings = context.listings();
         let of_subagents = context.subagent_loads();
         let load = |file: File| {
             Load::new(scratch.relative(&context.root.join(&file.path)), file.when, file.status, &file.text)
@@ -79,9 +114,15 @@ impl Prediction {
         let profile = if context.profile.starts_with("window-") { "200k".into() } else { context.profile };
         Ok(Self {
             profile,
+            listings,
             loads: context.files.into_iter().map(load).chain(of_subagents).collect(),
             root: context.root,
         })
+    }
+
+    /// How `context` departs from the client's listings of skills, if there are any to compare.
+    pub fn listing_disagreement(&self, listings: Option<&[Listing]>) -> Option<String> {
+        listing::difference([("client", listings?), ("loadlint", &self.listings)])
     }
 
     /// How `context` departs from the client's `loads`, or else where another command promises more than they hold.

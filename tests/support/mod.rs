@@ -6,6 +6,7 @@
 pub mod case;
 pub mod disk;
 pub mod hopes;
+pub mod listing;
 pub mod load;
 pub mod loadlint;
 pub mod parallel;

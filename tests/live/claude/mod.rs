@@ -2,6 +2,7 @@
 
 pub mod hooks;
 mod invocations;
+mod listings;
 mod loads;
 mod subagents;
 mod transcript;
@@ -19,6 +20,7 @@ use crate::install::{self, Agent};
 use crate::provider;
 use crate::support::Result;
 use crate::support::case::Case;
+use crate::support::listing::Listing;
 use crate::support::load::Load;
 use crate::support::scratch::Scratch;
 
@@ -130,7 +132,7 @@ impl Session {
 }
 
 /// What the real client loads in the case's session.
-pub fn observe(case: &Case, scratch: &Scratch) -> Result<Vec<Load>> {
+pub fn observe(case: &Case, scratch: &Scratch) -> Result<(Vec<Load>, Vec<Listing>)> {
     let reads = case.touch.iter().map(|path| ToolCall::read(&scratch.path(path)));
     let calls = reads.chain(case.invoke.iter().map(|name| ToolCall::new("Skill", json!({ "skill": name })))).collect();
     let mut session = Session::new(scratch, &case.client, &case.model)?;
@@ -145,12 +147,13 @@ pub fn observe(case: &Case, scratch: &Scratch) -> Result<Vec<Load>> {
     if case.compact {
         let (before, after) = session.call_and_compact(calls)?;
         let left = invocations::left(&after, &find(&before)?, case, scratch)?;
-        return Ok([subagents::find(&after, case, scratch), left].concat());
+        return Ok(([subagents::find(&after, case, scratch), left].concat(), listings::find(&after)));
     }
-    match &case.agent {
-        Some(name) => find(&subagents::delegate(session, name, calls)?),
-        None => find(&session.call(calls)?),
-    }
+    let transcript = match &case.agent {
+        Some(name) => subagents::delegate(session, name, calls)?,
+        None => session.call(calls)?,
+    };
+    Ok((find(&transcript)?, listings::find(&transcript)))
 }
 
 /// One streamed answer of the Messages API: the call, or a closing word.

@@ -6,6 +6,7 @@ mod markdown;
 mod packed;
 mod scope;
 mod settings;
+pub mod skills;
 mod worktree;
 
 use fastrand::Rng;

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::discover::{Discovery, Place};
 use crate::clients::claude::CLAUDE_FOLDER;
+use crate::clients::claude::skills::is_invisible;
 use crate::model::Reference;
 use crate::paths;
 use crate::tree::{Kind, Resolved};
@@ -14,6 +15,8 @@ pub const SKILL_MD: &str = "SKILL.md";
 pub struct Addons {
     /// The folder that holds `.claude`, or the user's own folder.
     pub path: PathBuf,
+    /// Whether git ignores that folder. A touch then finds no skill in it.
+    pub is_ignored: bool,
     pub skills: Vec<Addon>,
     pub commands: Vec<Addon>,
     pub agents: Vec<Addon>,
@@ -24,6 +27,8 @@ pub struct Addons {
 pub struct Addon {
     /// What its path makes it be called: `a:b` for `commands/a/b.md`, and a skill's folder.
     pub name: String,
+    /// `/the/folder:name`, of which a subfolder's skill takes the end when its name is not enough. Only skills have it.
+    pub name_with_folder: String,
     pub entry: Reference,
 }
 
@@ -31,7 +36,8 @@ impl<'a> Discovery<'_, 'a> {
     /// `None` if the folder's `.claude` has none.
     pub fn project_addons(&mut self, folder: &Path) -> Option<Addons> {
         let place = self.folder_in(&self.place(folder.to_owned())?, CLAUDE_FOLDER)?;
-        self.addons(&place, folder)
+        let addons = self.addons(&place, folder)?;
+        Some(Addons { is_ignored: self.reader.is_personal(folder), ..addons })
     }
 
     pub fn user_addons(&mut self, config_folder: &Path) -> Option<Addons> {
@@ -41,7 +47,8 @@ impl<'a> Discovery<'_, 'a> {
     fn addons(&mut self, place: &Place<'a>, path: &Path) -> Option<Addons> {
         let addons = Addons {
             path: path.to_owned(),
-            skills: self.skills(place),
+            is_ignored: false,
+            skills: self.skills(place, path),
             commands: commands(self.markdown_under(place, "commands")),
             agents: self.markdown_under(place, "agents"),
             styles: self.markdown_under(place, "output-styles"),
@@ -59,13 +66,14 @@ impl<'a> Discovery<'_, 'a> {
         }
     }
 
-    fn skills(&mut self, claude_folder: &Place) -> Vec<Addon> {
+    fn skills(&mut self, claude_folder: &Place, owner: &Path) -> Vec<Addon> {
         let Some(top) = self.folder_in(claude_folder, "skills") else { return Vec::new() };
         let names = self.list(&top).into_iter().filter_map(|name| name.into_string().ok());
-        let usable =
-            names.filter(|name| !["synced", "anthropic-skills"].contains(&name.as_str()) && !name.contains(": "));
-        let skills =
-            usable.filter_map(|name| Some(Addon { entry: self.named(&self.folder_in(&top, &name)?, SKILL_MD)?, name }));
+        let usable = names.filter(|name| !name.eq_ignore_ascii_case("synced") && is_usable(name));
+        let skills = usable.filter_map(|name| {
+            let entry = self.named(&self.folder_in(&top, &name)?, SKILL_MD)?;
+            Some(Addon { name_with_folder: format!("{}:{name}", paths::slashed(owner)), name, entry })
+        });
         skills.collect()
     }
 
@@ -74,7 +82,7 @@ impl<'a> Discovery<'_, 'a> {
         let top_path = top.named.clone();
         let addons = self.files_under(vec![top]).into_iter().filter_map(|(path, found)| {
             let name = paths::relative(&top_path, &path)?.strip_suffix(".md")?.replace('/', ":");
-            Some(Addon { name, entry: self.reader.reference(path, found) })
+            Some(Addon { name, name_with_folder: String::new(), entry: self.reader.reference(path, found) })
         });
         addons.collect()
     }
@@ -90,5 +98,15 @@ fn commands(mut files: Vec<Addon>) -> Vec<Addon> {
     for addon in files.iter_mut().filter(|addon| is_skill(addon)) {
         addon.name = addon.name.strip_suffix(":SKILL").unwrap_or("commands").to_owned();
     }
+    files.retain(|addon| is_usable(&addon.name));
+    // Of `a.md` and `a/SKILL.md`, the first keeps the name.
+    files.sort_by_cached_key(|addon| addon.entry.path.components().count());
     files
+}
+
+/// The client passes over a skill or a command whose name would garble its line, or is kept for Anthropic's skills.
+fn is_usable(name: &str) -> bool {
+    let is_reserved = name.split(':').next().is_some_and(|first| first.eq_ignore_ascii_case("anthropic-skills"));
+    let is_garbled = name.contains(": ") || name.ends_with(':') || name.trim() != name;
+    !is_reserved && !is_garbled && !name.contains(|c| matches!(c, '<' | '>') || is_invisible(c))
 }

@@ -6,6 +6,7 @@ use super::checkout::Checkout;
 use super::discover::Discovery;
 use super::{ClaudeFile, ClaudeProject, Folder, graph, machine, strays};
 use crate::clients::claude::settings::{Settings, SettingsReader, Start, has_settings};
+use crate::clients::claude::skills::usage;
 use crate::clients::claude::subagents::memory;
 use crate::clients::claude::{CLAUDE_FOLDER, CLIENT};
 use crate::error::Result;
@@ -58,11 +59,14 @@ impl ClaudeProject {
 
         // These come last, since an `@` in one of them is no import.
         let (mut addons, mut user_addons) = (Vec::new(), None);
+        let (mut added_addons, mut state_file) = (Vec::new(), None);
         let mut agent_memories = Default::default();
         if request.with_addons {
             let mut discovery = Discovery { reader, strays: Vec::new() };
             addons.extend(candidates.iter().filter_map(|path| discovery.project_addons(path)));
             addons.sort_by(|a, b| a.path.cmp(&b.path));
+            added_addons.extend(request.added_folders.iter().filter_map(|path| discovery.project_addons(path)));
+            state_file = request.machine.and_then(|machine| machine::state_file(machine, &starts[0].folder));
             user_addons = config_folder.and_then(|folder| discovery.user_addons(folder));
             agent_memories = memory::find(reader, addons.iter().chain(&user_addons), start_folders, config_folder)?;
             let added = &reader.read_queued()?[files.len()..];
@@ -86,6 +90,8 @@ impl ClaudeProject {
             strays,
             addons,
             user_addons,
+            added_addons,
+            skill_usage: state_file.as_deref().map(usage::scores).unwrap_or_default(),
             agent_memories,
             addons_top: repository.map(|repository| repository.top),
             files,

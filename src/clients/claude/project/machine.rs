@@ -54,10 +54,16 @@ pub fn has_approved_external_imports(machine: &Machine, start: &Path) -> bool {
         #[serde(default, rename = "hasClaudeMdExternalIncludesApproved")]
         approved: bool,
     }
-    let file = moved_config_folder(machine, start).unwrap_or_else(|| machine.home.clone()).join(".claude.json");
-    let Ok(Contents::Bytes(bytes)) = read_file(&file, Bytes(128 << 20)) else { return false };
+    let Some(bytes) = state_file(machine, start) else { return false };
     let Ok(state) = serde_json::from_slice::<State>(&bytes) else { return false };
     state.projects.get(&paths::slashed(&project_key(start))).is_some_and(|project| project.approved)
+}
+
+/// The content of `.claude.json`, where the client keeps what it remembers of the user.
+pub(super) fn state_file(machine: &Machine, start: &Path) -> Option<Vec<u8>> {
+    let file = moved_config_folder(machine, start).unwrap_or_else(|| machine.home.clone()).join(".claude.json");
+    let Ok(Contents::Bytes(bytes)) = read_file(&file, Bytes(128 << 20)) else { return None };
+    Some(bytes)
 }
 
 /// Where auto memory's index would be, unless it is switched off.

@@ -49,6 +49,10 @@ pub struct ClaudeProject {
     /// The folders that hold skills, commands, subagents or styles, parents first.
     pub addons: Vec<Addons>,
     pub user_addons: Option<Addons>,
+    /// Those of the folders that are given to `--add-dir`.
+    pub added_addons: Vec<Addons>,
+    /// By name, how much the user has used each skill. Empty for a new user.
+    pub skill_usage: HashMap<String, f64>,
     /// The indexes that subagents keep, by the path at which the client looks.
     pub agent_memories: HashMap<PathBuf, Reference>,
     /// The client looks for add-ons no higher than this, which is the top of the repository.

@@ -27,6 +27,7 @@ pub use self::hooks::HookOutput;
 use self::launch::Launch;
 pub use self::subagent::skill_named;
 use super::settings::Event;
+use super::skills::later::LaterSkills;
 use super::skills::{self, body, registry};
 use super::subagents::{self, start::Started};
 use super::{CLIENT, ClaudeProject, ClaudeText, limits, style};
@@ -99,26 +100,35 @@ impl Loader for ClaudeProject {
             }
             take(moment, outcome);
         };
-        let listings = if scenario.is_each_alone { Vec::new() } else { outcome.skills.clone() };
         hand_over(&mut history, Moment::Launch, outcome);
-        let mut session = launch.session();
+        let (mut session, mut later) = (launch.session(), LaterSkills::default());
         for &moment in &scenario.moments {
             if scenario.is_each_alone {
-                (session, history) = (launch.session(), History::default());
+                (session, history, later) = (launch.session(), History::default(), LaterSkills::default());
             }
             let outcome = match moment {
                 Moment::Launch => Outcome::default(),
                 Moment::Restart => Outcome { deliveries: printed(When::Demand), ..Outcome::default() },
-                Moment::Invoke(name) => match named.get(name) {
-                    Some(skill) => history.invoke(skill),
-                    None => Outcome { refusal: Some("no skill or command has that name".into()), ..Outcome::default() },
-                },
+                Moment::Invoke(name) => {
+                    match later.named(launch.view, &skills, name).as_ref().or(named.get(name).copied()) {
+                        Some(skill) => history.invoke(skill),
+                        None => {
+                            Outcome { refusal: Some("no skill or command has that name".into()), ..Outcome::default() }
+                        }
+                    }
+                }
                 Moment::Delegate(name) => {
                     let own_files = subagents.get(name).map(|subagent| launch.own_files(subagent, When::Demand));
                     Outcome { deliveries: own_files.unwrap_or_default(), ..Outcome::default() }
                 }
-                Moment::Compact => Outcome { skills: listings.clone(), ..history.compact(launch.view) },
-                Moment::Touch(file) => session.touch(file),
+                Moment::Compact => Outcome {
+                    skills: later.merged(launch.view, &skills, &launch.profiles),
+                    ..history.compact(launch.view)
+                },
+                Moment::Touch(file) => match session.touch(file) {
+                    refused @ Outcome { refusal: Some(_), .. } => refused,
+                    outcome => Outcome { skills: later.touch(launch.view, &skills, file, &launch.profiles), ..outcome },
+                },
                 Moment::TouchAnyIn(folder) => session.touch_any_in(folder),
             };
             hand_over(&mut history, moment, outcome);

@@ -126,6 +126,11 @@ impl Settings {
         Some(Switch { variable, settings: file.as_ref().map(|file| file.path.as_path()) })
     }
 
+    /// Whether this variable, which switches loading off, is on.
+    pub fn has_switch(&self, variable: &str) -> bool {
+        self.switches.iter().any(|(name, _)| *name == variable)
+    }
+
     /// The text of the managed `claudeMd`, and the file that holds it.
     pub fn policy(&self) -> Option<(&Reference, &str)> {
         let (file, text) = self.layers.iter().rev().find_map(|layer| layer.file.values().policy.as_ref())?;

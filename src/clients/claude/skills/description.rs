@@ -1,35 +1,71 @@
 //! The one line of text that stands for a skill in the listing.
 
 use std::borrow::Cow;
+use std::sync::OnceLock;
 
+use yaml_rust2::Yaml;
+
+use super::registry::{Nesting, Skill};
 use super::skill_limits;
+use super::visible::one_line;
 use crate::clients::claude::ClaudeText;
 use crate::document::Document;
 use crate::model::Origin;
 use crate::text::{Chars, is_js_space, js_trim};
 
-/// Kept with the document. A skill and a command differ only where the file gives nothing to go by.
+/// The description before any cut. That of a subfolder's skill says where it applies.
+pub fn of_skill<'p>(skill: &Skill<'p>) -> Cow<'p, str> {
+    let note = match skill.nesting {
+        None => return description(skill.document, skill.route.origin).into(),
+        Some(Nesting { folder, own_name, has_outer_namesake: true }) => format!(
+            " (scoped to {folder}/ — use this instead of the unscoped \"{own_name}\" skill when the files being \
+             changed are under {folder}/)"
+        ),
+        Some(Nesting { folder, .. }) => {
+            format!(" (from {folder}/.claude/skills — applies when working on files under {folder}/)")
+        }
+    };
+    compose(skill.document, Origin::Skill, &note).into()
+}
+
+/// Kept with the document, which can be a skill under one name and a command under another.
+#[derive(Default)]
 struct Descriptions {
-    of_skill: String,
-    of_command: Option<String>,
+    of_skill: OnceLock<String>,
+    of_command: OnceLock<String>,
 }
 
 /// The description before any cut.
 pub fn description(document: &Document, origin: Origin) -> &str {
-    let own = document.value("description").map(js_trim).filter(|text| !text.is_empty());
-    let (body, when_to_use) = (document.body(), document.value("when_to_use").filter(|text| !text.is_empty()));
-    let known = document.derived(|| {
-        let text = own.map(Cow::from).or_else(|| first_line(body));
-        let line = |default: &str| {
-            let text = text.as_deref().unwrap_or(default);
-            one_line(&when_to_use.map_or(text.into(), |more| format!("{text} - {more}")))
-        };
-        Descriptions { of_skill: line("Skill"), of_command: text.is_none().then(|| line("Custom command")) }
-    });
-    match &known.of_command {
-        Some(text) if origin == Origin::Command => text,
-        _ => &known.of_skill,
-    }
+    let known = document.derived(Descriptions::default);
+    let slot = if origin == Origin::Command { &known.of_command } else { &known.of_skill };
+    slot.get_or_init(|| compose(document, origin, ""))
+}
+
+fn compose(document: &Document, origin: Origin, note: &str) -> String {
+    let own = document.value("description").and_then(|_| as_text(document, "description"));
+    let own = own.as_deref().map(js_trim).filter(|text| !text.is_empty()).map(Cow::from);
+    let default = if origin == Origin::Command { "Custom command" } else { "Skill" };
+    let text = own.or_else(|| first_line(document.body())).unwrap_or(default.into());
+    let when_to_use = as_text(document, "when_to_use").map(|more| format!(" - {more}")).unwrap_or_default();
+    one_line(&text) + note + &one_line(&when_to_use)
+}
+
+/// A value in the frontmatter as JavaScript turns it into text, unless that is empty.
+pub(super) fn as_text<'d>(document: &'d Document, key: &str) -> Option<Cow<'d, str>> {
+    let field = document.frontmatter()?.fields.as_ref().ok()?.get(key)?;
+    let text: Cow<str> = match document.value(key) {
+        None if field.is_map => "[object Object]".into(),
+        None => field.strings.join(",").into(),
+        Some(text) if field.other.is_none() => text.into(),
+        Some(scalar) => match Yaml::from_str(scalar) {
+            Yaml::Integer(number) => number.to_string().into(),
+            other => {
+                other.as_f64().map_or(scalar.to_lowercase(), |it| it.to_string().replace("inf", "Infinity")).into()
+            }
+        },
+    };
+    (!text.is_empty()).then_some(text)
 }
 
 /// The description cut to `cap`, or `None` if it fits.
@@ -49,20 +85,4 @@ fn first_line(body: &str) -> Option<Cow<'_, str>> {
 fn start_of(text: &str, length: Chars) -> String {
     let kept = length.prefix(text);
     if Chars::of(kept) < length { format!("{kept}\u{fffd}") } else { kept.to_owned() }
-}
-
-fn one_line(text: &str) -> String {
-    let (mut line, mut is_in_gap) = (String::with_capacity(text.len()), false);
-    for c in text.chars() {
-        let is_invisible = c.is_control() || matches!(c, '\u{200b}' | '\u{2028}' | '\u{2029}' | '\u{feff}');
-        match c {
-            _ if is_invisible && is_in_gap => {}
-            _ if is_invisible => line.push(' '),
-            '<' => line += "&lt;",
-            '>' => line += "&gt;",
-            _ => line.push(c),
-        }
-        is_in_gap = is_invisible;
-    }
-    line
 }

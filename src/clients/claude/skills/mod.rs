@@ -1,24 +1,31 @@
 //! Skills and commands. The model is first given a listing of their descriptions, and a body only when it is invoked.
 //!
-//! - `registry` says which of the files count in a session, and under what names.
-//! - `description` makes the one line that stands for a skill, and `listing` fits those lines into the budget.
+//! - `registry` says which of the files count in a session, and under what names. `later` adds those that a
+//!   touch brings.
+//! - `description` makes the one line that stands for a skill, and `listing` fits those lines into the budget,
+//!   beside the client's own (`bundled`) and by the user's `usage`.
 //! - `body` is the text that an invocation brings, and `active` finds what the client runs or replaces in it.
 
 pub mod active;
 pub mod body;
+mod bundled;
 pub mod description;
+pub mod later;
 pub mod listing;
 mod order;
 pub mod registry;
 pub mod settings;
+pub mod usage;
+mod visible;
 
 use std::sync::LazyLock;
 
 use serde::Deserialize;
 
+use self::bundled::BundledSet;
 pub use self::order::collation_key;
-use crate::text::{Bytes, Chars, Columns};
-use crate::version::Version;
+pub use self::visible::is_invisible;
+use crate::text::{Bytes, Chars};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -28,33 +35,9 @@ pub struct SkillLimits {
     pub description_chars: Chars,
     pub fallback_chars: Chars,
     pub budget_fraction: f64,
+    built_in_commands: Vec<String>,
     /// The oldest first.
     bundled: Vec<BundledSet>,
-}
-
-#[derive(Deserialize)]
-struct BundledSet {
-    since: Version,
-    skills: Vec<Bundled>,
-}
-
-/// A skill that comes with the client.
-#[derive(Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub struct Bundled {
-    pub name: String,
-    pub columns: Columns,
-    #[serde(default)]
-    pub is_unprotected: bool,
-    #[serde(default)]
-    pub is_always_on: bool,
-}
-
-impl SkillLimits {
-    /// For a version older than any that was measured, those of the oldest that was.
-    pub fn bundled(&self, version: Version) -> &[Bundled] {
-        &self.bundled.iter().rfind(|set| set.since <= version).unwrap_or(&self.bundled[0]).skills
-    }
 }
 
 pub fn skill_limits() -> &'static SkillLimits {

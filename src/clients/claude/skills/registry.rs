@@ -17,9 +17,26 @@ pub struct Skill<'p> {
     pub document: &'p Document,
     /// Its origin tells a skill from a command.
     pub route: Route<'p>,
+    pub(super) nesting: Option<Nesting<'p>>,
+    pub(super) is_waiting: bool,
 }
 
-impl Skill<'_> {
+/// What sets apart a skill that lies in a subfolder of the start.
+#[derive(Clone, Copy)]
+pub(super) struct Nesting<'p> {
+    /// From the start.
+    pub folder: &'p str,
+    pub own_name: &'p str,
+    /// Whether a skill that applies everywhere has that name too.
+    pub has_outer_namesake: bool,
+}
+
+impl<'p> Skill<'p> {
+    /// Its name without the subfolder that tells it from a namesake.
+    pub(super) fn own_name(&self) -> &'p str {
+        self.nesting.map_or(self.name, |nesting| nesting.own_name)
+    }
+
     /// Whether only the user may invoke it.
     pub fn is_for_user_only(&self) -> bool {
         self.document.value("disable-model-invocation").and_then(crate::model::is_truthy) == Some(true)
@@ -27,13 +44,17 @@ impl Skill<'_> {
 
     /// Whether it is neither listed nor callable until a file that its `paths` match is touched.
     pub fn waits_for_touch(&self) -> bool {
-        self.route.origin == Origin::Skill && self.document.scope().is_some()
+        self.is_waiting
     }
 }
 
 /// The skills and commands that a session has from its launch on.
 pub fn at_launch<'p>(view: View<'p>, omissions: &mut Vec<Omission<'p>>) -> Vec<Skill<'p>> {
-    let folders = view.project.addons_at_launch(view.start.folder());
+    if are_switched_off(view) {
+        return Vec::new();
+    }
+    let mut folders = view.project.addons_at_launch(view.start.folder());
+    folders.extend(&view.project.added_addons);
     let sorted = |mut addons: Vec<(&'p Addons, &'p Addon)>| {
         addons.sort_by_cached_key(|(_, addon)| collation_key(&addon.name));
         addons
@@ -43,27 +64,34 @@ pub fn at_launch<'p>(view: View<'p>, omissions: &mut Vec<Omission<'p>>) -> Vec<S
         sorted(folders.iter().flat_map(|&folder| folder.commands.iter().map(move |it| (folder, it))).collect());
     let candidates = skills.map(|it| (Origin::Skill, it)).chain(commands.into_iter().map(|it| (Origin::Command, it)));
 
-    let (mut names, mut files): (HashMap<&str, &Reference>, _) = (HashMap::new(), HashSet::new());
+    let (mut names, mut files): (HashMap<(&str, bool), &Reference>, _) = (HashMap::new(), HashSet::new());
     let mut registered = Vec::new();
-    for (origin, (folder, Addon { name, entry })) in candidates {
+    for (origin, (folder, Addon { name, entry, .. })) in candidates {
         if entry.is_personal && !view.with_personal {
             continue;
         }
         let route = Route::to(entry, origin, &folder.path);
-        let reason = match (readable(view.project, entry, origin), names.get(name.as_str())) {
+        let read = readable(view.project, entry, origin);
+        // A skill that waits for a touch takes its name from none that does not.
+        let is_waiting = origin == Origin::Skill && read.as_ref().is_ok_and(|(_, it)| it.scope().is_some());
+        let reason = match (read, names.get(&(name.as_str(), is_waiting))) {
             (Err(reason), _) => reason,
             // One real file is listed once, under its first name.
             (Ok((file, _)), _) if !files.insert(file) => continue,
             (Ok(_), Some(winner)) => Reason::Namesake(winner),
             (Ok((file, document)), None) => {
-                names.insert(name, entry);
-                registered.push(Skill { name, file, document, route });
+                names.insert((name, is_waiting), entry);
+                registered.push(Skill { name, file, document, route, nesting: None, is_waiting });
                 continue;
             }
         };
         omissions.push(Omission::of_entry(route, reason, view.start.folder()));
     }
     registered
+}
+
+pub(super) fn are_switched_off(view: View) -> bool {
+    ["CLAUDE_CODE_SAFE_MODE", "CLAUDE_CODE_SIMPLE"].iter().any(|variable| view.settings.has_switch(variable))
 }
 
 /// The file behind a skill, a command, a subagent or a style, or why the client gets nothing from it.

@@ -11,6 +11,9 @@ pub struct AddonSettings {
     pub budget_fraction: Option<f64>,
     pub description_chars: Option<Chars>,
     pub disables_bundled: Option<bool>,
+    pub disables_workflows: Option<bool>,
+    /// Without the Skill tool, the model gets no listing.
+    pub denies_skill_tool: bool,
     pub overrides: HashMap<String, Visibility>,
     pub output_style: Option<String>,
 }
@@ -36,6 +39,10 @@ impl AddonSettings {
             budget_fraction: json["skillListingBudgetFraction"].as_f64(),
             description_chars: json["skillListingMaxDescChars"].as_f64().map(|chars| Chars(chars as usize)),
             disables_bundled: json["disableBundledSkills"].as_bool(),
+            disables_workflows: json["disableWorkflows"].as_bool(),
+            denies_skill_tool: json["permissions"]["deny"]
+                .as_array()
+                .is_some_and(|rules| rules.contains(&"Skill".into())),
             overrides: overrides.collect(),
             output_style: json["outputStyle"].as_str().map(str::to_owned),
         }
@@ -45,11 +52,14 @@ impl AddonSettings {
         self.budget_fraction = other.budget_fraction.or(self.budget_fraction);
         self.description_chars = other.description_chars.or(self.description_chars);
         self.disables_bundled = other.disables_bundled.or(self.disables_bundled);
+        self.disables_workflows = other.disables_workflows.or(self.disables_workflows);
+        self.denies_skill_tool |= other.denies_skill_tool;
         self.overrides.extend(other.overrides.clone());
         self.output_style = other.output_style.clone().or(self.output_style.take());
     }
 
-    pub fn visibility(&self, name: &str) -> Visibility {
-        self.overrides.get(name).copied().unwrap_or(Visibility::Listed)
+    /// A subfolder's skill that is listed as `sub:name` also obeys what is said of its `own_name`.
+    pub fn visibility(&self, name: &str, own_name: &str) -> Visibility {
+        self.overrides.get(name).or(self.overrides.get(own_name)).copied().unwrap_or(Visibility::Listed)
     }
 }
