@@ -169,7 +169,7 @@ fn missed_preloads(facts: &Facts, view: View, start: &Start) -> Vec<Finding> {
     }
     let skills = skills::registry::at_launch(view, &mut Vec::new());
     let may_have_others = enables_plugins(start) || is_unread_link(facts, start, "skills");
-    let bundled = skill_limits().bundled(view.project.version).iter().map(|skill| &skill.name);
+    let bundled = skill_limits().bundled(view).map(|skill| &skill.name);
     // These include the skills of subfolders, and personal ones.
     let on_disk = view.project.addons.iter().flat_map(|folder| &folder.skills).map(|skill| &skill.name);
     let others: HashSet<&str> = bundled.chain(on_disk).map(String::as_str).collect();

@@ -15,7 +15,7 @@ pub(super) struct BundledSet {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub(super) struct Bundled {
+pub struct Bundled {
     pub name: String,
     /// The length of its description. Every character is one column wide, but for a line break.
     chars: Chars,
@@ -47,7 +47,7 @@ impl Bundled {
 
 impl SkillLimits {
     /// Those that a session has. A version older than any that was measured gets those of the oldest that was.
-    pub(super) fn bundled<'s>(&'s self, view: View<'s>) -> impl Iterator<Item = &'s Bundled> {
+    pub fn bundled<'s>(&'s self, view: View<'s>) -> impl Iterator<Item = &'s Bundled> {
         let set = self.bundled.iter().rfind(|set| set.since <= view.project.version).unwrap_or(&self.bundled[0]);
         let (addons, variables) = (&view.settings.addons, &view.settings.variables);
         let is_off = |setting: Option<bool>, variable| setting == Some(true) || variables.is_on(variable);
