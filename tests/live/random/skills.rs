@@ -10,7 +10,7 @@ use crate::support::case::{Case, Content, DEFAULT_MODEL};
 const NAMES: &str =
     "a|B|b2|b10|deploy|Deploy-all|deploy_all|deploy.x|re view|é|ex|中文|9|.dot|run|loop|init|help|synced|a:b";
 const WORDS: &str = "Use when you deploy. |word |规则，|😀|👩‍💻 |⚠️ |✅️|e\u{301}|— → … |<b>|a & b |한국어 |привет |🇯🇵|1️⃣|ｶﾀ|می‌خواهم |\
-                     हिन्दी में |ไทยน้ำ |سلام |\u{200b}|\u{a0}|👍🏽|✓ ★ ";
+                     हिन्दी में |ไทยน้ำ |سلام |\u{200b}|\u{a0}|👍🏽|✓ ★ |কাজ |ｶﾞ";
 const ODD_DESCRIPTIONS: &str = "Use when: x|[WIP] x|\"Quoted\" then more|a #b|1.50|true|~|[a, b]|\"\"|'it''s'|a --- b|\
                                 >\n  folded\n  text|one\n  two: three|one\n  two|\"a\\tb\\n\"|{a: b}|`x` y|*bold* z";
 const KEYS: &str = "disable-model-invocation: true|disable-model-invocation: \"false\"|user-invocable: false|\

@@ -17,6 +17,8 @@ pub struct Addons {
     pub path: PathBuf,
     /// Whether git ignores that folder. A touch then finds no skill in it.
     pub is_ignored: bool,
+    /// The plugin's name, if this is a plugin's folder.
+    pub plugin: Option<String>,
     pub skills: Vec<Addon>,
     pub commands: Vec<Addon>,
     pub agents: Vec<Addon>,
@@ -44,10 +46,20 @@ impl<'a> Discovery<'_, 'a> {
         self.addons(&self.place(config_folder.to_owned())?, config_folder)
     }
 
+    /// The skills and commands in a plugin's usual folders, each named `PLUGIN:NAME`.
+    pub fn plugin_addons(&mut self, name: &str, folder: &Path) -> Option<Addons> {
+        let mut addons = self.user_addons(folder)?;
+        for addon in addons.skills.iter_mut().chain(&mut addons.commands) {
+            addon.name = format!("{name}:{}", addon.name);
+        }
+        Some(Addons { plugin: Some(name.into()), ..addons })
+    }
+
     fn addons(&mut self, place: &Place<'a>, path: &Path) -> Option<Addons> {
         let addons = Addons {
             path: path.to_owned(),
             is_ignored: false,
+            plugin: None,
             skills: self.skills(place, path),
             commands: commands(self.markdown_under(place, "commands")),
             agents: self.markdown_under(place, "agents"),

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::checkout::Checkout;
 use super::discover::Discovery;
-use super::{ClaudeFile, ClaudeProject, Folder, graph, machine, strays};
+use super::{ClaudeFile, ClaudeProject, Folder, graph, machine, plugins, strays};
 use crate::clients::claude::settings::{Settings, SettingsReader, Start, has_settings};
 use crate::clients::claude::skills::usage;
 use crate::clients::claude::subagents::memory;
@@ -59,13 +59,15 @@ impl ClaudeProject {
 
         // These come last, since an `@` in one of them is no import.
         let (mut addons, mut user_addons) = (Vec::new(), None);
-        let (mut added_addons, mut state_file) = (Vec::new(), None);
+        let (mut added_addons, mut plugins, mut state_file) = (Vec::new(), Vec::new(), None);
         let mut agent_memories = Default::default();
         if request.with_addons {
             let mut discovery = Discovery { reader, strays: Vec::new() };
             addons.extend(candidates.iter().filter_map(|path| discovery.project_addons(path)));
             addons.sort_by(|a, b| a.path.cmp(&b.path));
             added_addons.extend(request.added_folders.iter().filter_map(|path| discovery.project_addons(path)));
+            let enabled = config_folder.map(|folder| plugins::enabled(folder, &starts[0])).unwrap_or_default();
+            plugins.extend(enabled.iter().filter_map(|(name, folder)| discovery.plugin_addons(name, folder)));
             state_file = request.machine.and_then(|machine| machine::state_file(machine, &starts[0].folder));
             user_addons = config_folder.and_then(|folder| discovery.user_addons(folder));
             agent_memories = memory::find(reader, addons.iter().chain(&user_addons), start_folders, config_folder)?;
@@ -91,6 +93,7 @@ impl ClaudeProject {
             addons,
             user_addons,
             added_addons,
+            plugins,
             skill_usage: state_file.as_deref().map(usage::scores).unwrap_or_default(),
             agent_memories,
             addons_top: repository.map(|repository| repository.top),

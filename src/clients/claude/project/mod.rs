@@ -9,6 +9,7 @@ mod discover;
 pub(super) mod graph;
 mod intent;
 mod machine;
+mod plugins;
 mod stray_skills;
 mod strays;
 
@@ -51,6 +52,8 @@ pub struct ClaudeProject {
     pub user_addons: Option<Addons>,
     /// Those of the folders that are given to `--add-dir`.
     pub added_addons: Vec<Addons>,
+    /// Those of the plugins that the user has installed and that are enabled here.
+    pub plugins: Vec<Addons>,
     /// By name, how much the user has used each skill. Empty for a new user.
     pub skill_usage: HashMap<String, f64>,
     /// The indexes that subagents keep, by the path at which the client looks.

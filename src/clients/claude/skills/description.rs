@@ -70,19 +70,21 @@ pub(super) fn as_text<'d>(document: &'d Document, key: &str) -> Option<Cow<'d, s
 
 /// The description cut to `cap`, or `None` if it fits.
 pub fn cut(description: &str, cap: Chars) -> Option<String> {
-    (description.len() > cap.0 && Chars::of(description) > cap).then(|| start_of(description, cap - Chars(1)) + "…")
+    (description.len() > cap.0 && Chars::of(description) > cap)
+        .then(|| start_of(description, cap - Chars(1), '\u{fffd}') + "…")
 }
 
+/// Half an emoji counts as an invisible character here, and so becomes a space.
 fn first_line(body: &str) -> Option<Cow<'_, str>> {
     let line = body.split('\n').map(js_trim).find(|line| !line.is_empty())?;
     let after_marks = line.trim_start_matches('#');
     let is_heading = after_marks.len() < line.len() && after_marks.starts_with(is_js_space);
     let (line, most) = (if is_heading { js_trim(after_marks) } else { line }, skill_limits().fallback_chars);
-    Some(if Chars::of(line) > most { (start_of(line, most - Chars(3)) + "...").into() } else { line.into() })
+    Some(if Chars::of(line) > most { (start_of(line, most - Chars(3), '\0') + "...").into() } else { line.into() })
 }
 
-/// The client cuts between the halves of an emoji too, and the half that stays arrives as U+FFFD.
-fn start_of(text: &str, length: Chars) -> String {
+/// The client cuts between the halves of an emoji too, and the half that stays arrives as `half`.
+fn start_of(text: &str, length: Chars, half: char) -> String {
     let kept = length.prefix(text);
-    if Chars::of(kept) < length { format!("{kept}\u{fffd}") } else { kept.to_owned() }
+    if Chars::of(kept) < length { format!("{kept}{half}") } else { kept.to_owned() }
 }

@@ -102,6 +102,9 @@ fn skills_in<'p>(view: View<'p>, folder: &'p Addons) -> impl Iterator<Item = (Sk
     counted.filter_map(move |addon| {
         let (file, document) = readable(view.project, &addon.entry, Origin::Skill).ok()?;
         let route = Route::to(&addon.entry, Origin::Skill, &folder.path);
-        Some((Skill { name: &addon.name, file, document, route, nesting: None, is_waiting: false }, addon))
+        Some((
+            Skill { name: &addon.name, file, document, route, nesting: None, plugin: None, is_waiting: false },
+            addon,
+        ))
     })
 }

@@ -7,6 +7,7 @@ use super::description::{as_text, cut, of_skill};
 use super::registry::Skill;
 use super::settings::Visibility;
 use super::skill_limits;
+use super::width::width;
 use crate::clients::claude::session::View;
 use crate::clients::claude::settings::Settings;
 use crate::model::{Described, ListedSkill, Origin, Profile, SkillListing};
@@ -25,8 +26,8 @@ struct Line {
 impl Line {
     fn new(view: View, name: &str, label: &str, description: Option<Columns>) -> Self {
         Self {
-            fixed: Columns::of(label) + Columns("- \n".len()),
-            optional: description.map(|width| Columns(": ".len()) + width),
+            fixed: width(label) + Columns("- \n".len()),
+            optional: description.map(|text| Columns(": ".len()) + text),
             score: view.project.skill_usage.get(name).copied().unwrap_or_default(),
         }
     }
@@ -65,8 +66,7 @@ fn entries<'p>(view: View<'p>, skills: &[Skill<'p>]) -> Vec<ListedSkill<'p>> {
     let entry = |skill: &Skill<'p>| {
         let whole = of_skill(skill);
         let shortened = cut(&whole, description_cap(view.settings));
-        let status = match view.settings.addons.visibility(skill.name, skill.own_name()) {
-            _ if skill.is_for_user_only() || skill.waits_for_touch() => Described::Unlisted,
+        let status = match visibility(view, skill) {
             Visibility::Unlisted => Described::Unlisted,
             Visibility::NameOnly => Described::NameOnly,
             Visibility::Listed if shortened.is_some() => Described::Prefix,
@@ -82,6 +82,16 @@ fn entries<'p>(view: View<'p>, skills: &[Skill<'p>]) -> Vec<ListedSkill<'p>> {
     skills.iter().map(entry).collect()
 }
 
+fn visibility(view: View, skill: &Skill) -> Visibility {
+    let describes_itself = || ["description", "when_to_use"].iter().any(|key| as_text(skill.document, key).is_some());
+    match skill.plugin {
+        _ if skill.is_for_user_only() || skill.waits_for_touch() => Visibility::Unlisted,
+        None => view.settings.addons.visibility(skill.name, skill.own_name()),
+        Some(_) if describes_itself() => Visibility::Listed,
+        Some(_) => Visibility::Unlisted,
+    }
+}
+
 /// The `name` in a skill's frontmatter, if the client could take it as another name to invoke it by.
 fn second_name<'p>(view: View, skill: &Skill<'p>) -> Option<Cow<'p, str>> {
     if skill.route.origin != Origin::Skill || skill.waits_for_touch() || skill.name != skill.own_name() {
@@ -89,6 +99,7 @@ fn second_name<'p>(view: View, skill: &Skill<'p>) -> Option<Cow<'p, str>> {
     }
     let name = as_text(skill.document, "name")?;
     let is_plain = name.chars().all(|c| c.is_alphanumeric() || "-_.:".contains(c));
+    let name = skill.plugin.map_or(name.clone(), |plugin| format!("{plugin}:{name}").into());
     (is_plain && name != "anthropic-skills" && !skill_limits().is_built_in(view, &name)).then_some(name)
 }
 
@@ -119,7 +130,7 @@ fn fit<'p>(
     }
     let (unlisted, listed): (Vec<_>, Vec<_>) = entries.into_iter().partition(|it| it.status == Described::Unlisted);
     let line = |skill: &ListedSkill| {
-        let description = (skill.status != Described::NameOnly).then(|| Columns::of(&skill.description));
+        let description = (skill.status != Described::NameOnly).then(|| width(&skill.description));
         Line::new(view, skill.name, &skill.label, description)
     };
     let lines: Vec<Line> = listed.iter().map(line).chain(bundled).collect();

@@ -17,6 +17,7 @@ pub mod registry;
 pub mod settings;
 pub mod usage;
 mod visible;
+mod width;
 
 use std::sync::LazyLock;
 

@@ -18,6 +18,8 @@ pub struct Skill<'p> {
     /// Its origin tells a skill from a command.
     pub route: Route<'p>,
     pub(super) nesting: Option<Nesting<'p>>,
+    /// The name of the plugin that brings it.
+    pub(super) plugin: Option<&'p str>,
     pub(super) is_waiting: bool,
 }
 
@@ -62,7 +64,14 @@ pub fn at_launch<'p>(view: View<'p>, omissions: &mut Vec<Omission<'p>>) -> Vec<S
     let skills = folders.iter().flat_map(|&folder| sorted(folder.skills.iter().map(|skill| (folder, skill)).collect()));
     let commands =
         sorted(folders.iter().flat_map(|&folder| folder.commands.iter().map(move |it| (folder, it))).collect());
+    let of_plugins = |origin, kind: fn(&'p Addons) -> &'p Vec<Addon>| {
+        let each = move |plugin: &'p Addons| sorted(kind(plugin).iter().map(|addon| (plugin, addon)).collect());
+        view.project.plugins.iter().flat_map(each).map(move |it| (origin, it))
+    };
     let candidates = skills.map(|it| (Origin::Skill, it)).chain(commands.into_iter().map(|it| (Origin::Command, it)));
+    let candidates = candidates
+        .chain(of_plugins(Origin::Command, |plugin| &plugin.commands))
+        .chain(of_plugins(Origin::Skill, |plugin| &plugin.skills));
 
     let (mut names, mut files): (HashMap<(&str, bool), &Reference>, _) = (HashMap::new(), HashSet::new());
     let mut registered = Vec::new();
@@ -71,17 +80,23 @@ pub fn at_launch<'p>(view: View<'p>, omissions: &mut Vec<Omission<'p>>) -> Vec<S
             continue;
         }
         let route = Route::to(entry, origin, &folder.path);
+        let plugin = folder.plugin.as_deref();
         let read = readable(view.project, entry, origin);
         // A skill that waits for a touch takes its name from none that does not.
-        let is_waiting = origin == Origin::Skill && read.as_ref().is_ok_and(|(_, it)| it.scope().is_some());
+        let is_waiting =
+            origin == Origin::Skill && plugin.is_none() && read.as_ref().is_ok_and(|(_, it)| it.scope().is_some());
         let reason = match (read, names.get(&(name.as_str(), is_waiting))) {
             (Err(reason), _) => reason,
             // One real file is listed once, under its first name.
             (Ok((file, _)), _) if !files.insert(file) => continue,
             (Ok(_), Some(winner)) => Reason::Namesake(winner),
             (Ok((file, document)), None) => {
-                names.insert((name, is_waiting), entry);
-                registered.push(Skill { name, file, document, route, nesting: None, is_waiting });
+                let skill = Skill { name, file, document, route, nesting: None, plugin, is_waiting };
+                // One that the model may not invoke leaves its name free in the listing.
+                if !skill.is_for_user_only() {
+                    names.insert((name, is_waiting), entry);
+                }
+                registered.push(skill);
                 continue;
             }
         };

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use crate::text::Chars;
 
@@ -14,6 +14,8 @@ pub struct AddonSettings {
     pub disables_workflows: Option<bool>,
     /// Without the Skill tool, the model gets no listing.
     pub denies_skill_tool: bool,
+    /// `enabledPlugins`, in the order in which they were first named.
+    pub plugins: Map<String, Value>,
     pub overrides: HashMap<String, Visibility>,
     pub output_style: Option<String>,
 }
@@ -43,6 +45,7 @@ impl AddonSettings {
             denies_skill_tool: json["permissions"]["deny"]
                 .as_array()
                 .is_some_and(|rules| rules.contains(&"Skill".into())),
+            plugins: json["enabledPlugins"].as_object().cloned().unwrap_or_default(),
             overrides: overrides.collect(),
             output_style: json["outputStyle"].as_str().map(str::to_owned),
         }
@@ -54,6 +57,7 @@ impl AddonSettings {
         self.disables_bundled = other.disables_bundled.or(self.disables_bundled);
         self.disables_workflows = other.disables_workflows.or(self.disables_workflows);
         self.denies_skill_tool |= other.denies_skill_tool;
+        self.plugins.extend(other.plugins.clone());
         self.overrides.extend(other.overrides.clone());
         self.output_style = other.output_style.clone().or(self.output_style.take());
     }
