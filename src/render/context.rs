@@ -138,7 +138,10 @@ impl<'a> Context<'a> {
         let title = match (moment, &outcome.refusal) {
             (Moment::Invoke(name), Some(refusal)) => {
                 let message = format!("--skill {name}: {refusal}");
-                return Err(Error::with_help(message, "`loadlint context` lists the skills of this session"));
+                return Err(Error::with_help(
+                    message,
+                    "`loadlint context` lists the skills of a session, and `--touch FILE` adds those that a file brings",
+                ));
             }
             (Moment::Invoke(name), None) => format!("After invoking {}", inert(name)),
             (Moment::Compact, _) => {

@@ -44,6 +44,8 @@ fn context_runs_no_command_and_refuses_an_unknown_skill() {
     sandbox.run(&["context", "--skill", "a"]).exits(0).says("it runs 1 shell command");
     assert!(!sandbox.root.join("ran").exists());
     sandbox.run(&["context", "--skill", "b"]).exits(2).says("--skill b: no skill or command has that name");
+    sandbox.write(SKILL, "---\npaths: src/**\n---\nx");
+    sandbox.run(&["context", "--skill", "a"]).exits(2).says("until a file that its `paths` match is touched");
     sandbox.run(&["context", "--compact", "--profile", "codex"]).exits(2).says("--compact is modelled for Claude");
 }
 

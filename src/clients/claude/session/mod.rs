@@ -26,6 +26,7 @@ pub use self::heaviest::heaviest_touches;
 pub use self::hooks::HookOutput;
 use self::launch::Launch;
 pub use self::subagent::skill_named;
+use self::touch::refused;
 use super::settings::Event;
 use super::skills::later::LaterSkills;
 use super::skills::{self, body, registry};
@@ -111,10 +112,12 @@ impl Loader for ClaudeProject {
                 Moment::Restart => Outcome { deliveries: printed(When::Demand), ..Outcome::default() },
                 Moment::Invoke(name) => {
                     match later.named(launch.view, &skills, name).as_ref().or(named.get(name).copied()) {
-                        Some(skill) => history.invoke(skill),
-                        None => {
-                            Outcome { refusal: Some("no skill or command has that name".into()), ..Outcome::default() }
+                        // A survey plays no touch first, but wants the body of such a skill all the same.
+                        Some(skill) if skill.waits_for_touch() && !scenario.is_each_alone => {
+                            refused("it cannot be invoked until a file that its `paths` match is touched".into())
                         }
+                        Some(skill) => history.invoke(skill),
+                        None => refused("no skill or command has that name".into()),
                     }
                 }
                 Moment::Delegate(name) => {
@@ -126,7 +129,7 @@ impl Loader for ClaudeProject {
                     ..history.compact(launch.view)
                 },
                 Moment::Touch(file) => match session.touch(file) {
-                    refused @ Outcome { refusal: Some(_), .. } => refused,
+                    outcome @ Outcome { refusal: Some(_), .. } => outcome,
                     outcome => Outcome { skills: later.touch(launch.view, &skills, file, &launch.profiles), ..outcome },
                 },
                 Moment::TouchAnyIn(folder) => session.touch_any_in(folder),

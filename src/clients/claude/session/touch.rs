@@ -152,7 +152,7 @@ fn gets_agents_last(profile: &Profile) -> bool {
     }
 }
 
-fn refused<'p>(reason: String) -> Outcome<'p> {
+pub(super) fn refused<'p>(reason: String) -> Outcome<'p> {
     Outcome { refusal: Some(reason), ..Outcome::default() }
 }
 
