@@ -225,3 +225,16 @@ fn the_skills_of_a_subfolder_are_checked_and_shown() {
     sandbox.write(path_of("waits"), "---\ndescription: Styles.\npaths: '*.css'\n---\nBody.");
     sandbox.run(&["show", &path_of("waits")]).says("once a file that its `paths` match is touched");
 }
+
+#[test]
+fn the_listing_of_a_subfolder_has_its_own_budget() {
+    let sandbox = with_skills(5);
+    let add =
+        |number: usize| sandbox.write(format!("web/{}", path_of(&format!("w{number}"))), skill(&"d".repeat(1_200)));
+    (1..=6).for_each(add);
+    assert_eq!(sandbox.findings(&[]), NONE);
+    add(7);
+    assert_eq!(sandbox.findings(&[]), ["warning dropped-description web/.claude/skills/w7/SKILL.md:2"]);
+    sandbox.write(".claude/settings.json", advised_settings(&sandbox));
+    assert_eq!(sandbox.findings(&[]), NONE);
+}

@@ -41,6 +41,12 @@ pub enum StrayKind {
 }
 
 impl ClaudeProject {
+    /// Those below the root, apart from the ones in templates and examples.
+    pub fn addons_of_subfolders(&self) -> impl Iterator<Item = &super::Addons> {
+        let below = self.addons.iter().filter(|addons| addons.path != self.root && addons.path.starts_with(&self.root));
+        below.filter(|addons| !is_among_payloads(&self.root, &addons.path.join(CLAUDE_FOLDER)))
+    }
+
     /// In words, why no session that was played has tried a file.
     pub fn why_passed_over(&self, id: FileId) -> String {
         let misplaced = self.strays.iter().find_map(|stray| match stray.kind {

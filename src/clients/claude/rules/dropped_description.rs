@@ -4,17 +4,19 @@
 //! them carry the project's figures and belong to one group, and so the reader sees one.
 
 use std::cmp::Reverse;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::ops::Range;
 
 use super::{Facts, wording};
+use crate::clients::claude::project::Addons;
 use crate::clients::claude::session::View;
 use crate::clients::claude::settings::{SHARED_FILE, Settings};
+use crate::clients::claude::skills::later::LaterSkills;
 use crate::clients::claude::skills::registry::{self, Skill};
 use crate::clients::claude::skills::{listing, skill_limits};
 use crate::clients::claude::{CLAUDE_FOLDER, ClaudeFile, ClaudeText};
 use crate::lint::Finding;
-use crate::model::{Described, LaunchFiles, ListedSkill, Profile, SkillListing, StartAt};
+use crate::model::{Described, FileId, ListedSkill, Profile, SkillListing, StartAt};
 use crate::rule::Rule;
 use crate::text::{Chars, counted, grouped, listed};
 
@@ -25,40 +27,58 @@ const CAP: &str = "cap";
 const FRACTION_STEPS: usize = 1000;
 
 pub fn check(facts: &Facts) -> Vec<Finding> {
-    let mut findings: Vec<Finding> = facts.survey.launches.iter().flat_map(|launch| at_launch(facts, launch)).collect();
+    let (project, mut findings) = (facts.project, Vec::new());
+    let trial_in = |folder| {
+        let start = StartAt::Folder(folder);
+        let view = View { project, start, settings: project.settings_at(start, false), with_personal: false };
+        Trial { profiles: &facts.profiles, view, skills: registry::at_launch(view, &mut Vec::new()), subfolder: None }
+    };
+    for launch in facts.survey.launches.iter().filter(|launch| has_losses(&launch.skills)) {
+        findings.extend(losses(facts, &trial_in(launch.start), &launch.skills));
+    }
+    let mut from_root = None;
+    for subfolder in project.addons_of_subfolders().filter(|addons| !addons.skills.is_empty()) {
+        let trial = from_root.get_or_insert_with(|| trial_in(&project.root));
+        trial.subfolder = Some(subfolder);
+        let listings = trial.listings(trial.view.settings);
+        if has_losses(&listings) {
+            findings.extend(losses(facts, trial, &listings));
+        }
+    }
     // Most start folders share the skills of the root, which comes first.
     let mut seen = HashSet::new();
     findings.retain(|finding| seen.insert((finding.path.clone(), finding.subject.clone())));
     findings
 }
 
-fn at_launch(facts: &Facts, launch: &LaunchFiles) -> Vec<Finding> {
-    let loses = |listing: &SkillListing| dropped(listing).next().is_some();
-    let is_cut = |listing: &SkillListing| listing.skills.iter().any(|skill| skill.status == Described::Prefix);
-    if !launch.skills.iter().any(|listing| loses(listing) || is_cut(listing)) {
-        return Vec::new();
-    }
-    let (project, start) = (facts.project, StartAt::Folder(launch.start));
-    let view = View { project, start, settings: project.settings_at(start, false), with_personal: false };
-    let trial = Trial { profiles: &facts.profiles, view, skills: registry::at_launch(view, &mut Vec::new()) };
+fn has_losses(listings: &[SkillListing]) -> bool {
+    let mut skills = listings.iter().flat_map(|listing| &listing.skills);
+    skills.any(|skill| matches!(skill.status, Described::Dropped | Described::Prefix))
+}
+
+fn losses(facts: &Facts, trial: &Trial, listings: &[SkillListing]) -> Vec<Finding> {
+    let (project, view) = (facts.project, trial.view);
     let cap = view.settings.addons.description_chars.unwrap_or(skill_limits().description_chars);
     let mut lengths = trial.whole_lengths();
-    lengths.sort_by_key(|&(_, length)| Reverse(length));
-    let too_long = &lengths[..lengths.partition_point(|&(_, length)| length > cap)];
-    let over: Vec<&SkillListing> = launch.skills.iter().filter(|listing| loses(listing)).collect();
+    lengths.sort_by_key(|length| Reverse(length.chars));
+    let too_long = &lengths[..lengths.partition_point(|length| length.chars > cap)];
+    let over: Vec<&SkillListing> = listings.iter().filter(|listing| dropped(listing).next().is_some()).collect();
 
     let mut figures: String = over.iter().map(|listing| format!("\n{}", shortfall(listing))).collect();
     if !too_long.is_empty() {
         figures += &format!("\ncut at {cap} characters: {}", named(too_long));
     }
-    let new_cap = too_long.first().map(|&(_, length)| length);
+    let new_cap = too_long.first().map(|length| length.chars);
     let help = format!(
         "shorten the descriptions, or give `disable-model-invocation: true` to the skills that only people invoke. \
          The longest: {}\n{}",
         named(&lengths[..lengths.len().min(3)]),
-        trial.advice(&launch.skills, new_cap)
+        trial.advice(listings, new_cap)
     );
-    let place = wording::when_started_in(facts, launch.start);
+    let place = match trial.subfolder {
+        Some(addons) => format!(" when a touch brings in the skills of {}", project.display(&addons.path)),
+        None => wording::when_started_in(facts, view.start.folder()),
+    };
     let finding = |file: &ClaudeFile, loss: &str, label: &str| {
         let finding = Finding::new(Rule::DroppedDescription, &file.path, format!("{loss}{place}{figures}"), &help);
         let finding = Finding { group: Some("the model also misses all or part of the description in"), ..finding };
@@ -74,9 +94,9 @@ fn at_launch(facts: &Facts, launch: &LaunchFiles) -> Vec<Finding> {
             finding(&project[skill.file], loss, "dropped").about(&listing.profile.name).on([listing.profile])
         })
     });
-    let cuts = too_long.iter().map(|(skill, length)| {
+    let cuts = too_long.iter().map(|length| {
         let loss = "this description is too long, so the model never sees its end";
-        finding(&project[skill.file], loss, "cut").about(CAP).sized(length.0)
+        finding(&project[length.file], loss, "cut").about(CAP).sized(length.chars.0)
     });
     drops.chain(cuts).collect()
 }
@@ -97,8 +117,8 @@ fn shortfall(listing: &SkillListing) -> String {
     )
 }
 
-fn named(lengths: &[(&Skill, Chars)]) -> String {
-    listed(lengths.iter().map(|(skill, length)| format!("{} ({length})", skill.name)), 3)
+fn named(lengths: &[Length]) -> String {
+    listed(lengths.iter().map(|length| format!("{} ({})", length.name, length.chars)), 3)
 }
 
 fn description_key(file: &ClaudeFile) -> Option<Range<usize>> {
@@ -106,30 +126,51 @@ fn description_key(file: &ClaudeFile) -> Option<Range<usize>> {
     wording::key_span(document.source.text(), document.frontmatter()?.yaml.clone(), "description")
 }
 
-/// Makes the listing of one launch again under other settings.
+/// Of one skill's description, before any cut.
+struct Length {
+    name: String,
+    file: FileId,
+    chars: Chars,
+}
+
+/// Makes one listing again under other settings.
 struct Trial<'a> {
     profiles: &'a [&'a Profile],
     view: View<'a>,
+    /// Those of the launch.
     skills: Vec<Skill<'a>>,
+    /// If set, the listing is the one that a touch in this folder brings, which has a budget of its own.
+    subfolder: Option<&'a Addons>,
 }
 
 impl<'a> Trial<'a> {
+    fn listings<'s>(&'s self, settings: &'s Settings) -> Vec<SkillListing<'s>> {
+        let view = View { settings, ..self.view };
+        match self.subfolder {
+            Some(addons) => {
+                LaterSkills::default().touch(view, &self.skills, &addons.path.join(CLAUDE_FOLDER), self.profiles)
+            }
+            None => listing::listings(view, &self.skills, self.profiles),
+        }
+    }
+
     fn ask<T>(&self, cap: Option<Chars>, fraction: Option<f64>, question: impl FnOnce(&[SkillListing]) -> T) -> T {
         let mut settings = Settings::default();
         settings.variables = self.view.settings.variables.clone();
         settings.addons = self.view.settings.addons.clone();
         settings.addons.description_chars = cap.or(settings.addons.description_chars);
         settings.addons.budget_fraction = fraction.or(settings.addons.budget_fraction);
-        question(&listing::listings(View { settings: &settings, ..self.view }, &self.skills, self.profiles))
+        question(&self.listings(&settings))
     }
 
-    /// Each skill whose description is offered, with the length of that before any cut.
-    fn whole_lengths(&self) -> Vec<(&Skill<'a>, Chars)> {
-        let lengths: HashMap<_, _> = self.ask(Some(Chars(usize::MAX)), None, |listings| {
+    /// Of each description that is meant to be listed.
+    fn whole_lengths(&self) -> Vec<Length> {
+        self.ask(Some(Chars(usize::MAX)), None, |listings| {
             let offered = listings[0].skills.iter().filter(|skill| skill.status.is_offered());
-            offered.map(|skill| (skill.file, Chars::of(&skill.description))).collect()
-        });
-        self.skills.iter().filter_map(|skill| Some((skill, *lengths.get(&skill.file)?))).collect()
+            offered
+                .map(|it| Length { name: it.name.into(), file: it.file, chars: Chars::of(&it.description) })
+                .collect()
+        })
     }
 
     /// The settings under which every description arrives whole, and what they cost beside the listings of `today`.

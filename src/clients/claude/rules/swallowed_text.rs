@@ -1,9 +1,8 @@
 use std::collections::HashSet;
-use std::path::Path;
 
 use super::{Facts, swallowed_keys};
-use crate::clients::claude::{CLAUDE_FOLDER, ClaudeFile, ClaudeText};
-use crate::lint::{Finding, as_with_lf, is_among_payloads};
+use crate::clients::claude::{ClaudeFile, ClaudeText};
+use crate::lint::{Finding, as_with_lf};
 use crate::model::{FileId, Origin, Reason};
 use crate::paths;
 use crate::rule::Rule;
@@ -27,9 +26,7 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
 
 /// A touch brings these into any session, but no start folder need have them.
 fn skills_of_subfolders(facts: &Facts) -> HashSet<FileId> {
-    let project = facts.project;
-    let is_own_work = |folder: &Path| !is_among_payloads(&project.root, &folder.join(CLAUDE_FOLDER));
-    let folders = project.addons.iter().filter(|addons| addons.path != project.root && is_own_work(&addons.path));
+    let folders = facts.project.addons_of_subfolders();
     folders.flat_map(|addons| &addons.skills).filter_map(|skill| skill.entry.file()).collect()
 }
 
