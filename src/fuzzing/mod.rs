@@ -88,8 +88,14 @@ pub fn check(input: &[u8]) {
             let fate = delivery.fate(&project.profiles[0]);
             assert!(fate.loaded <= Chars(CAP) && fate.cut.is_some() == (fate.whole > Chars(CAP)));
         }
-        Show::new(&survey, id, &project.profiles, &Here::new(&survey, &project.root, site.missed_on_linux(&survey)))
-            .human(terminal);
+        Show::new(
+            &survey,
+            id,
+            &project.profiles,
+            &Here::new(&survey, &project.root, site.missed_on_linux(&survey)),
+            true,
+        )
+        .human(terminal);
     }
     let standing = Standing { findings: site.findings(&survey, &[]), files: 1, baselined: 0 };
     let check = Check::new(&project, &standing);

@@ -49,6 +49,7 @@ mod tests {
             also: &[],
             added_folders: &[],
             is_for_any_disk: false,
+            with_addons: false,
         };
         let mut reader = Reader::new(&tree, &documents, &request, [&CLIENT].into_iter());
         let mut files = SettingsReader { managed: paths(&root), ..SettingsReader::new(None) };
