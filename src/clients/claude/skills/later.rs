@@ -71,6 +71,7 @@ impl<'p> LaterSkills<'p> {
         let (waiting, mut callable): (Vec<_>, Vec<_>) = at_launch.iter().cloned().partition(Skill::waits_for_touch);
         let mut names: HashSet<&str> = callable.iter().map(|skill| skill.name).collect();
         let matched = waiting.into_iter().filter(|skill| self.matched.contains(&skill.file));
+        let matched = matched.filter(|skill| !skill_limits().is_built_in(view, skill.name));
         let mut found: Vec<Skill> =
             matched.filter(|skill| names.insert(skill.name)).map(|it| Skill { is_waiting: false, ..it }).collect();
 
@@ -96,14 +97,23 @@ impl<'p> LaterSkills<'p> {
     }
 }
 
-/// The skills of a subfolder. Their own `paths` count for nothing.
+/// The skills of a subfolder. Their own `paths` count for nothing, and one with `:` in its name is passed over.
 fn skills_in<'p>(view: View<'p>, folder: &'p Addons) -> impl Iterator<Item = (Skill<'p>, &'p Addon)> {
     let counted = folder.skills.iter().filter(move |addon| view.with_personal || !addon.entry.is_personal);
-    counted.filter_map(move |addon| {
+    counted.filter(|addon| !addon.name.contains(':')).filter_map(move |addon| {
         let (file, document) = readable(view.project, &addon.entry, Origin::Skill).ok()?;
         let route = Route::to(&addon.entry, Origin::Skill, &folder.path);
         Some((
-            Skill { name: &addon.name, file, document, route, nesting: None, plugin: None, is_waiting: false },
+            Skill {
+                name: &addon.name,
+                file,
+                document,
+                route,
+                nesting: None,
+                is_second_name_taken: false,
+                plugin: None,
+                is_waiting: false,
+            },
             addon,
         ))
     })

@@ -73,7 +73,9 @@ fn entries<'p>(view: View<'p>, skills: &[Skill<'p>]) -> Vec<ListedSkill<'p>> {
             Visibility::Listed => Described::Whole,
         };
         let label = match second_name(view, skill) {
-            Some(second) if taken.insert(second.clone()) => format!("{} ({second})", skill.name).into(),
+            Some(second) if !skill.is_second_name_taken && taken.insert(second.clone()) => {
+                format!("{} ({second})", skill.name).into()
+            }
             _ => skill.name.into(),
         };
         let description = shortened.map_or(whole, Cow::from);

@@ -20,6 +20,8 @@ pub struct Skill<'p> {
     pub(super) nesting: Option<Nesting<'p>>,
     /// The name of the plugin that brings it.
     pub(super) plugin: Option<&'p str>,
+    /// Whether the `name` in its frontmatter went to an earlier skill, which is itself hidden by a namesake.
+    pub(super) is_second_name_taken: bool,
     pub(super) is_waiting: bool,
 }
 
@@ -74,7 +76,7 @@ pub fn at_launch<'p>(view: View<'p>, omissions: &mut Vec<Omission<'p>>) -> Vec<S
         .chain(of_plugins(Origin::Skill, |plugin| &plugin.skills));
 
     let (mut names, mut files): (HashMap<(&str, bool), &Reference>, _) = (HashMap::new(), HashSet::new());
-    let mut registered = Vec::new();
+    let (mut registered, mut hidden_second_names) = (Vec::new(), HashSet::<&str>::new());
     for (origin, (folder, Addon { name, entry, .. })) in candidates {
         if entry.is_personal && !view.with_personal {
             continue;
@@ -89,9 +91,16 @@ pub fn at_launch<'p>(view: View<'p>, omissions: &mut Vec<Omission<'p>>) -> Vec<S
             (Err(reason), _) => reason,
             // One real file is listed once, under its first name.
             (Ok((file, _)), _) if !files.insert(file) => continue,
-            (Ok(_), Some(winner)) => Reason::Namesake(winner),
+            (Ok((_, document)), Some(winner)) => {
+                if origin == Origin::Skill && !is_waiting {
+                    hidden_second_names.extend(document.value("name"));
+                }
+                Reason::Namesake(winner)
+            }
             (Ok((file, document)), None) => {
-                let skill = Skill { name, file, document, route, nesting: None, plugin, is_waiting };
+                let is_second_name_taken = document.value("name").is_some_and(|it| hidden_second_names.contains(it));
+                let skill =
+                    Skill { name, file, document, route, nesting: None, is_second_name_taken, plugin, is_waiting };
                 // One that the model may not invoke leaves its name free in the listing.
                 if !skill.is_for_user_only() {
                     names.insert((name, is_waiting), entry);
