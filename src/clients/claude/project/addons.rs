@@ -39,7 +39,8 @@ impl<'a> Discovery<'_, 'a> {
     pub fn project_addons(&mut self, folder: &Path) -> Option<Addons> {
         let place = self.folder_in(&self.place(folder.to_owned())?, CLAUDE_FOLDER)?;
         let addons = self.addons(&place, folder)?;
-        Some(Addons { is_ignored: self.reader.is_personal(folder), ..addons })
+        // Asking about a file in it makes a pattern such as `build/`, which names only folders, count too.
+        Some(Addons { is_ignored: self.reader.finder.tree.is_personal(&folder.join("any")), ..addons })
     }
 
     pub fn user_addons(&mut self, config_folder: &Path) -> Option<Addons> {
