@@ -73,7 +73,9 @@ fn entries<'p>(view: View<'p>, skills: &[Skill<'p>]) -> Vec<ListedSkill<'p>> {
             Visibility::Listed => Described::Whole,
         };
         let label = match second_name(view, skill) {
-            Some(second) if !skill.is_second_name_taken && taken.insert(second.clone()) => {
+            Some(second)
+                if !skill.is_second_name_taken && taken.insert(second.clone()) && status != Described::NameOnly =>
+            {
                 format!("{} ({second})", skill.name).into()
             }
             _ => skill.name.into(),
@@ -100,7 +102,8 @@ fn second_name<'p>(view: View, skill: &Skill<'p>) -> Option<Cow<'p, str>> {
         return None;
     }
     let name = as_text(skill.document, "name")?;
-    let is_plain = name.chars().all(|c| c.is_alphanumeric() || "-_.:".contains(c));
+    let marks = if skill.nesting.is_some() { "-_." } else { "-_.:" };
+    let is_plain = name.chars().all(|c| c.is_alphanumeric() || marks.contains(c));
     let name = skill.plugin.map_or(name.clone(), |plugin| format!("{plugin}:{name}").into());
     (is_plain && name != "anthropic-skills" && !skill_limits().is_built_in(view, &name)).then_some(name)
 }
