@@ -88,7 +88,7 @@ pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
     let here = Here::new(&survey, working_folder.unwrap_or(&project.root), site.missed_on_linux(&survey));
     let is_guarded = (survey.is_instruction_file(id) && !survey.is_only_addon(id))
         || [&named, &project[id].path].iter().any(|path| is_protected_by_name(&project.root, path, &workspace.config));
-    let show = Show::new(&survey, id, &project.profiles, &here, is_guarded);
+    let show = Show::new(&survey, site.tree, id, &project.profiles, &here, is_guarded);
     match args.format {
         Format::Human => environment.print(&show.human(environment.terminal)),
         Format::Json => environment.print_exactly(&render::json(&show)),

@@ -18,6 +18,7 @@ pub mod report_table;
 pub mod sarif;
 pub mod show;
 mod show_listing;
+mod show_parts;
 pub mod split;
 pub mod terminal;
 

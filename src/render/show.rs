@@ -8,11 +8,13 @@ use super::here::Here;
 use super::report::{ByProfile, Cell, ReadClass, text_chars};
 use super::report_table::{loss, status};
 use super::show_listing;
+use super::show_parts::{self, AppliesTo, Section};
 use super::terminal::{BOLD, GREEN, RED, Terminal, bar, inert, padding, width};
 use crate::clients::claude::read::{self, Page, TokenRange};
-use crate::clients::claude::{self, Behaviour, limits};
+use crate::clients::claude::{self, Behaviour, ScopeMatches, limits};
 use crate::model::{Fate, File, FileId, Origin, Profile, Status, Survey, When};
 use crate::text::{Bytes, Chars, clipped, counted, grouped, listed};
+use crate::tree::Tree;
 use crate::version::Version;
 
 #[derive(Serialize)]
@@ -25,6 +27,9 @@ pub struct Show<'a> {
     text_chars: Option<Chars>,
     /// Why it loads, or why it does not.
     reasons: Vec<String>,
+    #[serde(flatten)]
+    applies_to: AppliesTo,
+    sections: Vec<Section>,
     profiles: ByProfile<'a, Loss>,
     /// For a skill, a command or a subagent.
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -71,7 +76,14 @@ struct WriteRisk {
 }
 
 impl<'a> Show<'a> {
-    pub fn new(survey: &Survey, id: FileId, profiles: &'a [Profile], here: &Here, is_guarded: bool) -> Self {
+    pub fn new(
+        survey: &Survey,
+        tree: &dyn Tree,
+        id: FileId,
+        profiles: &'a [Profile],
+        here: &Here,
+        is_guarded: bool,
+    ) -> Self {
         let not_launched_here = here.not_launched(id, profiles);
         let (project, file) = (survey.project, &survey.project[id]);
         let source = file.document().map(|document| &document.source);
@@ -87,7 +99,11 @@ impl<'a> Show<'a> {
             .into_iter()
             .find(|status| *status != Status::Whole)
             .map(|status| write_risk(project.version, status, is_memory, is_guarded));
+        let scopes = ScopeMatches::new(claude::project(project), tree);
+        let prose = if file.is_prose() { file.document() } else { None };
         Self {
+            applies_to: scopes.map(|scopes| AppliesTo::new(project, &scopes, id)).unwrap_or_default(),
+            sections: prose.map(show_parts::sections).unwrap_or_default(),
             path: project.name(id),
             chars: source.map(|source| Chars::of(source.text())),
             bytes: file.size(),
@@ -115,6 +131,9 @@ impl<'a> Show<'a> {
         let mut text =
             format!("{}\n{}", terminal.paint(BOLD, &inert(&self.path)), terminal.paragraph(&self.sizes(), 2));
         text += &section("Loading", self.reasons.iter().map(|reason| terminal.paragraph(reason, 2)).collect());
+        if let Some((title, body)) = self.applies_to.human(terminal) {
+            text += &section(&title, body);
+        }
 
         if !self.listing.is_empty() {
             text += &section("In the listing", show_listing::human(terminal, &self.listing));
@@ -135,6 +154,10 @@ impl<'a> Show<'a> {
         for same in losing.chunk_by(|a, b| a.1.cell.fate.cut == b.1.cell.fate.cut) {
             let names = listed(same.iter().map(|(profile, _)| &profile.name), usize::MAX);
             text += &section(&format!("Lost on {names}"), same[0].1.human(terminal));
+        }
+        if self.sections.len() > 1 {
+            let rows = show_parts::human_sections(&self.sections, self.chars.unwrap_or_default());
+            text += &section("Largest sections, in characters", rows);
         }
         text += &section("Reading it again", self.rereading().iter().map(|line| terminal.paragraph(line, 2)).collect());
         if self.reads.len() > 1 && losing.is_empty() {

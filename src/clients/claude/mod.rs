@@ -28,9 +28,9 @@ pub use self::limits::{
 pub use self::markdown::{CLOSING_PUNCTUATION, ClaudeText, Mention, import_token};
 pub use self::project::{ClaudeFile, ClaudeProject, Folder, Import, MEMORY_MD, Obstacle, config_folder};
 pub use self::rules::leaks;
-pub use self::scope::Scope;
 #[cfg(any(test, fuzzing))]
 pub use self::scope::fold_case;
+pub use self::scope::{Scope, ScopeMatches};
 pub use self::session::fate_under_cap;
 pub use self::skills::skill_limits;
 pub use self::subagents::start::subagent_model;

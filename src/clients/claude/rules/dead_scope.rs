@@ -1,14 +1,13 @@
-use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::Path;
 
 use super::Facts;
 use super::scope_ignored::unquoted_items;
 use super::wording::key_span;
-use crate::clients::claude::scope::{Entry, Pattern, Search, split_list};
+use crate::clients::claude::scope::{Entry, Pattern, Search, bases_of_rules, split_list};
 use crate::clients::claude::{ClaudeFile, ClaudeText, Scope};
 use crate::lint::Finding;
-use crate::model::{FileId, Reason};
+use crate::model::Reason;
 use crate::paths;
 use crate::rule::Rule;
 use crate::text::clipped;
@@ -16,14 +15,7 @@ use crate::text::clipped;
 pub fn check(facts: &Facts) -> Vec<Finding> {
     let project = facts.project;
     // A rule that links bring into several folders is alive if it matches in any.
-    let mut bases: BTreeMap<FileId, Vec<&Path>> = BTreeMap::new();
-    for folder in &project.folders {
-        let rules = folder.rules.iter().filter_map(|entry| entry.file());
-        let imported = rules.clone().flat_map(|id| project[id].imported_files());
-        for id in rules.chain(imported).filter(|&id| project[id].scope().is_some()) {
-            bases.entry(id).or_default().push(&folder.path);
-        }
-    }
+    let mut bases = bases_of_rules(project);
     bases.retain(|&id, _| {
         facts.survey.reaches(id) || facts.survey.absence(id).is_none_or(|it| matches!(it.reason, Reason::Unmatchable))
     });

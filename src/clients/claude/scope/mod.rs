@@ -2,10 +2,12 @@
 
 mod braces;
 mod expression;
+mod matches;
 mod pattern;
 mod search;
 
 pub use braces::split_list;
+pub use matches::{ScopeMatches, bases_of_rules};
 pub use pattern::{Pattern, fold_case};
 pub use search::Search;
 

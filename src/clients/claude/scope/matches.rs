@@ -1,0 +1,110 @@
+//! What each rule applies to: the files of the project that its `paths` take in, in all and pattern by pattern.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use super::{Pattern, Scope, Search};
+use crate::clients::claude::{ClaudeProject, owner_of_addon};
+use crate::model::FileId;
+use crate::tree::Tree;
+
+/// Answers for every scoped rule of one project. Making it costs one pass over the project's names.
+pub struct ScopeMatches<'a> {
+    project: &'a ClaudeProject,
+    search: Search<'a>,
+    bases: BTreeMap<FileId, Vec<&'a Path>>,
+}
+
+/// One pattern as its author wrote it.
+pub struct PatternMatches<'a> {
+    pub written: &'a str,
+    /// The files that it brings the rule in for. For a pattern that starts with `!`, those that it takes out.
+    pub files: Vec<PathBuf>,
+}
+
+impl<'a> ScopeMatches<'a> {
+    /// `None` for a tree that was made without a walk.
+    pub fn new(project: &'a ClaudeProject, tree: &'a dyn Tree) -> Option<Self> {
+        let scopes = project.files().filter_map(|(_, file)| file.scope());
+        let search = Search::new(&project.root, tree.listing()?, scopes);
+        let mut bases = bases_of_rules(project);
+        let outer_rules = project.user.iter().chain(&project.managed).flat_map(|folder| &folder.rules);
+        for id in outer_rules.filter_map(|entry| entry.file()) {
+            bases.entry(id).or_default().push(&project.root);
+        }
+        for (id, file) in project.files().filter(|(_, file)| file.path.ends_with("SKILL.md")) {
+            if let Some(owner) = owner_of_addon(&file.path) {
+                bases.entry(id).or_insert_with(|| vec![owner]);
+            }
+        }
+        Some(Self { project, search, bases })
+    }
+
+    /// The files that a rule applies to, in the order of the tree. `None` unless it is a rule or skill with `paths`.
+    pub fn files(&self, rule: FileId) -> Option<Vec<PathBuf>> {
+        let (scope, bases) = (self.project[rule].scope()?, self.bases.get(&rule)?);
+        Some(self.paths(bases.iter().flat_map(|base| self.search.files_in_scope(base, scope)).collect()))
+    }
+
+    /// The same for each pattern, in the order written. One file may count for several.
+    pub fn patterns(&self, rule: FileId) -> Vec<PatternMatches<'a>> {
+        let Some((scope, bases)) = self.project[rule].scope().zip(self.bases.get(&rule)) else { return Vec::new() };
+        let mut by_entry = vec![Vec::new(); scope.entries.len()];
+        for base in bases {
+            let taken = self.search.files_in_scope(base, scope);
+            let named = self.search.files_named(base, scope.positive_patterns());
+            for (entry, files) in by_entry.iter_mut().enumerate() {
+                for pattern in scope.patterns_of(entry) {
+                    let has_effect = |file: &usize| match taken.binary_search(file) {
+                        Ok(_) => !pattern.is_negated(),
+                        Err(_) => pattern.is_negated() && named.binary_search(file).is_ok(),
+                    };
+                    files.extend(self.search.hits(base, base, pattern).map(|hit| hit.file).filter(has_effect));
+                }
+            }
+        }
+        let entries = scope.entries.iter().zip(by_entry);
+        entries.map(|(entry, files)| PatternMatches { written: &entry.written, files: self.paths(files) }).collect()
+    }
+
+    fn paths(&self, files: Vec<usize>) -> Vec<PathBuf> {
+        in_order(files).into_iter().map(|file| self.search.path(file)).collect()
+    }
+}
+
+impl Search<'_> {
+    /// The files that `scope` takes in, counting from `base`, as sorted indices.
+    pub fn files_in_scope(&self, base: &Path, scope: &Scope) -> Vec<usize> {
+        // Only a file that a negation names needs the slow, exact answer.
+        let negations = scope.patterns().iter().filter(|pattern| pattern.is_negated());
+        let negated = negations.flat_map(|pattern| self.hits(base, base, pattern));
+        let left_out = negated.filter(|hit| scope.matching(&self.relative_path(hit)).is_none());
+        let left_out = in_order(left_out.map(|hit| hit.file).collect());
+        let mut files = self.files_named(base, scope.positive_patterns());
+        files.retain(|file| left_out.binary_search(file).is_err());
+        files
+    }
+
+    fn files_named<'p>(&self, base: &Path, patterns: impl Iterator<Item = &'p Pattern>) -> Vec<usize> {
+        in_order(patterns.flat_map(|pattern| self.hits(base, base, pattern)).map(|hit| hit.file).collect())
+    }
+}
+
+fn in_order(mut files: Vec<usize>) -> Vec<usize> {
+    files.sort();
+    files.dedup();
+    files
+}
+
+/// The folders from which each scoped rule's patterns count. Links can bring one rule into several.
+pub fn bases_of_rules(project: &ClaudeProject) -> BTreeMap<FileId, Vec<&Path>> {
+    let mut bases: BTreeMap<FileId, Vec<&Path>> = BTreeMap::new();
+    for folder in &project.folders {
+        let rules = folder.rules.iter().filter_map(|entry| entry.file());
+        let imported = rules.clone().flat_map(|id| project[id].imported_files());
+        for id in rules.chain(imported).filter(|&id| project[id].scope().is_some()) {
+            bases.entry(id).or_default().push(&folder.path);
+        }
+    }
+    bases
+}
