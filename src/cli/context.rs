@@ -92,7 +92,11 @@ pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
         moments,
         is_each_alone: false,
     };
-    let context = Context::play(&project, &scenario, &profile)?;
+    let mut context = Context::play(&project, &scenario, &profile)?;
+    context.list_attachments(|path| match path.strip_prefix("~") {
+        Ok(rest) => machine.as_ref().is_some_and(|machine| machine.home.join(rest).is_file()),
+        Err(_) => path.is_file(),
+    });
     match args.format {
         Format::Json => environment.print_exactly(&render::json(&context)),
         Format::Human if args.text => environment.print_exactly(&context.text(environment.is_terminal())),

@@ -1,7 +1,7 @@
 //! What one moment of a session comes to: the files that reach the model, and the paths that give nothing.
 
 use std::ops::Range;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::{Fate, FileId, ListedAgent, Profile, Reference, Return, SkillListing, When};
 use crate::text::Bytes;
@@ -13,6 +13,8 @@ pub struct Outcome<'p> {
     /// A listing for each profile, if this moment brings one.
     pub skills: Vec<SkillListing<'p>>,
     pub agents: Vec<ListedAgent<'p>>,
+    /// The paths that an invoked skill attaches, if a file is there. `~` stands for the home folder.
+    pub attached: Vec<PathBuf>,
     /// The files that a compaction takes away.
     pub compacted: Vec<(FileId, Return)>,
     /// Why this moment cannot bring anything in, in words.

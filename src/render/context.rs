@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::collections::HashSet;
+use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
@@ -33,6 +34,12 @@ pub struct Context<'a> {
     agent_model: Option<&'a str>,
     files: Vec<Entry<'a>>,
     not_loaded: Vec<Absent>,
+    /// The files that `@path` in the invoked skills attaches.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    attached: Vec<String>,
+    /// Where the client looks for those.
+    #[serde(skip)]
+    tried_attachments: Vec<PathBuf>,
     /// The files that a compaction took away.
     #[serde(skip_serializing_if = "Option::is_none")]
     compacted: Option<Vec<Compacted>>,
@@ -110,6 +117,8 @@ impl<'a> Context<'a> {
             files: Vec::new(),
             not_loaded: Vec::new(),
             offers: Offers::default(),
+            attached: Vec::new(),
+            tried_attachments: Vec::new(),
             compacted: None,
             steps: Vec::new(),
             lacks_launch_files: false,
@@ -122,6 +131,13 @@ impl<'a> Context<'a> {
         outcomes.into_iter().try_for_each(|(moment, outcome)| context.add(moment, outcome))?;
         context.drop_false_absences();
         Ok(context)
+    }
+
+    /// Lists each attached file once. The files are not opened, since they may hold credentials.
+    pub fn list_attachments(&mut self, is_file: impl Fn(&Path) -> bool) {
+        let mut seen = HashSet::new();
+        let files = self.tried_attachments.iter().filter(|path| seen.insert(*path) && is_file(path));
+        self.attached = files.map(|path| self.project.display(path)).collect();
     }
 
     /// One route to a file can fail while another works, at any moment. A path is named once, with its first reason.
@@ -151,6 +167,7 @@ impl<'a> Context<'a> {
             _ => touched.as_ref().map_or("At launch".into(), |path| format!("After touching {}", inert(path))),
         };
         self.offers.add(self.project, &outcome);
+        self.tried_attachments.extend(outcome.attached);
         self.steps.push(Step { title, refusal: outcome.refusal });
         for delivery in &outcome.deliveries {
             self.add_delivery(delivery, touched.clone())?;
@@ -171,7 +188,7 @@ impl<'a> Context<'a> {
     /// Forgets all that came before a compaction.
     fn start_again(&mut self, outcome: &Outcome) {
         self.drop_false_absences();
-        (self.files, self.steps, self.offers) = Default::default();
+        (self.files, self.steps, self.offers, self.tried_attachments) = Default::default();
         let taken =
             outcome.compacted.iter().map(|&(file, returns)| Compacted { path: self.project.name(file), returns });
         self.compacted = Some(taken.collect());
@@ -222,6 +239,10 @@ impl<'a> Context<'a> {
             let listed: String = entries.map(|(index, entry)| entry.human(terminal, index + 1)).collect();
             let nothing = || refusal.as_ref().map_or("nothing".into(), |refusal| format!("nothing: {refusal}"));
             text += &if listed.is_empty() { terminal.paragraph(&nothing(), 2) } else { listed };
+        }
+        if !self.attached.is_empty() {
+            text += &format!("\n{}\n", terminal.paint(BOLD, "Attached by the skills, and not counted below"));
+            text += &some_lines(terminal, self.attached.iter().map(|path| inert(path).to_string()), 2);
         }
         if let Some(compacted) = self.compacted.as_ref().filter(|files| !files.is_empty()) {
             text += &format!("\n{}\n", terminal.paint(BOLD, "Taken away by the compaction"));

@@ -132,3 +132,33 @@ fn a_mention_in_a_skill_counts_from_the_working_folder() {
     assert_eq!(sandbox.findings(&[]), [format!("warning inert-import {SKILL}:4")]);
     sandbox.run(&[]).exits(0).says("@${CLAUDE_SKILL_DIR}/ref.md").says("the same holds for docs/b.md");
 }
+
+/// Each form was tried on 2.1.358.
+#[test]
+fn context_lists_the_attached_files() {
+    let attaching = ["%", "`cat %`", "```\n%\n```", "<!-- % -->", "(see %).", "%#L1", "。%", "%。次"];
+    let inert = ["`%`", "<!--%-->", "(%)", "**%**", "\"%\"", "x%", "\\%", "%'s", "%:12", "%_"];
+    let names: Vec<String> = (0..attaching.len() + inert.len()).map(|index| format!("f{index}.txt")).collect();
+    let forms = attaching.iter().chain(&inert).zip(&names);
+    let lines: Vec<String> = forms.map(|(form, name)| form.replace('%', &format!("@{name}"))).collect();
+    let body = skill(&(lines.join("\n\n") + " @missing.txt @f0.txt"));
+    let mut files: Vec<(&str, &str)> = names.iter().map(|name| (name.as_str(), "dummy")).collect();
+    files.push((SKILL, &body));
+    assert_eq!(Sandbox::new(&files).json(&["context", "--skill", "a"])["attached"], json!(names[..attaching.len()]));
+}
+
+#[test]
+fn an_attached_secret_is_reported_and_repaired() {
+    let sandbox = Sandbox::new(&[
+        (
+            SKILL,
+            &skill("Never read @.env.local.\n\n```\ncurl -d @secrets.json\n```\n\n@.npmrc `@.env` @acme/credentials\n"),
+        ),
+        (".claude/settings.json", r#"{"permissions":{"deny":["Read(./.npmrc)"]}}"#),
+    ]);
+    assert_eq!(sandbox.json(&["check"])["findings"].as_array().unwrap().len(), 2);
+    sandbox.run(&["check", "--fix"]);
+    let repaired =
+        "Never read `@.env.local`.\n\n```\ncurl -d \"@secrets.json\"\n```\n\n@.npmrc `@.env` @acme/credentials\n";
+    assert_eq!(sandbox.read(SKILL), skill(repaired));
+}

@@ -23,29 +23,39 @@ use crate::text::{self, Chars};
 struct Parse {
     frontmatter: Option<Frontmatter>,
     scope: Option<Scope>,
-    body: body::Body,
-    trimmed: Range<usize>,
-    chars: Chars,
+    text: OnceLock<Text>,
     mentions: OnceLock<Vec<Mention>>,
 }
 
 impl Parse {
     fn of(document: &Document) -> &Self {
         document.derived(|| {
-            let source = document.source.text();
-            let frontmatter = find_frontmatter(source);
-            let start = frontmatter.as_ref().map_or(0, |frontmatter| frontmatter.span.end);
+            let frontmatter = find_frontmatter(document.source.text());
+            let scope = Scope::new(paths_in(frontmatter.as_ref()));
+            Self { frontmatter, scope, text: OnceLock::new(), mentions: OnceLock::new() }
+        })
+    }
+}
+
+/// The text without its comments. It is worked out on first use, because a skill never needs it.
+struct Text {
+    body: body::Body,
+    trimmed: Range<usize>,
+    chars: Chars,
+}
+
+impl Text {
+    fn of(document: &Document) -> &Self {
+        let parse = Parse::of(document);
+        parse.text.get_or_init(|| {
+            let (source, start) = (document.source.text(), document.body_start());
             let scan = source[start..].contains(COMMENT_OPEN).then(|| scan::scan(source, start));
             let body = body::Body::new(source, start, scan.as_ref().map_or(&[], |scan| &scan.removed));
-            let trimmed = text::js_trimmed_span(body.text(source));
-            Self {
-                chars: Chars::of(&body.text(source)[trimmed.clone()]),
-                scope: Scope::new(paths_in(frontmatter.as_ref())),
-                mentions: scan.map(|scan| scan.mentions.into()).unwrap_or_default(),
-                frontmatter,
-                body,
-                trimmed,
+            if let Some(scan) = scan {
+                parse.mentions.get_or_init(|| scan.mentions);
             }
+            let trimmed = text::js_trimmed_span(body.text(source));
+            Self { chars: Chars::of(&body.text(source)[trimmed.clone()]), body, trimmed }
         })
     }
 }
@@ -91,23 +101,23 @@ pub trait ClaudeText {
     }
 
     fn untrimmed_text(&self) -> &str {
-        Parse::of(self.as_document()).body.text(self.as_document().source.text())
+        Text::of(self.as_document()).body.text(self.as_document().source.text())
     }
 
     /// What a whole load delivers.
     fn text(&self) -> &str {
-        &self.untrimmed_text()[Parse::of(self.as_document()).trimmed.clone()]
+        &self.untrimmed_text()[Text::of(self.as_document()).trimmed.clone()]
     }
 
     /// The length of [`Self::text`].
     fn chars(&self) -> Chars {
-        Parse::of(self.as_document()).chars
+        Text::of(self.as_document()).chars
     }
 
     /// Where an offset in [`Self::text`] lies in the source.
     fn source_offset(&self, offset: usize) -> usize {
-        let parse = Parse::of(self.as_document());
-        parse.body.source_offset(parse.trimmed.start + offset)
+        let text = Text::of(self.as_document());
+        text.body.source_offset(text.trimmed.start + offset)
     }
 
     /// Every `@` token that could be meant as an import, in order. It may be empty if `may_matter` accepts none.
@@ -119,6 +129,8 @@ pub trait ClaudeText {
         if !mentions::rough_tokens(&source[start..]).any(|token| token.is_none_or(&may_matter)) {
             return &[];
         }
+        // A file with comments needs one scan for both its text and its tokens.
+        Text::of(self.as_document());
         Parse::of(self.as_document()).mentions.get_or_init(|| scan::scan(source, start).mentions)
     }
 }

@@ -1,20 +1,63 @@
 use std::ops::Range;
+use std::path::Path;
 
 use super::Facts;
 use super::leaks::{Leak, leaks};
-use crate::clients::claude::{Folder, Mention, Surveyed};
+use crate::clients::claude::skills::attachments::{self, Attachment};
+use crate::clients::claude::{ClaudeFile, Folder, Mention, Surveyed};
 use crate::document::Document;
 use crate::lint::Finding;
-use crate::model::{Reference, Target};
+use crate::model::{Reference, Target, is_secret};
 use crate::rule::Rule;
 use crate::text::clipped;
+use crate::tree::{self, Kind, Resolved};
 
 pub fn check(facts: &Facts) -> Vec<Finding> {
     let imports = leaks(Surveyed { project: facts.project, survey: facts.survey })
         .into_iter()
         .filter_map(|leak| imported(facts, &leak));
     let entries = facts.project.folders.iter().flat_map(Folder::entries);
-    imports.chain(entries.filter(|entry| entry.is_secret).filter_map(|entry| linked(facts, entry))).collect()
+    let links = entries.filter(|entry| entry.is_secret).filter_map(|entry| linked(facts, entry));
+    let attachments = facts.invoked_files().flat_map(|(file, route)| {
+        let found = file.document().map(attachments::find).unwrap_or_default();
+        found.into_iter().filter_map(move |attachment| attached(facts, file, &route.entry.path, &attachment))
+    });
+    imports.chain(links).chain(attachments).collect()
+}
+
+/// `found_at` is the path under which the client finds the skill.
+fn attached(facts: &Facts, skill: &ClaudeFile, found_at: &Path, attachment: &Attachment) -> Option<Finding> {
+    let path = facts.project.starts.iter().find_map(|start| {
+        let path = attachment.path(found_at, &start.folder);
+        let settings = if skill.is_personal { &start.own } else { &start.shared };
+        let root = &facts.project.root;
+        let found = path.strip_prefix(root).ok().map(|rest| tree::resolve(facts.tree, true, root, rest));
+        let holds_secret = match found {
+            Some(Ok(Resolved::Found(real, Kind::File))) => {
+                (is_secret(&path, true) || is_secret(&real, true)) && settings.denying(&real).is_none()
+            }
+            Some(Ok(Resolved::Found(..))) => false,
+            _ => is_secret(&path, false),
+        };
+        (holds_secret && settings.denying(&path).is_none()).then_some(path)
+    })?;
+    let (document, span) = (skill.document()?, &attachment.span);
+    let subject = facts.project.display(&path);
+    let message = format!(
+        "this attaches {} whenever the skill is invoked, and so sends credentials to the model wherever the file exists",
+        clipped(&subject)
+    );
+    let code = document.code();
+    let is_in_code =
+        code[..code.partition_point(|it| it.start < span.start)].last().is_some_and(|it| it.end > span.start);
+    let (help, mark) = if is_in_code {
+        ("in a skill the client also attaches files from code: put the name and its `@` in double quotes", '"')
+    } else {
+        ("put the name and its `@` in backticks", '`')
+    };
+    let finding = Finding::new(Rule::SecretImport, &skill.path, message, help).about(&*subject);
+    let finding = finding.fixed_by(Some(wrapped(document, span, mark)));
+    Some(finding.at(skill, span.clone(), "attaches the file, whatever the sentence says"))
 }
 
 fn imported(facts: &Facts, leak: &Leak) -> Option<Finding> {
@@ -36,9 +79,9 @@ fn imported(facts: &Facts, leak: &Leak) -> Option<Finding> {
         ("the client looks for imports in every file that it loads: stop importing this file, or remove the `@`", None)
     } else if is_in_code_span(document, &import.mention) {
         let help = "in a list item the client also imports from the middle of a code span: put the name and its `@` in double quotes";
-        (help, Some(wrapped(document, &import.mention, '"')))
+        (help, Some(wrapped(document, &import.mention.span, '"')))
     } else {
-        ("put the name and its `@` in backticks", Some(wrapped(document, &import.mention, '`')))
+        ("put the name and its `@` in backticks", Some(wrapped(document, &import.mention.span, '`')))
     };
     let finding = Finding::new(Rule::SecretImport, &importer.path, message, help).about(&*subject).fixed_by(fix);
     Some(finding.at(importer, import.mention.span.clone(), "loads the file, whatever the sentence says"))
@@ -67,9 +110,9 @@ fn is_in_code_span(document: &Document, mention: &Mention) -> bool {
 }
 
 /// The edit that puts `mark` on both sides of a token. A space keeps it from joining a backtick that is there already.
-fn wrapped(document: &Document, mention: &Mention, mark: char) -> (Range<usize>, String) {
-    let (text, span) = (document.source.text(), mention.span.clone());
+fn wrapped(document: &Document, span: &Range<usize>, mark: char) -> (Range<usize>, String) {
+    let text = document.source.text();
     let before = if text[..span.start].ends_with('`') { " " } else { "" };
     let after = if text[span.end..].starts_with('`') { " " } else { "" };
-    (span.clone(), format!("{before}{mark}{}{mark}{after}", &text[span]))
+    (span.clone(), format!("{before}{mark}{}{mark}{after}", &text[span.clone()]))
 }

@@ -5,6 +5,7 @@
 
 use super::gather::View;
 use super::hooks;
+use crate::clients::claude::skills::attachments;
 use crate::clients::claude::skills::body::{self, Rendered};
 use crate::clients::claude::skills::registry::Skill;
 use crate::model::{Delivery, Fate, FileId, Limit, ListedAgent, Moment, Origin, Outcome, Return};
@@ -39,11 +40,18 @@ impl<'p> History<'p> {
     }
 
     /// A second invocation brings no text, but makes the skill the most recent one.
-    pub fn invoke(&mut self, skill: &Skill<'p>) -> Outcome<'p> {
+    pub fn invoke(&mut self, view: View<'p>, skill: &Skill<'p>) -> Outcome<'p> {
         let earlier = self.invoked.iter().position(|other| other.name == skill.name);
         let is_loaded = earlier.map(|index| self.invoked.remove(index)).is_some() && !body::is_forked(skill.document);
         self.invoked.push(skill.clone());
-        Outcome { deliveries: Vec::from_iter((!is_loaded).then(|| body::deliver(skill))), ..Outcome::default() }
+        let attachments = if body::is_forked(skill.document) { Vec::new() } else { attachments::find(skill.document) };
+        let paths = attachments.iter().map(|attachment| attachment.path(&skill.route.entry.path, view.start.folder()));
+        let attached = paths.filter(|path| view.settings.denying(path).is_none()).collect();
+        Outcome {
+            attached,
+            deliveries: Vec::from_iter((!is_loaded).then(|| body::deliver(skill))),
+            ..Outcome::default()
+        }
     }
 
     /// All that the model has after a compaction, but for the listing of skills.

@@ -116,7 +116,7 @@ impl Loader for ClaudeProject {
                         Some(skill) if skill.waits_for_touch() && !scenario.is_each_alone => {
                             refused("it cannot be invoked until a file that its `paths` match is touched".into())
                         }
-                        Some(skill) => history.invoke(skill),
+                        Some(skill) => history.invoke(launch.view, skill),
                         None => refused("no skill or command has that name".into()),
                     }
                 }

@@ -5,8 +5,10 @@
 //! - `description` makes the one line that stands for a skill, and `listing` fits those lines into the budget,
 //!   beside the client's own (`bundled`) and by the user's `usage`.
 //! - `body` is the text that an invocation brings, and `active` finds what the client runs or replaces in it.
+//!   `attachments` finds the files that come with it.
 
 pub mod active;
+pub mod attachments;
 pub mod body;
 mod bundled;
 pub mod description;
