@@ -149,3 +149,9 @@ fn end(text: &str, chars: usize) -> &str {
 pub fn js_trim(text: &str) -> &str {
     text.trim_matches(|c: char| c == '\u{feff}' || (c.is_whitespace() && c != '\u{85}'))
 }
+
+/// The names of the files that the invoked skills attach, as one load.
+pub fn attached(mut names: Vec<String>) -> Option<Load> {
+    names.sort();
+    (!names.is_empty()).then(|| Load::new("(attached)".into(), When::Demand, Status::Whole, &names.join("\n")))
+}

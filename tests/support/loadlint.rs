@@ -10,7 +10,7 @@ use super::Result;
 use super::case::Case;
 use super::hopes::Session;
 use super::listing::{self, Listing};
-use super::load::{AGENT_LISTING, AGENT_MODEL, Load, Status, When, difference_in_order};
+use super::load::{AGENT_LISTING, AGENT_MODEL, Load, Status, When, attached, difference_in_order};
 use super::scratch::Scratch;
 
 #[derive(Deserialize)]
@@ -18,6 +18,8 @@ struct Context {
     profile: String,
     root: PathBuf,
     files: Vec<File>,
+    #[serde(default)]
+    attached: Vec<String>,
     agents: Vec<Agent>,
     agent_model: Option<String>,
     skills: Vec<Skill>,
@@ -107,6 +109,8 @@ impl Prediction {
         let context: Context = answer(case, command, &[0])?;
         let listings = context.listings();
         let of_subagents = context.subagent_loads();
+        let attached =
+            attached(context.attached.iter().map(|path| scratch.relative(&context.root.join(path))).collect());
         let load = |file: File| {
             Load::new(scratch.relative(&context.root.join(&file.path)), file.when, file.status, &file.text)
         };
@@ -115,7 +119,7 @@ impl Prediction {
         Ok(Self {
             profile,
             listings,
-            loads: context.files.into_iter().map(load).chain(of_subagents).collect(),
+            loads: context.files.into_iter().map(load).chain(attached).chain(of_subagents).collect(),
             root: context.root,
         })
     }

@@ -3,10 +3,11 @@
 use super::{Transcript, hooks, loads};
 use crate::support::Result;
 use crate::support::case::Case;
-use crate::support::load::{Load, Status, When};
+use crate::support::load::{Load, Status, When, attached};
 use crate::support::scratch::Scratch;
 
 const HEADER: &str = "Base directory for this skill: ";
+const ATTACHED: &str = r#"Called the Read tool with the following input: {"file_path":""#;
 const RETURNED: &str = "The following skills were invoked EARLIER in this session";
 const NEXT_SKILL: &str = "\n\n---\n\n### Skill: ";
 const CUT_NOTE: &str = "\n\n[... skill content truncated for compaction.";
@@ -26,6 +27,9 @@ pub fn find(transcript: &Transcript, scratch: &Scratch) -> Result<Vec<Load>> {
             found.push(load(name, body, scratch)?);
         }
     }
+    let paths =
+        texts.iter().flat_map(|(_, text)| text.split(ATTACHED).skip(1)).filter_map(|rest| rest.split('"').next());
+    found.extend(attached(paths.map(|path| scratch.relative(&scratch.path(path))).collect()));
     Ok(found)
 }
 

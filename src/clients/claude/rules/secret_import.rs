@@ -44,7 +44,7 @@ fn attached(facts: &Facts, skill: &ClaudeFile, found_at: &Path, attachment: &Att
     let (document, span) = (skill.document()?, &attachment.span);
     let subject = facts.project.display(&path);
     let message = format!(
-        "this attaches {} whenever the skill is invoked, and so sends credentials to the model wherever the file exists",
+        "this attaches {} when the skill is invoked, and so sends credentials to the model wherever the file exists",
         clipped(&subject)
     );
     let code = document.code();
