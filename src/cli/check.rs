@@ -45,6 +45,10 @@ pub struct Args {
     #[arg(long)]
     strict: bool,
 
+    /// Show the notes, every file of a grouped finding, and with --staged the warnings that were there before
+    #[arg(long)]
+    verbose: bool,
+
     /// Report the findings that the baseline accepts too
     #[arg(long)]
     no_baseline: bool,
@@ -133,26 +137,31 @@ fn check(
     let survey = until_exit(Survey::new(project));
     let covers = |path: &Path| focus.covers(survey, path);
     let working_folder = workspace.as_start(&environment.folder);
+    let is_for_people = matches!(args.format, Format::Human);
+    let is_brief = args.staged && is_for_people && !args.verbose;
+    // With --strict an older warning fails the run too, so it must be shown.
+    let wants_news = is_brief && !args.strict;
     let standing = engine::check(
         workspace,
         survey,
-        Question { range, working_folder, uses_baseline: !args.no_baseline, covers: &covers },
+        Question { range, wants_news, working_folder, uses_baseline: !args.no_baseline, covers: &covers },
     )?;
-    let (result, findings) = (Check::new(project, &standing), &standing.findings);
+    let (result, findings) = (Check::new(project, &standing).verbose(args.verbose), &standing.findings);
     let top = Repository::top_of(&project.root);
     let from_top = |path: &Path| paths::display(&top, path);
     match args.format {
+        Format::Human if is_brief => environment.print(&result.brief(environment.terminal)),
         Format::Human => environment.print(&result.human(environment.terminal)),
         Format::Json => environment.print_exactly(&render::json(&result)),
         Format::Github => environment.print_exactly(&render::github::annotations(&result, from_top)),
         Format::Sarif => environment.print_exactly(&render::sarif::log(&result, from_top)),
     }?;
 
-    if result.files == 0 && findings.is_empty() && !claude::project(project).folders.is_empty() {
+    if !is_brief && result.files == 0 && findings.is_empty() && !claude::project(project).folders.is_empty() {
         environment.note("the project has some, but they are outside these paths, excluded, or linked from outside it");
     }
-    let names_commands = findings.iter().any(|finding| finding.command.is_some());
-    if matches!(args.format, Format::Human) && names_commands && environment.folder != project.root {
+    let names_commands = result.shown().any(|finding| finding.command.is_some());
+    if is_for_people && names_commands && environment.folder != project.root {
         environment
             .note(&format!("paths, in commands too, count from {}", paths::route(&environment.folder, &project.root)));
     }

@@ -39,10 +39,9 @@ impl BaselineFile {
     }
 }
 
-/// Removes the findings that the project's baseline accepts, and gives their number.
-pub(super) fn apply(workspace: &Workspace, project: &Project, findings: &mut Vec<Finding>) -> Result<usize> {
-    let Some(file) = BaselineFile::read_settled(workspace)? else { return Ok(0) };
-    Ok(file.after_moves(workspace, project, findings).apply(project, findings))
+/// The project's baseline, if it has one, with each entry at the place where its finding now is.
+pub(super) fn current(workspace: &Workspace, project: &Project, findings: &[Finding]) -> Result<Option<Baseline>> {
+    Ok(BaselineFile::read_settled(workspace)?.map(|file| file.after_moves(workspace, project, findings)))
 }
 
 /// The errors and warnings that every clone of the site has.

@@ -5,6 +5,7 @@
 mod baseline;
 mod disks;
 mod history;
+mod news;
 mod selection;
 mod site;
 mod working_folder;
@@ -25,6 +26,8 @@ use crate::model::Survey;
 pub struct Question<'a> {
     /// The change in which to look for lost text, if any.
     pub range: Option<Range<'a>>,
+    /// Whether to work out [`Standing::news`] for that change, which can take a second model of the project.
+    pub wants_news: bool,
     pub uses_baseline: bool,
     /// Where the user is, if that counts as a start. See [`Workspace::as_start`].
     pub working_folder: Option<&'a Path>,
@@ -36,6 +39,9 @@ pub struct Question<'a> {
 pub struct Standing {
     /// The gravest first.
     pub findings: Vec<Finding>,
+    /// The same without the warnings that were there before the change. `None` if that was not asked, or if no warning
+    /// stands.
+    pub news: Option<Vec<Finding>>,
     /// How many instruction files were checked.
     pub files: usize,
     /// How many findings the baseline accepted.
@@ -51,7 +57,20 @@ pub fn check(workspace: &Workspace, survey: &Survey, question: Question) -> Resu
         None => Vec::new(),
     };
     findings.retain(|finding| (question.covers)(&finding.path));
-    let baselined = if question.uses_baseline { baseline::apply(workspace, project, &mut findings)? } else { 0 };
+    let baseline = if question.uses_baseline { baseline::current(workspace, project, &findings)? } else { None };
+    let apply_baseline = |findings: &mut Vec<Finding>| baseline.as_ref().map_or(0, |it| it.apply(project, findings));
+    let is_accepted = |finding: &Finding| baseline.as_ref().is_some_and(|it| it.accepts(project, finding));
+    let is_in_doubt = |finding: &Finding| news::may_be_older(finding) && !is_accepted(finding);
+    let news = match question.range {
+        Some(range) if question.wants_news && findings.iter().any(is_in_doubt) => {
+            let mut news = findings.clone();
+            news::drop_older_warnings(workspace, project, range, &mut news);
+            apply_baseline(&mut news);
+            Some(news)
+        }
+        _ => None,
+    };
+    let baselined = apply_baseline(&mut findings);
     if !added.is_empty() {
         findings.extend(added.into_iter().filter(|finding| (question.covers)(&finding.path)));
         lint::sort(&mut findings);
@@ -61,5 +80,6 @@ pub fn check(workspace: &Workspace, survey: &Survey, question: Question) -> Resu
             && (question.covers)(&file.path)
             && !workspace.config.excludes(&project.root, &file.path)
     });
-    Ok(Standing { findings: lint::merge_groups(project, lint::condense(findings)), files: checked.count(), baselined })
+    let merged = |findings| lint::merge_groups(project, lint::condense(findings));
+    Ok(Standing { findings: merged(findings), news: news.map(merged), files: checked.count(), baselined })
 }

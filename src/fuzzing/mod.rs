@@ -97,8 +97,8 @@ pub fn check(input: &[u8]) {
         )
         .human(terminal);
     }
-    let standing = Standing { findings: site.findings(&survey, &[]), files: 1, baselined: 0 };
-    let check = Check::new(&project, &standing);
+    let standing = Standing { findings: site.findings(&survey, &[]), news: None, files: 1, baselined: 0 };
+    let check = Check::new(&project, &standing).verbose(true);
     assert!(!check.human(terminal).contains(|c: char| c.is_control() && c != '\n'));
     sarif::log(&check, |path| project.display(path));
 }

@@ -1,6 +1,6 @@
 //! Findings as GitHub Actions annotations.
 
-use super::check::Check;
+use super::check::{Check, names_all};
 use super::terminal::{inert, without_workflow_commands};
 use crate::rule::Severity;
 
@@ -9,14 +9,19 @@ const MOST_ANNOTATED: usize = 10;
 
 /// `locate` gives a finding's path from the top of the repository, which is where GitHub counts from.
 pub fn annotations(check: &Check, locate: impl Fn(&std::path::Path) -> String) -> String {
-    let commands = check.findings.iter().map(|item| {
+    // An annotation stands in the diff of every pull request, so notes are left out as they are in a terminal.
+    let shown: Vec<_> = check.findings.iter().filter(|item| check.shows(item.severity)).collect();
+    let commands = shown.iter().map(|item| {
         let level = match item.severity {
             Severity::Note => "notice",
             other => other.name(),
         };
         let (path, rule, line, column) = (locate(&item.finding.path), item.rule, item.line, item.column);
         // The log shows the message without the properties, so the message repeats the place and the rule.
-        let message = format!("{}:{line}:{column}: {rule}: {}\nhelp: {}", inert(&path), item.message, item.help);
+        let mut message = format!("{}:{line}:{column}: {rule}: {}\nhelp: {}", inert(&path), item.message, item.help);
+        if !names_all(item.message, &item.related) {
+            message += &format!("\nalso affects: {}", item.related.join(", "));
+        }
         format!(
             "::{level} file={},line={line},col={column},title=loadlint {rule}::{}\n",
             property(&path),
@@ -24,7 +29,7 @@ pub fn annotations(check: &Check, locate: impl Fn(&std::path::Path) -> String) -
         )
     });
     let mut text = commands.collect::<String>() + &without_workflow_commands(&inert(&check.summary())) + "\n";
-    if check.findings.chunk_by(|a, b| a.severity == b.severity).any(|level| level.len() > MOST_ANNOTATED) {
+    if shown.chunk_by(|a, b| a.severity == b.severity).any(|level| level.len() > MOST_ANNOTATED) {
         text += &format!("GitHub annotates the first {MOST_ANNOTATED} of each severity. This log has them all.\n");
     }
     text

@@ -13,6 +13,8 @@ use crate::rule::Rule;
 
 /// GitHub rejects a run with more.
 const MAX_RESULTS: usize = 25_000;
+/// GitHub rejects a result with more than 1,000 locations, and one is the finding's own.
+const MAX_RELATED: usize = 999;
 
 /// `locate` gives a finding's path from the top of the repository.
 pub fn log(check: &Check, locate: impl Fn(&Path) -> String) -> String {
@@ -25,6 +27,12 @@ pub fn log(check: &Check, locate: impl Fn(&Path) -> String) -> String {
         let end_column = item.finding.place.as_ref().map_or(1, |place| {
             place.source.column_at(place.span.end.min(place.source.line_span(item.line).end).max(place.span.start))
         });
+        let related = item.finding.related.iter().take(MAX_RELATED).enumerate().map(|(id, path)| {
+            json!({"id": id, "physicalLocation": {
+                "artifactLocation": {"uri": uri(&locate(path)), "uriBaseId": "%SRCROOT%"},
+                "region": {"startLine": 1},
+            }})
+        });
         json!({
             "ruleId": item.rule,
             "ruleIndex": Rule::ALL.iter().position(|rule| *rule == item.rule),
@@ -34,6 +42,7 @@ pub fn log(check: &Check, locate: impl Fn(&Path) -> String) -> String {
                 "artifactLocation": {"uri": uri(&path), "uriBaseId": "%SRCROOT%"},
                 "region": {"startLine": item.line, "startColumn": item.column, "endLine": item.line, "endColumn": end_column},
             }}],
+            "relatedLocations": related.collect::<Vec<_>>(),
             "partialFingerprints": {"primaryLocationLineHash": format!("{identity}:{repeat}")},
             "properties": {"profiles": item.profiles},
         })

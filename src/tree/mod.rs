@@ -92,6 +92,11 @@ pub trait Tree: Sync {
     /// Past [`MAX_TOTAL`] in one batch, files fail with `OutOfMemory`.
     fn read(&self, files: &[&Path], limit: Bytes) -> Vec<io::Result<Contents>>;
 
+    /// Whether the content of this file may have been asked for so far. A tree that keeps no record says yes.
+    fn may_have_read(&self, _file: &Path) -> bool {
+        true
+    }
+
     /// Everything under the root, if this tree was made with a walk.
     fn listing(&self) -> Option<&Listing>;
 

@@ -1,10 +1,10 @@
 //! The files of the git index or of a commit, as a fresh checkout would hold them.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock};
 
 use super::ignores::{IGNORE_FILE, Ignores, MAX_IGNORE_FILE, Rules};
 use super::listing::{Listing, Lookup, Node};
@@ -22,6 +22,7 @@ pub struct Snapshot {
     ignores: Ignores,
     /// All read at the first need, since one git process a link would be slow.
     link_targets: OnceLock<HashMap<PathBuf, PathBuf>>,
+    read_files: Mutex<HashSet<PathBuf>>,
 }
 
 impl Snapshot {
@@ -50,7 +51,14 @@ impl Snapshot {
 
     fn new(git: &Git, records: Records) -> Result<Self> {
         let listing = records.listing(git.root())?;
-        Ok(Self { git: git.clone(), records, listing, ignores: Ignores::default(), link_targets: OnceLock::new() })
+        Ok(Self {
+            git: git.clone(),
+            records,
+            listing,
+            ignores: Ignores::default(),
+            link_targets: OnceLock::new(),
+            read_files: Mutex::default(),
+        })
     }
 
     /// The ignore rules from above the root. A fresh checkout has no `info/exclude`.
@@ -103,7 +111,14 @@ impl Tree for Snapshot {
     }
 
     fn read(&self, files: &[&Path], limit: Bytes) -> Vec<io::Result<Contents>> {
+        if let Ok(mut read_files) = self.read_files.lock() {
+            read_files.extend(files.iter().map(|&file| file.to_owned()));
+        }
         checkout::read(&self.git, &self.records, files, limit)
+    }
+
+    fn may_have_read(&self, file: &Path) -> bool {
+        self.read_files.lock().map_or(true, |read_files| read_files.contains(file))
     }
 
     fn listing(&self) -> Option<&Listing> {

@@ -65,7 +65,7 @@ fn each_severity_has_the_level_that_its_format_knows() {
     let sandbox = Sandbox::new(&files);
     let output = annotations(&sandbox, 1);
     let commands: Vec<&str> = output.iter().filter_map(|line| line.strip_prefix("::")?.split(',').next()).collect();
-    assert_eq!(commands, ["error file=b/CLAUDE.md", "warning file=a/CLAUDE.md", "notice file=CLAUDE.md"]);
+    assert_eq!(commands, ["error file=b/CLAUDE.md", "warning file=a/CLAUDE.md"]);
     let run = sarif_run(&sandbox);
     let levels: Vec<&str> = run["results"].as_array().unwrap().iter().map(|it| text(&it["level"])).collect();
     assert_eq!(levels, ["error", "warning", "note"]);

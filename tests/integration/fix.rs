@@ -190,7 +190,7 @@ fn a_mention_of_a_secret_or_a_large_data_file_is_not_made_an_import() {
         ("package-lock.json", &"{}\n".repeat(20_000)),
     ]);
     [".env", ".env.test", "config/keys.yml"].iter().for_each(|path| sandbox.write(path, "TOKEN=hunter2"));
-    sandbox.run(&["--fix"]).says("To send its text to the model").says("may be private");
+    sandbox.run(&["--fix", "--verbose"]).says("To send its text to the model").says("may be private");
     assert_eq!(sandbox.read("CLAUDE.md"), content);
 
     sandbox.write("CLAUDE.md", "@a b.md");

@@ -26,6 +26,7 @@ mod hooks_and_starts;
 mod invocation;
 mod markdown;
 mod payloads;
+mod quiet;
 mod rules;
 mod secrets;
 mod sessions;

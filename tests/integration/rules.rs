@@ -9,7 +9,7 @@ const NONE: [&str; 0] = [];
 pub fn fires(rule: &str, sandbox: &Sandbox, expected: &[&str]) {
     assert_eq!(sandbox.findings(&[]), expected);
     let is_error = expected.iter().any(|finding| finding.starts_with("error"));
-    insta::assert_snapshot!(rule, sandbox.run(&[]).exits(is_error.into()).stdout);
+    insta::assert_snapshot!(rule, sandbox.run(&["check", "--verbose"]).exits(is_error.into()).stdout);
 }
 
 fn findings(files: &[(&str, &str)]) -> Vec<String> {

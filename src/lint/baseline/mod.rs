@@ -194,7 +194,7 @@ impl Baseline {
     }
 
     /// Text that a change deletes unseen is never to be lived with.
-    fn accepts(&self, project: &Project, finding: &Finding) -> bool {
+    pub fn accepts(&self, project: &Project, finding: &Finding) -> bool {
         finding.rule != Rule::TailLoss && self.unmet(project, finding).is_empty()
     }
 
