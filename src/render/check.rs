@@ -144,12 +144,14 @@ impl<'a> Check<'a> {
         };
         let all = |severity| self.findings.iter().filter(|item| item.severity == severity).count();
         let new_warnings = self.shown().filter(|finding| finding.severity == Severity::Warning).count();
-        let older_warnings = all(Severity::Warning).saturating_sub(new_warnings);
-        if older_warnings > 0 {
+        if all(Severity::Warning) > new_warnings {
             let new = counts(&[(all(Severity::Error), "error"), (new_warnings, "new warning")]);
-            let hidden = counts(&[(older_warnings, "older warning"), (all(Severity::Note), "note")]);
+            // A grouped warning can be partly new, so beside new ones only the total is exact.
+            let noun = if new_warnings == 0 { "older warning" } else { "warning" };
+            let in_all = if new_warnings == 0 { "" } else { "all " };
+            let rest = counts(&[(all(Severity::Warning), noun), (all(Severity::Note), "note")]);
             let new = new.unwrap_or_else(|| "Nothing new".into());
-            return format!("{new}. `loadlint check --verbose` shows {}.", hidden.unwrap_or_default());
+            return format!("{new}. `loadlint check --verbose` shows {in_all}{}.", rest.unwrap_or_default());
         }
         let found = counts(&[Severity::Error, Severity::Warning, Severity::Note].map(|it| (all(it), it.name())));
         let found = found.unwrap_or_else(|| "No findings".into());

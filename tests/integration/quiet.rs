@@ -75,7 +75,7 @@ fn a_warning_caused_at_a_distance_is_new() {
     let rule = scoped("lib/**", "Be plain.\n");
     let sandbox = with_old_warning(&[(".claude/rules/new.md", &rule), ("lib/a.ts", "")]);
     sandbox.git(&["rm", "--quiet", "lib/a.ts"]);
-    assert_eq!(drawn(staged(&sandbox, &[]).exits(0).says("1 new warning")), [NEW]);
+    assert_eq!(drawn(staged(&sandbox, &[]).exits(0).says("1 new warning").says("all 2 warnings")), [NEW]);
 
     for level in ["off", "note"] {
         let sandbox = with_old_warning(&[("loadlint.toml", &format!("rules.dead-scope = '{level}'"))]);
