@@ -8,6 +8,7 @@ mod fix;
 mod focus;
 mod guard;
 mod hook_manager;
+mod init;
 mod model;
 mod reference;
 mod report;
@@ -43,6 +44,8 @@ struct Cli {
 enum Command {
     /// Fail if instruction text is lost or over a limit (the default)
     Check(check::Args),
+    /// Check the project, write a baseline if it needs one, and add the pre-commit hook
+    Init(init::Args),
     /// Show every file against every profile
     Report(report::Args),
     /// Show what one session, started here, receives
@@ -100,6 +103,7 @@ pub fn main() -> ExitCode {
 fn run(command: Command, environment: &Environment) -> Result<Exit> {
     match command {
         Command::Check(args) => check::run(&args, environment),
+        Command::Init(args) => init::run(&args, environment),
         Command::Report(args) => report::run(&args, environment),
         Command::Context(args) => context::run(&args, environment),
         Command::Show(args) => show::run(&args, environment),

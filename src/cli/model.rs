@@ -13,7 +13,7 @@ use crate::text::Tokens;
 use crate::tree::Tree;
 use crate::version::Version;
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Default)]
 #[command(next_help_heading = "What is modelled")]
 pub struct ModelArgs {
     /// A profile that `loadlint profiles` lists, such as 200k or 1m. Repeatable

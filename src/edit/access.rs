@@ -5,7 +5,7 @@
 use std::fs::{self, File};
 use std::io;
 #[cfg(unix)]
-use std::os::unix::fs::{MetadataExt, fchown};
+use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
 use std::path::Path;
 
 use crate::error::{Error, Result};
@@ -15,6 +15,28 @@ pub(super) fn check_replaceable(path: &Path) -> Result<()> {
     if metadata.permissions().readonly() {
         return Err(Error::file(path, "it is read-only. Make it writable, and run the command again"));
     }
+    Ok(())
+}
+
+#[cfg(unix)]
+pub(super) fn is_executable(path: &Path) -> bool {
+    fs::metadata(path).is_ok_and(|metadata| metadata.mode() & 0o111 != 0)
+}
+
+#[cfg(not(unix))]
+pub(super) fn is_executable(_path: &Path) -> bool {
+    true
+}
+
+/// Lets everyone who can read the file run it.
+#[cfg(unix)]
+pub(super) fn make_executable(path: &Path) -> io::Result<()> {
+    let mode = fs::metadata(path)?.mode();
+    fs::set_permissions(path, fs::Permissions::from_mode(mode | ((mode & 0o444) >> 2)))
+}
+
+#[cfg(not(unix))]
+pub(super) fn make_executable(_path: &Path) -> io::Result<()> {
     Ok(())
 }
 

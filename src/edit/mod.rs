@@ -4,6 +4,7 @@ mod access;
 mod atomic;
 mod change;
 pub mod fix;
+pub mod init;
 mod journal;
 mod linked;
 mod lock;

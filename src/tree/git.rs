@@ -1,5 +1,6 @@
 //! Asking the `git` program about a repository.
 
+pub(super) mod hooks;
 pub(super) mod scratch_index;
 
 use std::collections::HashSet;

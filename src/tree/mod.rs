@@ -28,6 +28,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 pub use any_disk::{AnyDisk, Respelling};
 pub use disk::{Disk, read_file, real_path};
 pub use git::Git;
+pub use git::hooks::Hooks;
 pub use git::scratch_index::ScratchIndex;
 pub use git_config::UserFiles;
 pub use history::{Difference, Revision};

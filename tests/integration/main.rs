@@ -23,6 +23,7 @@ mod fix;
 mod guard;
 mod hook_managers;
 mod hooks_and_starts;
+mod init;
 mod invocation;
 mod markdown;
 mod payloads;
