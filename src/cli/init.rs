@@ -76,7 +76,8 @@ impl Summary {
     /// Writes a baseline if there are errors and none exists. One that exists is never loosened.
     fn check(&mut self, args: &Args, workspace: &Workspace, survey: &Survey) -> Result<Exit> {
         let project = survey.project;
-        let question = Question { range: None, uses_baseline: true, working_folder: None, covers: &|_| true };
+        let question =
+            Question { range: None, wants_news: false, uses_baseline: true, working_folder: None, covers: &|_| true };
         let standing = engine::check(workspace, survey, question)?;
         let count = |severity| standing.findings.iter().filter(|finding| finding.severity == severity).count();
         let (errors, warnings) = (count(Severity::Error), count(Severity::Warning));

@@ -86,6 +86,13 @@ fn a_yaml_config_keeps_its_comments_and_layout() {
 }
 
 #[test]
+fn husky_is_found_in_a_project_below_the_top() {
+    let sandbox = Sandbox::new(&[("web/loadlint.toml", ""), ("web/.husky/pre-commit", "npm test\n")]);
+    sandbox.run_in("web", &["init"]).exits(0).says("npm --prefix web run prepare");
+    assert!(sandbox.read("web/.husky/pre-commit").contains(r#"--staged "./web""#));
+}
+
+#[test]
 fn the_published_hook_counts() {
     let config = "repos:\n  - repo: somewhere\n    hooks:\n      - id: loadlint\n";
     let sandbox = Sandbox::new(&[(".pre-commit-config.yaml", config)]);
@@ -101,6 +108,7 @@ fn a_file_that_cannot_be_edited_safely_is_left_alone() {
         (".pre-commit-config.yaml", "repos: [\n", "not valid YAML"),
         ("lefthook.yml", "a: &a\n  commands: {}\npre-commit:\n  <<: *a\n", "from elsewhere"),
         ("lefthook.yml", "a: 1\n---\nb: 2\n...\n", "more than one document"),
+        ("package.json", r#"{"simple-git-hooks": {}}"#, "simple-git-hooks writes"),
         ("lefthook.json", "{}", "only YAML and TOML"),
         ("prek.toml", "repos = []\n", "does not fit"),
     ] {
@@ -143,6 +151,13 @@ mod with_real_hooks {
         }
         sandbox.write("../linked/a/CLAUDE.md", BROKEN.1);
         commit(&sandbox, &sandbox.root.join("../linked")).exits(1).says("broken-import");
+    }
+
+    #[test]
+    fn hooks_that_are_switched_off_stay_off() {
+        let sandbox = Sandbox::new(&[]);
+        sandbox.git(&["config", "core.hooksPath", "/dev/null"]);
+        sandbox.run(&["init"]).exits(2).says("hooks are off");
     }
 
     #[test]

@@ -57,7 +57,10 @@ impl Call {
             let ends_path = |rest: &str| rest.is_empty() || rest.starts_with(['"', '\'', '\\', ';']);
             match &self.folder {
                 Some(folder) => is_call && line.split(&format!("./{folder}")).skip(1).any(ends_path),
-                None if is_call => !line.split("--staged").skip(1).any(|rest| rest.contains("./")),
+                None if is_call => !line
+                    .split("--staged")
+                    .skip(1)
+                    .any(|rest| rest.trim_start_matches([' ', '\\', '"']).starts_with("./")),
                 None => is_published_hook(line),
             }
         })

@@ -39,8 +39,18 @@ pub struct Plan {
 impl Plan {
     /// Plans the hook for the project at `root`.
     pub fn new(hooks: &Hooks, root: &Path, is_instruction_file: impl Fn(&Path) -> bool) -> Result<Self> {
+        if hooks.folder.exists() && !hooks.folder.is_dir() {
+            return Err(Error::with_help(
+                format!(
+                    "the hook was not added: git's hooks are off, since {} is not a folder",
+                    hooks.folder.display()
+                ),
+                "remove the setting, then run `loadlint init` again. To see where it is set:\n  \
+                 git config --show-origin core.hooksPath",
+            ));
+        }
         let call = Call::new(&hooks.top, root)?;
-        let Place { path, kind, install_command } = Place::find(hooks);
+        let Place { path, kind, install_command } = Place::find(hooks, root);
         let by_hand = |cause: String| {
             Error::with_help(
                 format!("the hook was not added to {}: {cause}", paths::display(root, &path)),
@@ -77,6 +87,9 @@ impl Plan {
         let insertion = match kind {
             Kind::GitHook | Kind::HuskyScript if has_second_name(&path) => {
                 Err("other hooks are links to the same file".into())
+            }
+            Kind::GitHook if !hooks.can_commit(&real) && place::uses_simple_git_hooks(&hooks.top) => {
+                Err(script::would_overwrite("simple-git-hooks"))
             }
             Kind::GitHook | Kind::HuskyScript => script::insertion(text, &call),
             Kind::PreCommitConfig => config::for_pre_commit(&path, text, &call),

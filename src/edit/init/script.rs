@@ -25,7 +25,7 @@ pub(super) fn insertion(text: &str, call: &Call) -> Attempt {
         return Ok(Insertion::new(0, format!("#!/bin/sh\n{line}")));
     }
     if let Some((manager, _)) = GENERATED.iter().find(|(_, phrase)| text.contains(phrase)) {
-        return Err(format!("{manager} writes this file, and would overwrite the change"));
+        return Err(would_overwrite(manager));
     }
     let body = without_bom(text);
     if text.contains('\0') || !is_shell(body) {
@@ -43,6 +43,10 @@ pub(super) fn insertion(text: &str, call: &Call) -> Attempt {
         offset += line.len();
     }
     Ok(Insertion::new(at, line))
+}
+
+pub(super) fn would_overwrite(manager: &str) -> String {
+    format!("{manager} writes this file, and would overwrite the change")
 }
 
 /// Git and husky give a script that names no interpreter to `sh`.
