@@ -72,7 +72,8 @@ pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
         named: Some(Vec::from_iter(named.clone())),
         is_overridden: true,
     };
-    let site = Site { tree: &tree, config: &config, selection: &selection, documents: &Documents::default() };
+    let site =
+        Site { tree: &tree, config: &config, selection: &selection, documents: &Documents::default(), removals: &[] };
     let reach = Reach::Session { start: &environment.folder, touched: &touched };
     let project =
         site.project_for(&Request { reach, machine: machine.as_ref(), added_folders: &added, ..site.request() })?;

@@ -51,7 +51,8 @@ pub struct Standing {
 pub fn check(workspace: &Workspace, survey: &Survey, question: Question) -> Result<Standing> {
     let project = survey.project;
     let rewrites = history::rewrites(workspace, survey, question.range)?;
-    let mut findings = workspace.site().findings(survey, &rewrites);
+    let removals = history::removals(workspace, question.range)?;
+    let mut findings = Site { removals: &removals, ..workspace.site() }.findings(survey, &rewrites);
     let added = match question.working_folder {
         Some(folder) => working_folder::findings(workspace, project, folder, &findings)?,
         None => Vec::new(),

@@ -17,6 +17,8 @@ pub struct Site<'a> {
     pub config: &'a Config,
     pub selection: &'a Selection,
     pub documents: &'a Documents,
+    /// What the change under review took out of the tree.
+    pub removals: &'a [lint::Removal],
 }
 
 impl<'a> Site<'a> {
@@ -104,7 +106,15 @@ impl<'a> Site<'a> {
     pub(super) fn findings_on_one_disk(&self, survey: &Survey, rewrites: &[Rewrite]) -> Vec<Finding> {
         let project = survey.project;
         let is_overridden = self.selection.is_overridden;
-        let facts = Facts { survey, project, config: self.config, tree: self.tree, rewrites, is_overridden };
+        let facts = Facts {
+            survey,
+            project,
+            config: self.config,
+            tree: self.tree,
+            rewrites,
+            removals: self.removals,
+            is_overridden,
+        };
         let checked = clients::ALL.iter().filter(|plugin| project.is_checked(plugin.client()));
         lint::lint(&facts, checked.flat_map(|plugin| plugin.check(&facts)).collect())
     }

@@ -79,7 +79,13 @@ impl Workspace {
     }
 
     pub fn site(&self) -> Site<'_> {
-        Site { tree: &*self.tree, config: &self.config, selection: &self.selection, documents: &self.documents }
+        Site {
+            tree: &*self.tree,
+            config: &self.config,
+            selection: &self.selection,
+            documents: &self.documents,
+            removals: &[],
+        }
     }
 
     pub fn project(&self) -> Result<Project> {

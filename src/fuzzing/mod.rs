@@ -79,7 +79,8 @@ pub fn config(text: &str) {
 pub fn check(input: &[u8]) {
     let (base, config) = (Empty::default(), project::config());
     let (tree, selection) = (files(&base, input), Selection::of(&config));
-    let site = Site { tree: &tree, config: &config, selection: &selection, documents: &Documents::default() };
+    let site =
+        Site { tree: &tree, config: &config, selection: &selection, documents: &Documents::default(), removals: &[] };
     let project = site.project().unwrap();
     let survey = Survey::new(&project);
     let terminal = Terminal { width: 60, has_colour: false };
@@ -108,7 +109,13 @@ pub fn split(input: &[u8]) {
     let (base, config) = (Empty::default(), project::config());
     let (tree, selection) = (files(&base, input), Selection::of(&config));
     for (name, original) in FILES.iter().zip(input.split(|&byte| byte == 0)).take(3) {
-        let site = Site { tree: &tree, config: &config, selection: &selection, documents: &Documents::default() };
+        let site = Site {
+            tree: &tree,
+            config: &config,
+            selection: &selection,
+            documents: &Documents::default(),
+            removals: &[],
+        };
         let Ok(plan) = split::plan(site, &tree.root().join(name), split::Request::default()) else {
             continue;
         };

@@ -194,7 +194,13 @@ impl Guard<'_> {
     /// As Claude Code alone sees it on this machine. The client reads no config of ours, so none counts.
     fn project(&self, tree: &Disk, reach: Reach) -> Result<Project> {
         let selection = Selection { version: self.version, named: Some(Vec::new()), is_overridden: true };
-        let site = Site { tree, config: &Config::default(), selection: &selection, documents: &Documents::default() };
+        let site = Site {
+            tree,
+            config: &Config::default(),
+            selection: &selection,
+            documents: &Documents::default(),
+            removals: &[],
+        };
         site.project_for(&Request { reach, with_addons: false, machine: Some(self.machine), ..site.request() })
     }
 }

@@ -5,6 +5,7 @@ mod finding;
 mod groups;
 mod pages;
 mod payload;
+mod removal;
 mod rewrite;
 mod rules;
 mod suppress;
@@ -16,6 +17,7 @@ pub use finding::{Command, Edit, Finding, Measure, Place, Subject, quoted_headin
 pub use groups::merge_groups;
 pub use pages::is_page;
 pub use payload::{is_among_payloads, is_payload};
+pub use removal::Removal;
 pub use rewrite::{
     Addition, Cause, Rewrite, Unseen, added_text, ending_id, may_lose_ending, new_confirmations, phrases, version_id,
 };
@@ -41,6 +43,7 @@ pub struct Facts<'a> {
     pub tree: &'a dyn Tree,
     /// The files that the change under review rewrote.
     pub rewrites: &'a [Rewrite],
+    pub removals: &'a [Removal],
     /// Whether other profiles or another version are checked than the project's own.
     pub is_overridden: bool,
 }

@@ -20,6 +20,8 @@ pub struct Client {
     /// The environment variables that change what it loads. No other is ever read.
     pub variables: &'static [&'static str],
     pub follows_imports: bool,
+    /// Whether it reads Claude Code's rules too, and matches nothing with a pattern that starts with `/`.
+    pub misreads_leading_slash: bool,
     /// What to do about a file that it cuts, where a split is of no use.
     pub advice_when_cut: &'static str,
     pub profiles: fn() -> &'static [BuiltIn],

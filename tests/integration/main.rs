@@ -29,6 +29,7 @@ mod markdown;
 mod payloads;
 mod quiet;
 mod rules;
+mod scopes;
 mod secrets;
 mod sessions;
 mod settings;

@@ -81,6 +81,7 @@ pub static CLIENT: Client = Client {
         "SLASH_COMMAND_TOOL_CHAR_BUDGET",
     ],
     follows_imports: true,
+    misreads_leading_slash: false,
     advice_when_cut: "shorten the file",
     profiles: limits::built_in,
 };

@@ -34,6 +34,7 @@ static CLIENT: Client = Client {
     local_names: &[],
     variables: &[HOME_VARIABLE, SYSTEM_VARIABLE],
     follows_imports: false,
+    misreads_leading_slash: false,
     advice_when_cut: "shorten the file, or raise `project_doc_max_bytes` in .codex/config.toml",
     profiles: || std::slice::from_ref(&PROFILE),
 };

@@ -2,15 +2,17 @@
 //!
 //! `compare` judges one pair of revisions, and `heirs` tells it where the text of a file went. A commit is one such
 //! pair for each parent. `range` judges several commits, and `unstaged` finds text that moved to a file which the
-//! commit leaves out.
+//! commit leaves out. `removals` lists the files that a change takes away, for `dead-scope`.
 
 mod compare;
 mod heirs;
 mod range;
+mod removals;
 mod unstaged;
 
 use std::path::{Path, PathBuf};
 
+pub use self::removals::removals;
 use super::Site;
 use super::workspace::{Workspace, in_repository};
 use crate::error::{Error, Result};
@@ -33,30 +35,38 @@ pub enum Range<'a> {
     Between { from: &'a str, to: &'a str },
 }
 
+impl Range<'_> {
+    /// Where the range ends, if not at a commit.
+    fn uncommitted_end(self) -> Revision<'static> {
+        if matches!(self, Self::Since { is_staged: false, .. }) { Revision::WorkTree } else { Revision::Index }
+    }
+}
+
 /// The instruction files that lose text in the change, with no confirmation that it is meant to go.
 pub fn rewrites(workspace: &Workspace, survey: &Survey, range: Option<Range>) -> Result<Vec<Rewrite>> {
     let Workspace { git, staged_changes, .. } = workspace;
     let ending_at = |end| History { git, site: workspace.site(), end, survey };
+    let Some(range) = range else { return Ok(Vec::new()) };
+    match ends(git, range)? {
+        None => ending_at(Revision::Index).staged_losses(staged_changes.as_deref()),
+        Some((base, None)) => ending_at(range.uncommitted_end()).losses_since(&base),
+        Some((base, Some(tip))) => ending_at(Revision::Commit(&tip)).losses_since(&base),
+    }
+}
+
+/// The commit at which a range starts, and the one at which it ends, if it ends at one. `None` for what is staged.
+fn ends(git: &Git, range: Range) -> Result<Option<(String, Option<String>)>> {
     match range {
-        None => Ok(Vec::new()),
-        Some(Range::Staged) => ending_at(Revision::Index).staged_losses(staged_changes.as_deref()),
-        Some(Range::Since { revision, is_staged }) => {
-            let base = in_repository(git, "--since")?.merge_base(revision)?;
-            ending_at(if is_staged { Revision::Index } else { Revision::WorkTree }).losses_since(&base)
-        }
-        Some(Range::Between { from, to }) => {
-            let no_base = || {
-                Error::with_help(
-                    format!("`{from}` and `{to}` share no history in this clone"),
-                    "check the names. In a shallow clone, give actions/checkout `fetch-depth: 0`, or run:\n  \
-                     git fetch --unshallow origin '+refs/heads/*:refs/remotes/origin/*'",
-                )
-            };
-            let (Some(base), Some(tip)) = (git.common_ancestor(from, to)?, git.commit(to)?) else {
-                return Err(no_base());
-            };
-            ending_at(Revision::Commit(&tip)).losses_since(&base)
-        }
+        Range::Staged => Ok(None),
+        Range::Since { revision, .. } => Ok(Some((in_repository(git, "--since")?.merge_base(revision)?, None))),
+        Range::Between { from, to } => match (git.common_ancestor(from, to)?, git.commit(to)?) {
+            (Some(base), Some(tip)) => Ok(Some((base, Some(tip)))),
+            _ => Err(Error::with_help(
+                format!("`{from}` and `{to}` share no history in this clone"),
+                "check the names. In a shallow clone, give actions/checkout `fetch-depth: 0`, or run:\n  \
+                 git fetch --unshallow origin '+refs/heads/*:refs/remotes/origin/*'",
+            )),
+        },
     }
 }
 

@@ -1,16 +1,15 @@
-use std::ops::Range;
 use std::path::Path;
 
 use super::Facts;
+use super::patterns::{anchored, entry_span, exact_entry_span, paths_key_span};
 use super::scope_ignored::unquoted_items;
-use super::wording::key_span;
-use crate::clients::claude::scope::{Entry, Pattern, Search, bases_of_rules, split_list};
+use crate::clients::claude::scope::{Entry, Pattern, Search, bases_of_rules, deciding_pattern, split_list};
 use crate::clients::claude::{ClaudeFile, ClaudeText, Scope};
-use crate::lint::Finding;
+use crate::lint::{Finding, Subject};
 use crate::model::Reason;
 use crate::paths;
 use crate::rule::Rule;
-use crate::text::clipped;
+use crate::text::{clipped, counted};
 
 pub fn check(facts: &Facts) -> Vec<Finding> {
     let project = facts.project;
@@ -47,8 +46,14 @@ impl Scoped<'_, '_> {
             .filter_map(|(index, entry)| Some(self.flaw_finding(entry, self.flaw(index, entry)?)))
             .chain(self.dropped_negations())
             .collect();
+        let mut emptied = (0..self.scope.entries.len()).filter_map(|index| self.emptied(index));
         if !flawed.is_empty() || self.is_alive() {
-            return flawed;
+            return flawed.into_iter().chain(emptied).collect();
+        }
+        // Where the change has ended the whole rule, that is one finding, and it can say why.
+        if let Some(mut finding) = emptied.next() {
+            finding.message += ". Nothing brings this rule in now";
+            return vec![finding.about(Subject::WholeFile)];
         }
         let base = self.facts.project.display(self.bases[0]);
         let from = if base == "." { "the root".into() } else { base };
@@ -59,13 +64,61 @@ impl Scoped<'_, '_> {
             "no file in the project matches `paths`, so nothing brings this rule in",
             help,
         );
-        vec![finding.at(self.file, self.key_span(), "matches no file")]
+        vec![finding.at(self.file, paths_key_span(self.file), "matches no file")]
+    }
+
+    /// The finding for an entry whose last matches the change under review removes.
+    fn emptied(&self, index: usize) -> Option<Finding> {
+        let (Facts { project, tree, shared, .. }, patterns) = (self.facts, self.scope.patterns_of(index));
+        let is_idle = |pattern: &Pattern| !pattern.is_negated() && self.hits(pattern).next().is_none();
+        if shared.removals.is_empty() || !patterns.iter().all(is_idle) {
+            return None;
+        }
+        let was_matched = |path: &Path| {
+            self.seen_from_bases(path).any(|path| deciding_pattern(patterns, &path).is_some()) && self.takes_in(path)
+        };
+        let lost: Vec<_> = shared.removals.iter().filter(|removal| was_matched(&removal.path)).collect();
+        // A file that git now ignores is still there for the client.
+        if lost.iter().any(|removal| tree.is_personal(&removal.path)) {
+            return None;
+        }
+        let example = lost.iter().find(|removal| removal.moved_to.is_some()).or(lost.first())?;
+        let written = &self.scope.entries[index].written;
+        let (pattern, old) = (clipped(written), project.display(&example.path));
+        let (message, help) = match &example.moved_to {
+            // Another pattern has followed the files, so the rule still applies to them.
+            Some(new) if self.takes_in(new) => return None,
+            Some(new) => (
+                format!(
+                    "`{pattern}` no longer matches any file: {old} seems to have moved to {}",
+                    project.display(new)
+                ),
+                "change the pattern to match the new place",
+            ),
+            None => (
+                format!(
+                    "`{pattern}` no longer matches any file: this change removes the {} that it matched, such as {old}",
+                    counted(lost.len(), "file")
+                ),
+                "correct the pattern if the files have moved, or remove it",
+            ),
+        };
+        let finding = Finding::new(Rule::DeadScope, &self.file.path, message, help).about(pattern);
+        Some(finding.at(self.file, entry_span(self.file, written), "matched before this change"))
+    }
+
+    fn takes_in(&self, path: &Path) -> bool {
+        self.seen_from_bases(path).any(|path| self.scope.matching(&path).is_some())
+    }
+
+    fn seen_from_bases(&self, path: &Path) -> impl Iterator<Item = String> {
+        self.bases.iter().filter(move |base| paths::is_within(base, path)).map(move |base| paths::display(base, path))
     }
 
     /// YAML takes an unquoted `!gen/**` for a tag with no value, so the client never sees the pattern.
     fn dropped_negations(&self) -> impl Iterator<Item = Finding> {
         let document = self.file.document();
-        let items = document.and_then(|it| Some(unquoted_items(it, it.frontmatter()?, &self.key_span())));
+        let items = document.and_then(|it| Some(unquoted_items(it, it.frontmatter()?, &paths_key_span(self.file))));
         let negations =
             items.into_iter().flatten().filter(|(_, quoted)| quoted.starts_with("\"!") && !quoted.contains(' '));
         negations.map(|(span, quoted)| {
@@ -107,7 +160,10 @@ impl Scoped<'_, '_> {
             // Without a slash of its own, the rest would match at any depth.
             let is_anchored =
                 rest.strip_suffix("/**").unwrap_or(rest).trim_end_matches('/').contains('/') || rest.starts_with("**");
-            return respelled("no path starts with `./`", if is_anchored { rest.into() } else { format!("/{rest}") });
+            return respelled(
+                "no path starts with `./`",
+                if is_anchored { rest.into() } else { anchored(self.facts, rest) },
+            );
         }
         let is_absolute = ["/Users/", "/home/", "~/"].iter().any(|start| written.starts_with(start))
             || written.get(1..3).is_some_and(|drive| drive == ":\\" || drive == ":/")
@@ -180,32 +236,15 @@ impl Scoped<'_, '_> {
         meant.into_iter().any(|path| self.scope.matching(&path).is_some_and(is_earlier))
     }
 
-    fn yaml(&self) -> (&str, Range<usize>) {
-        let document = self.file.document();
-        let span = document.and_then(|document| document.frontmatter()).map(|frontmatter| frontmatter.yaml.clone());
-        (document.map_or("", |document| document.source.text()), span.unwrap_or_default())
-    }
-
-    fn key_span(&self) -> Range<usize> {
-        let (text, yaml) = self.yaml();
-        key_span(text, yaml, "paths").unwrap_or_default()
-    }
-
     fn flaw_finding(&self, entry: &Entry, flaw: Flaw) -> Finding {
-        let ((text, yaml), key) = (self.yaml(), self.key_span());
-        let is_edge = |c: Option<char>| c.is_none_or(|c| c.is_whitespace() || "\"',[]".contains(c));
-        let found =
-            text[key.end..yaml.end].match_indices(&entry.written).map(|(at, it)| key.end + at..key.end + at + it.len());
-        let span = found
-            .into_iter()
-            .find(|at| is_edge(text[..at.start].chars().next_back()) && is_edge(text[at.end..].chars().next()));
-        let fix = span.clone().zip(flaw.replacement).map(|(span, right)| {
+        let text = self.file.document().map_or("", |document| document.source.text());
+        let fix = exact_entry_span(self.file, &entry.written).zip(flaw.replacement).map(|(span, right)| {
             let is_bare_item = text[..span.start].ends_with("- ") && right.starts_with(['*', '{']);
             (span, if is_bare_item { serde_json::Value::from(right).to_string() } else { right })
         });
         let written = clipped(&entry.written);
         let message = format!("`{}` does not work as written: {}", written.replace('\n', " "), flaw.cause);
         let finding = Finding::new(Rule::DeadScope, &self.file.path, message, flaw.help).about(written);
-        finding.at(self.file, span.unwrap_or(key), "has no effect").fixed_by(fix)
+        finding.at(self.file, entry_span(self.file, &entry.written), "has no effect").fixed_by(fix)
     }
 }

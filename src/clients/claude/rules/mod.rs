@@ -14,6 +14,7 @@ mod mangled_skill;
 mod near_cap;
 mod oversized_launch;
 mod paginated_read;
+mod patterns;
 mod prefix_only;
 mod preview_only;
 mod prohibition;
@@ -24,6 +25,7 @@ mod session_budget;
 mod skipped_file;
 mod swallowed_keys;
 mod swallowed_text;
+mod unanchored_scope;
 mod unloaded_agent;
 mod unloaded_file;
 mod unloaded_skill;
@@ -61,6 +63,7 @@ const RULES: &[fn(&Facts) -> Vec<Finding>] = &[
     compacted_skill::check,
     scope_ignored::check,
     scope_leak::check,
+    unanchored_scope::check,
     dead_scope::check,
     dead_exclude::check,
     external_import::check,

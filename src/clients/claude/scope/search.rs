@@ -47,6 +47,8 @@ impl<'a> Entry<'a> {
 pub struct Hit {
     /// Its index, as [`Search::files_under`] gives it.
     pub file: usize,
+    /// The index of what the pattern matched: the file itself, or a folder above it.
+    pub matched: usize,
     base: usize,
     /// How many names into the path the pattern matched.
     pub depth: usize,
@@ -125,7 +127,7 @@ impl<'a> Search<'a> {
             let stretches = matched_above.map(|at| (at, inner)).into_iter().chain(matched.map(|at| (at, at)));
             stretches.flat_map(move |(at, top)| {
                 let files = (top..self.entries[top].end).filter(|&index| self.is_file(index));
-                files.map(move |file| Hit { file, base, depth: depth_of(at) })
+                files.map(move |file| Hit { file, matched: at, base, depth: depth_of(at) })
             })
         })
     }
