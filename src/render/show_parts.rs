@@ -13,6 +13,7 @@ use crate::model::{FileId, Files};
 use crate::text::{Chars, clipped, counted, grouped, listed};
 
 const MOST_EXAMPLES: usize = 3;
+const MOST_PLACES: usize = 4;
 const MOST_SECTIONS_SHOWN: usize = 8;
 
 #[derive(Default, Serialize)]
@@ -39,7 +40,8 @@ impl AppliesTo {
             let places = places(&pattern.files);
             // One example from each place comes first, so that a match in an unexpected place shows.
             let mut seen = HashSet::new();
-            let examples = places.iter().map(|(_, inside)| inside[0]).chain(pattern.files.iter().map(|file| &**file));
+            let examples =
+                places.iter().map(|(_, inside)| typical(inside)).chain(pattern.files.iter().map(|file| &**file));
             let examples = examples.filter(|&file| seen.insert(file)).take(MOST_EXAMPLES);
             PatternRow {
                 pattern: pattern.written.to_owned(),
@@ -64,11 +66,14 @@ impl PatternRow {
         let count = if self.matches == 0 { "no file".into() } else { counted(self.matches, "file") };
         let mut line = format!("`{}` {verb} {count}", clipped(&self.pattern));
         if self.places.len() > 1 && self.matches > MOST_EXAMPLES {
-            let places = self.places.iter().map(|(folder, count)| match folder.as_str() {
+            let (largest, rest) = self.places.split_at(self.places.len().min(MOST_PLACES));
+            let elsewhere: usize = rest.iter().map(|(_, count)| count).sum();
+            let places = largest.iter().map(|(folder, count)| match folder.as_str() {
                 "." => format!("{} in the root", grouped(count)),
                 _ => format!("{} in {folder}", grouped(count)),
             });
-            line += &format!(": {}", listed(places, 4));
+            let places = places.chain((elsewhere > 0).then(|| format!("{} elsewhere", grouped(elsewhere))));
+            line += &format!(": {}", listed(places, usize::MAX));
         }
         let examples = self.examples.iter().map(|example| format!("    {}\n", inert(example)));
         terminal.paragraph(&line, 2) + &examples.collect::<String>()
@@ -87,6 +92,11 @@ fn places(files: &[PathBuf]) -> Vec<(&Path, Vec<&Path>)> {
     let mut places: Vec<_> = by_child.into_values().map(|inside| (common_folder(&inside), inside)).collect();
     places.sort_by_key(|(_, inside)| Reverse(inside.len()));
     places
+}
+
+/// The file in the middle: the first ones tend to be hidden files and settings, which say little about a folder.
+fn typical<'p>(files: &[&'p Path]) -> &'p Path {
+    files[(files.len() - 1) / 2]
 }
 
 fn common_folder<'p>(files: &[&'p Path]) -> &'p Path {

@@ -19,7 +19,7 @@ fn show_counts_each_pattern_and_gives_an_example_from_each_place() {
     let sandbox = with_rule("src/**, *.ts, !*.test.ts, lib/**", &files);
     let shown = sandbox.json(&["show", RULE]);
     let expected = json!([
-        {"pattern": "src/**", "matches": 5, "examples": ["src/a.rs", "web/src/e.md", "src/b.rs"]},
+        {"pattern": "src/**", "matches": 5, "examples": ["src/b.rs", "web/src/e.md", "src/a.rs"]},
         {"pattern": "*.ts", "matches": 1, "examples": ["f.ts"]},
         {"pattern": "!*.test.ts", "matches": 1, "examples": ["g.test.ts"]},
         {"pattern": "lib/**", "matches": 0, "examples": []},
@@ -72,6 +72,15 @@ fn matches_that_look_meant_are_quiet_or_notes() {
         with_rule("src/**", &["src/a", "a/src/a", "b/src/a", "c/src/a", "d/src/a", "e/src/a"]).findings(&[]),
         note
     );
+}
+
+#[test]
+fn a_rule_that_waits_for_a_file_type_is_a_note() {
+    assert_eq!(
+        with_rule("**/*.dart, **/pubspec.yaml", &["a.rs"]).findings(&[]),
+        ["note dead-scope .claude/rules/a.md:2"]
+    );
+    assert_eq!(with_rule("app/*.dart", &["lib/a.dart"]).findings(&[]), ["warning dead-scope .claude/rules/a.md:2"]);
 }
 
 #[test]

@@ -8,7 +8,7 @@ use crate::clients::claude::{ClaudeFile, ClaudeText, Scope};
 use crate::lint::{Finding, Subject};
 use crate::model::Reason;
 use crate::paths;
-use crate::rule::Rule;
+use crate::rule::{Rule, Severity};
 use crate::text::{clipped, counted};
 
 pub fn check(facts: &Facts) -> Vec<Finding> {
@@ -64,7 +64,14 @@ impl Scoped<'_, '_> {
             "no file in the project matches `paths`, so nothing brings this rule in",
             help,
         );
-        vec![finding.at(self.file, paths_key_span(self.file), "matches no file")]
+        let finding = finding.at(self.file, paths_key_span(self.file), "matches no file");
+        vec![if self.is_for_a_file_type() { finding.severity(Severity::Note) } else { finding }]
+    }
+
+    /// A rule for `**/*.dart` names no place that could be wrong. It waits for the project's first such file.
+    fn is_for_a_file_type(&self) -> bool {
+        let written = || self.scope.entries.iter().map(|entry| &entry.written).filter(|text| !text.starts_with('!'));
+        written().all(|text| text.starts_with('*')) && written().any(|text| text.contains("*."))
     }
 
     /// The finding for an entry whose last matches the change under review removes.

@@ -22,8 +22,8 @@ const NAMES_OF_TESTS: [&str; 5] = ["test", "tests", "__tests__", "spec", "e2e"];
 /// What one pattern takes in outside the folder that it names. Files and folders are indices of the [`Search`].
 #[derive(Default)]
 struct Leak {
-    /// Each with the first file that it reaches there.
-    rules: BTreeMap<FileId, usize>,
+    /// Each with the files that it reaches there.
+    rules: BTreeMap<FileId, Vec<usize>>,
     files_by_folder: BTreeMap<usize, BTreeSet<usize>>,
 }
 
@@ -39,7 +39,7 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
         let Some(search) = facts.search() else { break };
         for (written, folder, file) in strays(search, base, scope) {
             let leak = leaks.entry((base, written)).or_default();
-            leak.rules.entry(id).or_insert(file);
+            leak.rules.entry(id).or_default().push(file);
             leak.files_by_folder.entry(folder).or_default().insert(file);
         }
     }
@@ -87,8 +87,9 @@ fn finding(facts: &Facts, base: &Path, written: &str, leak: &Leak) -> Option<Fin
     rules.sort_by_key(|&id| &project[id].path);
     let (&first, others) = rules.split_first()?;
 
-    let example = leak.rules[&first];
-    let path = search.path(example);
+    // The first files tend to be hidden ones, which make poor examples.
+    let reached = &leak.rules[&first];
+    let path = search.path(reached[reached.len() / 2]);
     let inside = crate::paths::display(base, &path);
     let loaded = rules.iter().filter(|&&id| project[id].scope().is_some_and(|scope| scope.matching(&inside).is_some()));
     let sizes: Vec<usize> = loaded.filter_map(|&id| Some(project[id].document()?.chars().0)).collect();
