@@ -91,6 +91,7 @@ pub fn check(input: &[u8]) {
         }
         Show::new(
             &survey,
+            &tree,
             id,
             &project.profiles,
             &Here::new(&survey, &project.root, site.missed_on_linux(&survey)),
