@@ -8,17 +8,43 @@ use crate::support::loadlint::Prediction;
 use crate::support::scratch::Scratch;
 use crate::{claude, codex};
 
+/// How often a case is run at most, while its listings differ.
+const ATTEMPTS: usize = 3;
+
+/// The client looks for skills in the background after a touch. On a busy machine their listing can miss its turn, and
+/// no request shows that it is still to come. So a run whose listings differ is repeated, and each repeat is printed.
+/// `run` gives its result, and whether the listings differ.
+fn repeat_if_late<T>(case: &Case, run: impl Fn() -> Result<(T, bool)>) -> Result<T> {
+    for _ in 1..ATTEMPTS {
+        let (result, listings_differ) = run()?;
+        if !listings_differ || case.touch.is_empty() {
+            return Ok(result);
+        }
+        println!("REPEAT {}: the listings differ, and one may have come late", case.name);
+    }
+    Ok(run()?.0)
+}
+
 fn observe(case: &Case, scratch: &Scratch) -> Result<(Vec<Load>, Vec<Listing>)> {
     if case.is_codex() { Ok((codex::observe(case, scratch)?, Vec::new())) } else { claude::observe(case, scratch) }
 }
 
 /// How the client now departs from the recording.
 pub fn drift(case: &Case) -> Result<Option<String>> {
+    repeat_if_late(case, || drift_once(case))
+}
+
+fn drift_once(case: &Case) -> Result<(Option<String>, bool)> {
     let scratch = Scratch::new(case)?;
     let recorded = scratch.expected(case.recorded_loads()?);
     let (loads, listings) = observe(case, &scratch)?;
-    let of_listings = || listing::difference([("recorded", case.listings.as_deref()?), ("client", &listings)]);
-    Ok(difference_in_order(case.ordered, ("recorded", &recorded), ("client", &loads)).or_else(of_listings))
+    let of_listings =
+        case.listings.as_deref().and_then(|kept| listing::difference([("recorded", kept), ("client", &listings)]));
+    let listings_differ = of_listings.is_some();
+    Ok((
+        difference_in_order(case.ordered, ("recorded", &recorded), ("client", &loads)).or(of_listings),
+        listings_differ,
+    ))
 }
 
 pub struct Comparison {
@@ -29,6 +55,10 @@ pub struct Comparison {
 }
 
 pub fn compare(case: &Case) -> Result<Comparison> {
+    repeat_if_late(case, || compare_once(case))
+}
+
+fn compare_once(case: &Case) -> Result<(Comparison, bool)> {
     let scratch = Scratch::new(case)?;
     if let Some(path) = case.touch.iter().find(|path| !scratch.path(path).is_file()) {
         return Err(format!("{path:?} is to be touched, but is not a file in the tree").into());
@@ -38,8 +68,10 @@ pub fn compare(case: &Case) -> Result<Comparison> {
     let (seen, listings) = observe(case, &scratch)?;
     let listings: Option<Vec<_>> = case.has_listings().then(|| listings.iter().map(Listing::abridged).collect());
     let ordered = case.has_defined_order() && claude::hooks::have_defined_order(case);
+    let of_listings = predicted.as_ref().ok().and_then(|predicted| predicted.listing_disagreement(listings.as_deref()));
+    let listings_differ = of_listings.is_some();
     let disagreement = predicted
-        .and_then(|predicted| match predicted.listing_disagreement(listings.as_deref()) {
+        .and_then(|predicted| match of_listings {
             None => predicted.disagreement(case, &scratch, ordered, &seen),
             difference => Ok(difference),
         })
@@ -48,5 +80,6 @@ pub fn compare(case: &Case) -> Result<Comparison> {
     if !ordered {
         loads.sort();
     }
-    Ok(Comparison { recorded: Case { ordered, loads: Some(loads), listings, ..case.clone() }, disagreement })
+    let recorded = Case { ordered, loads: Some(loads), listings, ..case.clone() };
+    Ok((Comparison { recorded, disagreement }, listings_differ))
 }
