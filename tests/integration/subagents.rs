@@ -112,4 +112,10 @@ fn a_subagent_has_the_skill_budget_of_its_own_model_if_it_has_the_tool() {
     assert_eq!(context("small")["skill_listing"]["budget"], 8_000);
     assert_eq!(context("Plan")["skill_listing"]["budget"], 30_000);
     assert!(context("bare")["skill_listing"].is_null());
+
+    sandbox.write("sub/.claude/skills/nested/SKILL.md", "Nested.\n");
+    sandbox.write("sub/x.ts", "x");
+    let after_touch = |name| sandbox.json(&["context", "--agent", name, "--touch", "sub/x.ts"])["skills"].clone();
+    assert_eq!(after_touch("small")[1]["name"], "nested");
+    assert_eq!(after_touch("bare"), serde_json::json!([]));
 }

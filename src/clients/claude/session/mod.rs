@@ -90,12 +90,17 @@ impl Loader for ClaudeProject {
         }
         let named: HashMap<&str, _> = skills.iter().map(|skill| (skill.name, skill)).collect();
         let subagents = launch.add_subagents_and_style(&mut outcome);
-        if let Some(started) = scenario.subagent.and_then(|name| Started::named(name, &subagents)) {
+        let started = scenario.subagent.and_then(|name| Started::named(name, &subagents));
+        let has_skill_tool = started.is_none_or(|started| started.has_tool("Skill", launch.view.settings));
+        if let Some(started) = started {
             launch.hand_to(started, &mut outcome);
         }
         let subagents: HashMap<&str, _> = subagents.iter().map(|it| (it.definition.name, it)).collect();
         let mut history = History::default();
-        let mut hand_over = |history: &mut History<'p>, moment, outcome| {
+        let mut hand_over = |history: &mut History<'p>, moment, mut outcome: Outcome<'p>| {
+            if !has_skill_tool {
+                outcome.skills.clear();
+            }
             if !scenario.is_each_alone {
                 history.record(moment, &outcome);
             }

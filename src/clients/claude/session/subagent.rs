@@ -55,9 +55,6 @@ impl<'p> Launch<'p> {
             }
         }
         outcome.deliveries = given;
-        if !started.has_tool("Skill", view.settings) {
-            outcome.skills.clear();
-        }
         if !started.has_tool("Agent", view.settings) {
             outcome.agents.clear();
         }
