@@ -141,6 +141,8 @@ pub enum Reason<'p> {
     TooLarge,
     /// Larger than the client takes a file of its kind.
     Over(Bytes),
+    /// A skill or a command whose frontmatter is longer than the client parses.
+    LongFrontmatter,
     /// This other file has the same name, and wins.
     Namesake(&'p Reference),
     /// The client does not accept it as the definition of a subagent.

@@ -84,7 +84,7 @@ fn deep_nesting_and_expansion_bombs() {
     let sandbox = Sandbox::new(&[
         ("a/CLAUDE.md", &format!("{} @x.md\n\n{} @x.md", "> - ".repeat(20_000), "[*".repeat(20_000))),
         (".claude/rules/deep.md", &format!("---\npaths: {}\n---\nx", "[".repeat(50_000))),
-        (".claude/rules/block.md", &format!("---\npaths:\n{} x\n---\nx", "- ".repeat(50_000))),
+        (".claude/rules/block.md", &format!("---\npaths:\n{} x\n---\nx", "- ".repeat(30_000))),
         (".claude/rules/alias.md", &format!("---\na0: &a0 [x]\n{aliases}paths: *a39\n---\nx")),
         (".claude/rules/braces.md", &scoped(&"{a,b}".repeat(200), "x")),
         (".claude/rules/stars.md", &scoped(&format!("{}b", "**/*a".repeat(200)), "x")),

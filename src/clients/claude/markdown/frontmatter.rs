@@ -3,9 +3,11 @@
 use std::ops::Range;
 
 use super::Fields;
-use crate::text::is_js_space;
+use crate::text::{Chars, is_js_space};
 
 const FENCE: &str = "---";
+/// The client does not parse longer YAML.
+const MAX_YAML: Chars = Chars(65_536);
 
 #[derive(Debug)]
 pub struct Frontmatter {
@@ -15,6 +17,8 @@ pub struct Frontmatter {
     pub yaml: Range<usize>,
     /// The top-level keys, or why the YAML does not parse even after the client's repairs.
     pub fields: Result<Fields, String>,
+    /// Whether its length is why it does not parse.
+    pub is_too_long: bool,
 }
 
 pub fn find_frontmatter(source: &str) -> Option<Frontmatter> {
@@ -24,5 +28,8 @@ pub fn find_frontmatter(source: &str) -> Option<Frontmatter> {
     let start = offset_of(after_fence) + blank.rfind('\n')? + 1;
     let end = start + source[start..].find(FENCE)?;
     let body = source[end + FENCE.len()..].trim_start_matches(is_js_space);
-    Some(Frontmatter { span: 0..offset_of(body), yaml: start..end, fields: Fields::parse(&source[start..end]) })
+    let yaml = &source[start..end];
+    let is_too_long = yaml.len() > MAX_YAML.0 && Chars::of(yaml) > MAX_YAML;
+    let fields = if is_too_long { Err(format!("it is over {MAX_YAML} characters")) } else { Fields::parse(yaml) };
+    Some(Frontmatter { span: 0..offset_of(body), yaml: start..end, fields, is_too_long })
 }

@@ -134,6 +134,12 @@ fn skipped_cause(facts: &Facts, omission: &Omission) -> Option<Cause> {
             format!("it skips a file of this kind that is over {limit} bytes"),
             "move most of its text into other files, and say in it when to read them",
         )),
+        Reason::LongFrontmatter => Some(cause(
+            &reference.path,
+            "frontmatter size",
+            "it skips a skill or command whose frontmatter is over 65,536 characters",
+            "move the long text from the frontmatter into the body",
+        )),
         Reason::Namesake(winner) if !winner.is_personal && !adds_nothing(facts, reference, winner) => Some(cause(
             folder,
             "skill namesake",

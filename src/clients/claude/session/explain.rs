@@ -76,6 +76,7 @@ pub(super) fn why_not(project: &ClaudeProject, omission: &Omission) -> String {
         Reason::NoFile => "there is no such file".into(),
         Reason::TooLarge => "it is over 4 MiB".into(),
         Reason::Over(limit) => format!("it is over {limit} bytes"),
+        Reason::LongFrontmatter => "its frontmatter is over 65,536 characters".into(),
         Reason::Namesake(winner) => format!("{} has the same name", project.display(&winner.path)),
         Reason::Unregistered => {
             let document = omission.reference.file().and_then(|file| project[file].document());

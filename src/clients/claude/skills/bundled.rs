@@ -62,6 +62,13 @@ impl SkillLimits {
 
     /// Whether the client has a skill or a command of its own by this name.
     pub(super) fn is_built_in(&self, view: View, name: &str) -> bool {
-        self.built_in_commands.iter().any(|command| command == name) || self.bundled(view).any(|it| it.name == name)
+        self.is_command(name)
+            || self.unlisted_skills.iter().any(|skill| skill == name)
+            || self.bundled(view).any(|it| it.name == name)
+    }
+
+    /// Whether the client has a command, and not a skill, by this name.
+    pub(super) fn is_command(&self, name: &str) -> bool {
+        self.built_in_commands.iter().any(|command| command == name)
     }
 }

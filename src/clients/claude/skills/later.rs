@@ -92,7 +92,10 @@ impl<'p> LaterSkills<'p> {
             Some(Skill { name, nesting: Some(Nesting { folder, own_name: skill.name, has_outer_namesake }), ..skill })
         }));
         found.sort_by_cached_key(|it| (collation_key(it.own_name()), it.nesting.map(|_| collation_key(it.name))));
-        callable.extend(found);
+        // The client puts them before the first that has the name of one of its commands, even if that is the user's.
+        // The place decides who gets a second name that two ask for.
+        let place = callable.iter().position(|skill| skill_limits().is_command(skill.name)).unwrap_or(callable.len());
+        callable.splice(place..place, found);
         callable
     }
 }

@@ -39,6 +39,7 @@ pub struct SkillLimits {
     pub fallback_chars: Chars,
     pub budget_fraction: f64,
     built_in_commands: Vec<String>,
+    unlisted_skills: Vec<String>,
     /// The oldest first.
     bundled: Vec<BundledSet>,
 }

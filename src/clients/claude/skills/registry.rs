@@ -129,7 +129,11 @@ pub fn readable<'p>(
     if file.size() > limit {
         return Err(Reason::Over(limit));
     }
-    Ok((file.id, file.document().ok_or(Reason::NoFile)?))
+    let document = file.document().ok_or(Reason::NoFile)?;
+    if matches!(origin, Origin::Skill | Origin::Command) && document.frontmatter().is_some_and(|it| it.is_too_long) {
+        return Err(Reason::LongFrontmatter);
+    }
+    Ok((file.id, document))
 }
 
 impl ClaudeProject {
