@@ -8,11 +8,13 @@ use super::model::ModelArgs;
 use super::{Environment, Exit, FormatOrMarkdown, until_exit};
 use crate::engine::{Basis, Site, in_repository};
 use crate::error::Result;
-use crate::model::Survey;
+use crate::model::{Profile, Survey};
 use crate::render;
 use crate::render::here::Here;
 use crate::render::report::Report;
-use crate::tree::Snapshot;
+use crate::render::report_changes::differences;
+use crate::render::report_cost::Cost;
+use crate::tree::{Snapshot, Tree};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -24,9 +26,13 @@ pub struct Args {
     #[arg(long)]
     staged: bool,
 
-    /// Show how sizes have changed since the merge base with REV
+    /// Show only what has changed for the agent since the merge base with REV
     #[arg(long, value_name = "REV")]
     since: Option<String>,
+
+    /// List every file, or every change, and shorten no path
+    #[arg(long)]
+    all: bool,
 
     /// Enter the folders that git ignores
     #[arg(long, conflicts_with = "staged")]
@@ -47,24 +53,41 @@ pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
     let working_folder = workspace.as_start(&environment.folder);
     let project = workspace.project_from(working_folder)?;
     let folder = working_folder.unwrap_or(&project.root);
-    let report_on = |survey: &Survey, missed_on_linux| {
+    let is_wanted =
+        |survey: &Survey, path: &Path| focus.covers(survey, path) && !workspace.config.excludes(&project.root, path);
+    let report_on = |survey: &Survey, tree: &dyn Tree, missed_on_linux| {
         let here = Here::new(survey, folder, missed_on_linux);
-        Report::new(survey, &project.profiles, &here, &|path: &Path| {
-            focus.covers(survey, path) && !workspace.config.excludes(&project.root, path)
-        })
+        Report::new(survey, tree, &project.profiles, &here, &|path: &Path| is_wanted(survey, path))
     };
-    let survey = Survey::new(&project);
-    let mut report = report_on(&survey, workspace.site().missed_on_linux(&survey));
-    report.is_about_addons = !args.paths.is_empty() && report.files.iter().all(|row| row.is_addon);
+    let (survey, tree) = (Survey::new(&project), workspace.site().tree);
+    let earlier_project;
+    let mut report = report_on(&survey, tree, workspace.site().missed_on_linux(&survey));
     if let Some(revision) = &args.since {
         let base = in_repository(&workspace.git, "--since")?.merge_base(revision)?;
-        let earlier = Site { tree: &Snapshot::of_commit(&workspace.git, &base)?, ..workspace.site() }.project()?;
-        report.compare(report_on(&Survey::new(&earlier), HashSet::new()), base);
+        let snapshot = Snapshot::of_commit(&workspace.git, &base)?;
+        let site = Site { tree: &snapshot, ..workspace.site() };
+        // Both sides need the same start folders, or the working folder would look like a change.
+        let start = working_folder.filter(|folder| matches!(snapshot.kind(folder), Ok(Some(_))));
+        earlier_project = site.project_from(&site.request(), start)?;
+        let earlier = Survey::new(&earlier_project);
+
+        // A change can remove the last sign that a client is used.
+        let unused = earlier_project.profiles.iter().filter(|profile| !project.is_checked(profile.client));
+        let profiles: Vec<&Profile> = project.profiles.iter().chain(unused.clone()).collect();
+        let changes = differences((&earlier, &survey), tree, &profiles, &|path: &Path| {
+            is_wanted(&survey, path) || is_wanted(&earlier, path)
+        });
+        let costs = |profile| (profile, Cost::of(&earlier, &snapshot, profile), Cost::of(&survey, tree, profile));
+        report.compare(report_on(&earlier, &snapshot, HashSet::new()), base, changes, unused.map(costs).collect());
     }
+    let page = || match &report.since {
+        Some(since) => render::report_since::page(&report, since, args.all),
+        None => render::report_overview::page(&report, args.all),
+    };
     match args.format {
-        FormatOrMarkdown::Human => environment.print(&render::report_table::table(environment.terminal, &report)),
+        FormatOrMarkdown::Human => environment.print(&page().for_terminal(environment.terminal)),
         FormatOrMarkdown::Json => environment.print_exactly(&render::json(&report)),
-        FormatOrMarkdown::Markdown => environment.print(&render::markdown::report(&report)),
+        FormatOrMarkdown::Markdown => environment.print(&render::markdown::page(&page())),
     }?;
     Ok(environment.finish(Exit::Clean, workspace.problems(&project)))
 }

@@ -2,13 +2,15 @@
 
 use std::any::Any;
 use std::borrow::Cow;
+use std::collections::HashSet;
 use std::ops::Range;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::{Client, Delivery, Fate, File, FileId, Files, Omission, Outcome, Profile, Usage};
+use super::{Client, Delivery, Fate, File, FileId, Files, Omission, Outcome, Profile, Route, Usage};
 use crate::text::Chars;
+use crate::tree::Tree;
 
 /// One client's view of one project. It does no I/O: all that it needs was read when it was made.
 pub trait Loader: Any + Send + Sync {
@@ -48,6 +50,16 @@ pub trait Loader: Any + Send + Sync {
 
     /// The files that this client takes the ordinary text of `file` to import, each with where it is named.
     fn imports(&self, _file: FileId) -> Vec<(Range<usize>, FileId)> {
+        Vec::new()
+    }
+
+    /// The file of `tree` whose touch brings in the most after a launch in the root, and what it brings.
+    fn heaviest_touch<'p>(&'p self, _tree: &dyn Tree, _profile: &'p Profile) -> Option<(PathBuf, Vec<Delivery<'p>>)> {
+        None
+    }
+
+    /// For each route, the files of `tree` that its scope takes in. One number stands for one file in all the sets.
+    fn files_in_scopes(&self, _tree: &dyn Tree, _routes: &[&Route]) -> Vec<HashSet<usize>> {
         Vec::new()
     }
 

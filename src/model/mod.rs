@@ -31,4 +31,4 @@ pub use self::project::Project;
 pub use self::reader::{Finder, Reader};
 pub use self::request::{Reach, Request};
 pub use self::secret::{is_secret, may_be_bare_secret};
-pub use self::survey::{ClientSurvey, LaunchFiles, LaunchTotal, Survey};
+pub use self::survey::{ClientSurvey, LaunchFiles, LaunchTotal, Survey, Timing};

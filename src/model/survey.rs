@@ -63,6 +63,20 @@ pub struct LaunchTotal {
     pub personal_chars: Chars,
 }
 
+/// The earliest time at which a client loads a file. Unlike [`When`], it tells the root from other start folders.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Timing {
+    /// At a launch in the root.
+    Launch,
+    Demand,
+    /// Only at a launch in another folder.
+    SubfolderLaunch,
+    /// When the skill, command or subagent that it defines is used.
+    Use,
+    Never,
+}
+
 impl<'p> Survey<'p> {
     pub fn new(project: &'p Project) -> Self {
         Self { project, clients: project.loaders.iter().map(|loader| ClientSurvey::new(project, &**loader)).collect() }
@@ -156,6 +170,23 @@ impl<'p> ClientSurvey<'p> {
             files.extend(outcome.deliveries.iter().map(|delivery| delivery.file));
         });
         files
+    }
+
+    /// For each file, by its index.
+    pub fn timings(&self) -> Vec<Timing> {
+        let timing = |delivery: &Delivery| match delivery.when {
+            _ if delivery.route.origin.is_addon() => Timing::Use,
+            When::Demand => Timing::Demand,
+            When::Launch | When::Never => Timing::SubfolderLaunch,
+        };
+        let earliest = |id| self.every_arrival(id).map(timing).min().unwrap_or(Timing::Never);
+        let mut timings: Vec<Timing> = self.project.files().map(|(id, _)| earliest(id)).collect();
+        if let Some(root) = self.launches.first() {
+            for delivery in root.shared.iter().chain(&root.personal).chain(&root.addons) {
+                timings[delivery.file.index()] = Timing::Launch;
+            }
+        }
+        timings
     }
 
     pub fn deliveries(&self) -> impl Iterator<Item = &Delivery<'p>> {

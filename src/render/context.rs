@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::offers::Offers;
 use super::report::Cell;
-use super::report_table::{loss, status};
+use super::report_words::{loss, status};
 use super::terminal::{BOLD, DIM, RED, Terminal, bar, inert};
 use crate::clients::claude;
 use crate::error::{Error, Result};

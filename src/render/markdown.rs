@@ -1,59 +1,48 @@
 //! A report as GitHub-flavoured Markdown, for a job summary.
 
-use super::check::NO_FILES;
-use super::report::{Report, Row};
-use super::report_table::{cells, foot, headings};
-use super::terminal::{bar, inert};
-use crate::text::{counted, grouped};
+use super::page::{Block, Column, Page, Table};
+use super::terminal::inert;
+use crate::text::counted;
 
 /// GitHub refuses a step's summary over 1 MiB.
-const MAX_TABLE_BYTES: usize = 900_000;
+const MAX_BYTES: usize = 900_000;
 
-pub fn report(report: &Report) -> String {
-    let mut text = String::from("## What each model loads\n\n");
-    if report.files.is_empty() {
-        text += NO_FILES;
-        text += "\n";
-        if report.since.as_ref().is_none_or(|since| since.removed.is_empty()) {
-            return text;
+pub fn page(page: &Page) -> String {
+    let mut text = format!("## {}\n", page.title);
+    let mut left_out = 0;
+    for block in &page.blocks {
+        match block {
+            Block::Paragraph(paragraph) if text.len() + paragraph.len() > MAX_BYTES => {}
+            Block::Paragraph(paragraph) => text += &format!("\n{}\n", escaped(paragraph)),
+            Block::Table(table) => left_out += add_table(&mut text, table),
         }
-    } else {
-        text += &table(report);
     }
-    text + &foot(report).iter().map(|line| format!("\n{}\n", escaped(line))).collect::<String>()
-}
-
-fn table(report: &Report) -> String {
-    let line = |cells: Vec<String>| format!("| {} |\n", cells.join(" | "));
-    let headings = headings(report);
-    let alignment =
-        headings.iter().map(|name| if matches!(name.as_str(), "CHARS" | "BYTES" | "CHANGE") { "--:" } else { ":--" });
-    let mut text =
-        line(headings.iter().map(|name| escaped(name)).collect()) + &line(alignment.map(str::to_owned).collect());
-    // What changed is what a reviewer came for, so it must not be what the size limit leaves out.
-    let mut rows: Vec<&Row> = report.rows().collect();
-    rows.sort_by_key(|row| (row.lost() == 0, !row.is_changed()));
-    for (index, row) in rows.iter().enumerate() {
-        if text.len() > MAX_TABLE_BYTES {
-            return format!("{text}\nLeft out for size: {}.\n", counted(rows.len() - index, "more file"));
-        }
-        let mut cells = cells(report, row);
-        cells[0] = code(&row.path);
-        let first_profile = cells.len() - 1 - row.profiles.0.len();
-        for (text, (_, cell)) in cells[first_profile..].iter_mut().zip(&row.profiles.0) {
-            if let Some(cut) = cell.fate.cut {
-                *text = format!(
-                    "{} **{text}**, lost from line {}",
-                    bar(cell.loaded_chars.0, cell.fate.whole.0),
-                    grouped(cut.line)
-                );
-            } else if cell.fate.loses_text() {
-                *text = format!("**{text}**");
-            }
-        }
-        text += &line(cells);
+    if left_out > 0 {
+        text += &format!("\nLeft out for size: {}.\n", counted(left_out, "more row"));
     }
     text
+}
+
+/// Gives the number of rows for which there was no room.
+fn add_table(text: &mut String, table: &Table) -> usize {
+    if text.len() > MAX_BYTES {
+        return table.rows.len();
+    }
+    let line = |cells: Vec<String>| format!("| {} |\n", cells.join(" | "));
+    let alignment = |kind| if kind == Column::Number { "--:" } else { ":--" };
+    *text += &format!("\n### {}\n\n", escaped(&table.title));
+    *text += &line(table.columns.iter().map(|(name, _)| (*name).into()).collect());
+    *text += &line(table.columns.iter().map(|(_, kind)| alignment(*kind).into()).collect());
+    for (index, row) in table.rows.iter().enumerate() {
+        if text.len() > MAX_BYTES {
+            return table.rows.len() - index;
+        }
+        let cells = row.iter().zip(&table.columns);
+        let cells = cells.map(|(cell, (_, kind))| if *kind == Column::Path { code(cell) } else { escaped(cell) });
+        *text += &line(cells.collect());
+    }
+    text.extend(table.rest.iter().map(|rest| format!("\n{}\n", escaped(rest))));
+    0
 }
 
 /// A code span for a table cell, in which nothing links, mentions or ends the cell.

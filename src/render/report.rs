@@ -7,10 +7,13 @@ use serde::{Serialize, Serializer};
 
 use super::addon_totals::AddonTotal;
 use super::here::Here;
+use super::report_changes::Difference;
+use super::report_cost::{Cost, HeaviestTouch};
 use crate::clients::claude::ClaudeText;
 use crate::clients::claude::read::{Reading, reading};
-use crate::model::{Client, Fate, File, FileId, LaunchTotal, Profile, Status, Survey, Target, When};
+use crate::model::{Client, Fate, File, FileId, LaunchTotal, Profile, Status, Survey, Target, Timing, When};
 use crate::text::{Bytes, Chars};
+use crate::tree::Tree;
 
 #[derive(Serialize)]
 pub struct Report<'a> {
@@ -19,14 +22,14 @@ pub struct Report<'a> {
     pub launch: ByProfile<'a, LaunchTotal>,
     /// What comes on top of `launch`.
     pub addons: ByProfile<'a, AddonTotal>,
+    pub heaviest_touch: ByProfile<'a, Option<HeaviestTouch>>,
     pub client: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub since: Option<Since<'a>>,
     #[serde(skip)]
     pub dropped: Vec<Dropped>,
-    /// Whether the user asked for skills and their kin alone, so that the table has a row for each.
     #[serde(skip)]
-    pub is_about_addons: bool,
+    pub costs: Vec<(&'a Profile, Cost)>,
 }
 
 /// The files that a client loads at launch in the root, and not in the working folder.
@@ -73,6 +76,12 @@ pub struct Row<'a> {
     /// Under `--since`. Absent if the file is new or has the same size.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub change: Option<Change>,
+    /// For each client that is checked.
+    #[serde(skip)]
+    pub timings: Vec<(&'static Client, Timing)>,
+    /// What a whole load comes to for the client that loads it earliest. If none does, its size on disk.
+    #[serde(skip)]
+    pub size: Chars,
 }
 
 #[derive(Clone, Copy, Serialize)]
@@ -88,6 +97,10 @@ pub struct Since<'a> {
     pub launch: ByProfile<'a, LaunchTotal>,
     /// Files that were instruction files then, and are not now.
     pub removed: Vec<Row<'a>>,
+    pub changes: Vec<Difference>,
+    /// Before and after, for each profile that is checked on either side.
+    #[serde(skip)]
+    pub costs: Vec<(&'a Profile, Cost, Cost)>,
 }
 
 #[derive(Clone, Copy, Serialize)]
@@ -130,10 +143,19 @@ impl ReadClass {
 }
 
 impl<'a> Report<'a> {
-    pub fn new(survey: &Survey, profiles: &'a [Profile], here: &Here, is_wanted: &dyn Fn(&Path) -> bool) -> Self {
+    pub fn new(
+        survey: &Survey,
+        tree: &dyn Tree,
+        profiles: &'a [Profile],
+        here: &Here,
+        is_wanted: &dyn Fn(&Path) -> bool,
+    ) -> Self {
         let project = survey.project;
         let known = project.files().filter(|(id, file)| survey.is_instruction_file(*id) && is_wanted(&file.path));
-        let mut files: Vec<Row> = known.map(|(id, _)| Row::of(survey, id, profiles, here)).collect();
+        let checked = survey.clients.iter().filter(|client| profiles.iter().any(|it| it.client == client.client()));
+        let timings: Vec<_> = checked.map(|client| (client.client(), client.timings())).collect();
+        let timings_of = |id: FileId| timings.iter().map(|(client, all)| (*client, all[id.index()])).collect();
+        let mut files: Vec<Row> = known.map(|(id, _)| Row::of(survey, id, profiles, here, timings_of(id))).collect();
 
         let mut externals: BTreeMap<&Path, Vec<&Client>> = BTreeMap::new();
         for client in &survey.clients {
@@ -148,13 +170,7 @@ impl<'a> Report<'a> {
         }
         files.extend(externals.iter().map(|(path, clients)| Row::external(project.display(path), clients, profiles)));
         files.sort_by_cached_key(|row| (std::cmp::Reverse(row.lost()), row.when(), row.path.clone()));
-        let launch = ByProfile::new(profiles, |profile| {
-            let survey = survey.of(profile.client);
-            survey.launches.first().map(|launch| survey.launch_total(launch, profile)).unwrap_or_default()
-        });
-        let addons = ByProfile::new(profiles, |profile| {
-            survey.of(profile.client).launches.first().map(|it| AddonTotal::of(it, profile)).unwrap_or_default()
-        });
+        let costs: Vec<_> = profiles.iter().map(|profile| (profile, Cost::of(survey, tree, profile))).collect();
         let dropped =
             here.dropped().filter(|(client, _)| project.is_checked(client.client())).map(|(client, files)| Dropped {
                 client: client.client(),
@@ -163,22 +179,25 @@ impl<'a> Report<'a> {
             });
         Self {
             files,
-            launch,
-            addons,
+            launch: ByProfile(costs.iter().map(|(profile, cost)| (*profile, cost.launch)).collect()),
+            addons: ByProfile(costs.iter().map(|(profile, cost)| (*profile, cost.addons)).collect()),
+            heaviest_touch: ByProfile(costs.iter().map(|(profile, cost)| (*profile, cost.touch.clone())).collect()),
             client: project.version.to_string(),
             since: None,
             dropped: dropped.collect(),
-            is_about_addons: false,
+            costs,
         }
     }
 
-    /// The rows of the table. A project can have hundreds of skills, so one is left out unless there is news of it.
-    pub fn rows(&self) -> impl Iterator<Item = &Row<'a>> {
-        self.files.iter().filter(|row| !row.is_addon || self.is_about_addons || row.lost() > 0 || row.is_changed())
-    }
-
-    /// Notes how each size differs from that in `earlier`, the report on `commit`.
-    pub fn compare(&mut self, earlier: Self, commit: String) {
+    /// Notes how each size differs from that in `earlier`, the report on `commit`. `unused` has the costs on
+    /// the profiles that were checked then and are not now.
+    pub fn compare(
+        &mut self,
+        earlier: Self,
+        commit: String,
+        changes: Vec<Difference>,
+        unused: Vec<(&'a Profile, Cost, Cost)>,
+    ) {
         let mut before: HashMap<String, Row> = earlier.files.into_iter().map(|row| (row.path.clone(), row)).collect();
         let sizes = |row: &Row| (row.chars.map(|chars| chars.0 as i64), row.bytes.map_or(0, |bytes| bytes.0 as i64));
         for row in &mut self.files {
@@ -189,7 +208,10 @@ impl<'a> Report<'a> {
         }
         let mut removed: Vec<Row> = before.into_values().collect();
         removed.sort_by(|a, b| a.path.cmp(&b.path));
-        self.since = Some(Since { commit, launch: earlier.launch, removed });
+        let sides = earlier.costs.into_iter().zip(&self.costs);
+        let costs =
+            sides.map(|((profile, before), (_, after))| (profile, before, after.clone())).chain(unused).collect();
+        self.since = Some(Since { commit, launch: earlier.launch, removed, changes, costs });
     }
 }
 
@@ -203,11 +225,22 @@ pub(super) fn text_chars(survey: &Survey, id: FileId) -> Option<Chars> {
 }
 
 impl<'a> Row<'a> {
-    fn of(survey: &Survey, id: FileId, profiles: &'a [Profile], here: &Here) -> Self {
+    fn of(
+        survey: &Survey,
+        id: FileId,
+        profiles: &'a [Profile],
+        here: &Here,
+        timings: Vec<(&'static Client, Timing)>,
+    ) -> Self {
         let file = &survey.project[id];
+        let chars = file.document().map(|document| Chars::of(document.source.text()));
+        let earliest = timings.iter().min_by_key(|(_, timing)| *timing);
+        let delivery = earliest.and_then(|(client, _)| survey.of(client).every_arrival(id).next());
         Self {
             path: survey.project.name(id),
-            chars: file.document().map(|document| Chars::of(document.source.text())),
+            chars,
+            size: delivery.map(|delivery| delivery.usual.whole).or(chars).unwrap_or_default(),
+            timings,
             bytes: Some(file.size()),
             text_chars: text_chars(survey, id),
             is_addon: survey.is_only_addon(id),
@@ -227,6 +260,8 @@ impl<'a> Row<'a> {
         Self {
             path,
             chars: None,
+            size: Chars(0),
+            timings: Vec::new(),
             bytes: None,
             text_chars: None,
             read: None,
@@ -243,7 +278,7 @@ impl<'a> Row<'a> {
     }
 
     /// The most that any profile misses. A skipped file counts by its bytes.
-    pub fn lost(&self) -> u64 {
+    fn lost(&self) -> u64 {
         let losing = self.profiles.0.iter().map(|(_, cell)| cell.fate).filter(Fate::loses_text);
         losing
             .map(|fate| {
@@ -254,7 +289,7 @@ impl<'a> Row<'a> {
     }
 
     /// When it loads on the first profile that loads it at all.
-    pub fn when(&self) -> When {
+    fn when(&self) -> When {
         self.profiles.0.iter().map(|(_, cell)| cell.when).find(|when| *when != When::Never).unwrap_or(When::Never)
     }
 }

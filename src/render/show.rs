@@ -6,7 +6,7 @@ use unicode_segmentation::UnicodeSegmentation;
 use super::context::{LostLine, lost_entries, lost_lines, some_lines};
 use super::here::Here;
 use super::report::{ByProfile, Cell, ReadClass, text_chars};
-use super::report_table::{loss, status};
+use super::report_words::{loss, status};
 use super::show_listing;
 use super::show_parts::{self, AppliesTo, Section};
 use super::terminal::{BOLD, GREEN, RED, Terminal, bar, inert, padding, width};

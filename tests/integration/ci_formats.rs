@@ -190,20 +190,24 @@ fn the_summary_puts_losses_and_changes_first() {
     sandbox.write("src/CLAUDE.md", lines(450));
     sandbox.git(&["rm", "--quiet", "old/CLAUDE.md"]);
     let shown = rendered(&summary(&sandbox, &["--since=main"]));
-    let sizes: Vec<String> = shown[1..6].iter().map(|row| row.rsplit_once(" ¦ ").unwrap().0.to_owned()).collect();
+    assert_eq!(shown[1], format!("Since commit {}, in characters.", &base[..12]));
     assert_eq!(
-        sizes,
+        shown[3..].iter().filter(|line| !line.starts_with("CHANGE")).collect::<Vec<_>>(),
         [
-            "FILE ¦ LOADS ¦ CHARS ¦ BYTES ¦ CHANGE ¦ 200k",
-            "src/CLAUDE.md ¦ demand ¦ 45,000 ¦ 45,000 ¦ new ¦ █████████░ 88%, lost from line 401",
-            "CLAUDE.md ¦ launch ¦ 1,400 ¦ 1,400 ¦ +1,200 ¦ whole",
-            "z/CLAUDE.md ¦ demand ¦ 400 ¦ 400 ¦ -100 ¦ whole",
-            "a/CLAUDE.md ¦ demand ¦ 100 ¦ 100 ¦  ¦ whole",
+            "PROFILE ¦ LAUNCH NOW ¦ LAUNCH",
+            "200k ¦ 1,399 ¦ +1,200",
+            "More text is lost",
+            "+5,000 ¦ whole → cut at line 401 ¦ src/CLAUDE.md",
+            "Edited, and loads at launch",
+            "+1,200 ¦ CLAUDE.md",
+            "Now loads on demand",
+            "+44,999 ¦ src/CLAUDE.md",
+            "No longer loads on demand",
+            "-299 ¦ old/CLAUDE.md",
+            "Edited, and not part of a launch in the root",
+            "-100 ¦ z/CLAUDE.md",
         ]
     );
-    assert!(shown[6].contains("(+1,200) in 1 file at launch"), "{shown:?}");
-    assert!(shown.contains(&format!("CHANGE is in characters, since commit {}.", &base[..12])), "{shown:?}");
-    assert!(shown.contains(&"No longer loaded: old/CLAUDE.md (-300).".into()), "{shown:?}");
 }
 
 #[test]
@@ -221,15 +225,21 @@ fn file_names_stay_text_in_the_summary() {
     for name in names {
         let (path, shown_path) = (format!("{name}/CLAUDE.md"), format!("{}/CLAUDE.md", name.replace('\n', r"\n")));
         let sandbox = Sandbox::new(&[(&path, &lines(1))]);
-        let row = rendered(&summary(&sandbox, &[])).swap_remove(2);
-        assert_eq!(row, format!("{shown_path} ¦ demand ¦ 100 ¦ 100 ¦ whole ¦ 1 call"));
+        let row = rendered(&summary(&sandbox, &[])).pop().unwrap();
+        assert_eq!(row, format!("██████████ ¦ 99 ¦ {shown_path}"));
 
         sandbox.commit_all();
         sandbox.git(&["rm", "--quiet", "-r", "."]);
         let markdown = summary(&sandbox, &["--since=main"]);
-        assert_eq!(rendered(&markdown).last().unwrap(), &format!("No longer loaded: {shown_path} (-100)."));
-        // GitHub links these by itself, which CommonMark does not.
-        assert!(!["www.", "@sam", "#1"].iter().any(|link| markdown.contains(link)), "{markdown}");
+        assert_eq!(rendered(&markdown).last().unwrap(), &format!("-99 ¦ {shown_path}"));
+
+        // In a sentence GitHub links these by itself, which CommonMark does not.
+        sandbox.write(&path, lines(1));
+        sandbox.write(format!("{name}/a.ts"), "");
+        let markdown = summary(&sandbox, &[]);
+        let sentence = markdown.lines().find(|line| line.starts_with("The heaviest")).unwrap();
+        assert!(rendered(sentence)[0].contains(&name.replace('\n', r"\n")), "{sentence}");
+        assert!(!["www.", "@sam", "#1"].iter().any(|link| sentence.contains(link)), "{sentence}");
     }
 }
 
@@ -241,10 +251,10 @@ fn the_summary_keeps_within_githubs_limit_and_keeps_the_loss() {
     for number in 0..700 {
         sandbox.write(format!(".claude/rules/{folder}/{number}.md"), "Be brief.\n");
     }
-    let markdown = summary(&sandbox, &[]);
+    let markdown = summary(&sandbox, &["--all"]);
     assert!(markdown.len() < 1 << 20);
     let shown = rendered(&markdown);
-    assert!(shown[2].starts_with("z/CLAUDE.md ¦ "));
-    let listed = shown.iter().filter(|row| row.starts_with(".claude/rules/")).count();
-    assert!(shown.contains(&format!("Left out for size: {} more files.", 700 - listed)));
+    assert!(shown.iter().any(|row| row.ends_with(" ¦ z/CLAUDE.md:401")));
+    let listed = shown.iter().filter(|row| row.contains(" ¦ .claude/rules/")).count();
+    assert!(shown.contains(&format!("Left out for size: {} more rows.", 701 - listed)));
 }

@@ -45,7 +45,7 @@ fn report_since_shows_the_change_in_size() {
         (&report["files"][2]["change"]["is_new"], &report["since"]["removed"][0]["path"]),
         (&json!(true), &json!("b/CLAUDE.md"))
     );
-    sandbox.run(&["report", "--since", "HEAD"]).says("8 characters (+3) in 1 file at launch");
+    sandbox.run(&["report", "--since", "HEAD"]).says("Edited, and loads at launch").says("+3 CLAUDE.md");
 }
 
 #[test]

@@ -28,6 +28,7 @@ mod invocation;
 mod markdown;
 mod payloads;
 mod quiet;
+mod report;
 mod rules;
 mod scopes;
 mod secrets;

@@ -182,7 +182,8 @@ fn report_and_show_give_the_listing() {
     let report = sandbox.json(&["report"]);
     assert_eq!(report["launch"]["200k"]["chars"], 9);
     assert_eq!(report["addons"]["1m"]["skills"]["arriving"], 8);
-    let table = sandbox.run(&["report"]).says("On 200k the model gets 5 of 8 descriptions").says("leaves out 8 files");
+    let table =
+        sandbox.run(&["report"]).says("On 200k the model gets 5 of 8 skill descriptions").says("lists all 9 files");
     assert!(!table.stdout.contains("SKILL.md"));
     sandbox.run(&["report", ".claude/skills"]).says(&path_of("s8"));
 

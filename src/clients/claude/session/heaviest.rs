@@ -19,6 +19,7 @@ use crate::clients::claude::scope::{Pattern, Search, fold_case};
 use crate::clients::claude::settings::Start;
 use crate::model::{Delivery, Profile, StartAt};
 use crate::paths;
+use crate::tree::Tree;
 
 pub struct Heaviest<'p> {
     pub folder: PathBuf,
@@ -41,6 +42,15 @@ impl Bound {
         trait_of_class.hash(&mut hasher);
         *self = Self { weight: self.weight + weight, class: self.class.wrapping_add(hasher.finish()) };
     }
+}
+
+/// The heaviest touch of all, in characters, after a launch in the root.
+pub fn heaviest_touch<'p>(project: &'p ClaudeProject, tree: &dyn Tree, profile: &'p Profile) -> Option<Heaviest<'p>> {
+    let search = Search::new(&project.root, tree.listing()?, project.files().filter_map(|(_, file)| file.scope()));
+    let weigh = |delivery: &Delivery| delivery.fate(profile).loaded.0 as u64;
+    let is_personal = |path: &Path| tree.is_personal(path);
+    let touches = heaviest_touches(project, project.starts.first()?, profile, &search, 0, &is_personal, &weigh);
+    touches.into_iter().min_by_key(|touch| Reverse(touch.weight))
 }
 
 /// The heaviest touch of each folder in which one weighs more than `limit`.

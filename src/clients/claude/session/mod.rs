@@ -10,13 +10,14 @@ mod gather;
 mod heaviest;
 mod hooks;
 mod launch;
+mod scoped_files;
 mod subagent;
 mod touch;
 
 use std::borrow::Cow;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use self::compact::History;
 pub use self::compact::{KEPT_OF_A_SKILL, cut_by_compaction};
@@ -33,11 +34,12 @@ use super::skills::{self, body, registry};
 use super::subagents::{self, start::Started};
 use super::{CLIENT, ClaudeProject, ClaudeText, limits, style};
 use crate::model::{
-    Client, Delivery, Fate, File, FileId, Files, Loader, Moment, Omission, Origin, Outcome, Profile, Scenario, StartAt,
-    Usage, When,
+    Client, Delivery, Fate, File, FileId, Files, Loader, Moment, Omission, Origin, Outcome, Profile, Route, Scenario,
+    StartAt, Usage, When,
 };
 use crate::paths;
 use crate::text::Chars;
+use crate::tree::Tree;
 
 impl Loader for ClaudeProject {
     fn client(&self) -> &'static Client {
@@ -68,6 +70,14 @@ impl Loader for ClaudeProject {
             moments.push(Moment::Restart);
         }
         moments
+    }
+
+    fn heaviest_touch<'p>(&'p self, tree: &dyn Tree, profile: &'p Profile) -> Option<(PathBuf, Vec<Delivery<'p>>)> {
+        heaviest::heaviest_touch(self, tree, profile).map(|heaviest| (heaviest.touched, heaviest.deliveries))
+    }
+
+    fn files_in_scopes(&self, tree: &dyn Tree, routes: &[&Route]) -> Vec<HashSet<usize>> {
+        scoped_files::files_in_scopes(tree, routes)
     }
 
     fn has_personal_settings(&self) -> bool {
