@@ -84,6 +84,14 @@ fn a_rule_that_waits_for_a_file_type_is_a_note() {
 }
 
 #[test]
+fn a_stray_match_does_not_hide_that_the_top_folder_has_moved() {
+    let sandbox = with_rule("docs/**", &["docs/a.md", "web/docs/b.md"]);
+    sandbox.commit_all();
+    sandbox.git(&["mv", "docs", "site"]);
+    assert_eq!(sandbox.findings(&["--staged"]), ["warning dead-scope .claude/rules/a.md:3"]);
+}
+
+#[test]
 fn a_change_that_takes_a_patterns_last_match_is_reported() {
     let sandbox = with_rule("api/**, web/**, later/**", &["api/a.ts", "api/b.ts", "web/c.ts"]);
     sandbox.commit_all();

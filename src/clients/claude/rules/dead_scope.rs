@@ -3,7 +3,8 @@ use std::path::Path;
 use super::Facts;
 use super::patterns::{anchored, entry_span, exact_entry_span, paths_key_span};
 use super::scope_ignored::unquoted_items;
-use crate::clients::claude::scope::{Entry, Pattern, Search, bases_of_rules, deciding_pattern, split_list};
+use super::unanchored_scope::reads_as_anchored;
+use crate::clients::claude::scope::{Entry, Pattern, Search, bases_of_rules, deciding_pattern, fold_case, split_list};
 use crate::clients::claude::{ClaudeFile, ClaudeText, Scope};
 use crate::lint::{Finding, Subject};
 use crate::model::Reason;
@@ -77,34 +78,37 @@ impl Scoped<'_, '_> {
     /// The finding for an entry whose last matches the change under review removes.
     fn emptied(&self, index: usize) -> Option<Finding> {
         let (Facts { project, tree, shared, .. }, patterns) = (self.facts, self.scope.patterns_of(index));
-        let is_idle = |pattern: &Pattern| !pattern.is_negated() && self.hits(pattern).next().is_none();
-        if shared.removals.is_empty() || !patterns.iter().all(is_idle) {
+        let written = &self.scope.entries[index].written;
+        let hits =
+            || patterns.iter().flat_map(|it| self.bases.iter().flat_map(move |base| self.search.hits(base, base, it)));
+        // When `docs` moves away, a stray `skills/docs` must not hide that from `docs/**`.
+        if shared.removals.is_empty() || hits().any(|hit| hit.depth == 1 || !reads_as_anchored(written)) {
             return None;
         }
-        let was_matched = |path: &Path| {
-            self.seen_from_bases(path).any(|path| deciding_pattern(patterns, &path).is_some()) && self.takes_in(path)
+        let has_strays = hits().next().is_some();
+        let what = if has_strays { "a top folder" } else { "any file" };
+        let is_meant = |path: &str| match path.split_once('/') {
+            Some((top, _)) if has_strays => patterns.iter().any(|pattern| pattern.matches(&[fold_case(top)], true)),
+            _ => deciding_pattern(patterns, path).is_some(),
         };
+        let was_matched = |path: &Path| self.seen_from_bases(path).any(|path| is_meant(&path)) && self.takes_in(path);
         let lost: Vec<_> = shared.removals.iter().filter(|removal| was_matched(&removal.path)).collect();
         // A file that git now ignores is still there for the client.
         if lost.iter().any(|removal| tree.is_personal(&removal.path)) {
             return None;
         }
         let example = lost.iter().find(|removal| removal.moved_to.is_some()).or(lost.first())?;
-        let written = &self.scope.entries[index].written;
         let (pattern, old) = (clipped(written), project.display(&example.path));
         let (message, help) = match &example.moved_to {
             // Another pattern has followed the files, so the rule still applies to them.
             Some(new) if self.takes_in(new) => return None,
             Some(new) => (
-                format!(
-                    "`{pattern}` no longer matches any file: {old} seems to have moved to {}",
-                    project.display(new)
-                ),
+                format!("`{pattern}` no longer matches {what}: {old} seems to have moved to {}", project.display(new)),
                 "change the pattern to match the new place",
             ),
             None => (
                 format!(
-                    "`{pattern}` no longer matches any file: this change removes the {} that it matched, such as {old}",
+                    "`{pattern}` no longer matches {what}: this change removes the {} that it matched, such as {old}",
                     counted(lost.len(), "file")
                 ),
                 "correct the pattern if the files have moved, or remove it",

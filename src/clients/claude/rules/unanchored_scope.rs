@@ -47,7 +47,7 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
 }
 
 /// Whether a pattern is one plain folder name, as in `src/**`, `src/` or `{src,lib}/**`.
-fn reads_as_anchored(written: &str) -> bool {
+pub fn reads_as_anchored(written: &str) -> bool {
     let name = written.strip_suffix("/**").or_else(|| written.strip_suffix('/'));
     name.is_some_and(|name| !name.is_empty() && !name.contains(['/', '*', '?', '!', '\\']))
 }
