@@ -75,6 +75,7 @@ rules! {
     ScopeIgnored "scope-ignored" Warning,
     ScopeLeak "scope-leak" Warning,
     DeadScope "dead-scope" Warning,
+    DeadPointer "dead-pointer" Warning,
     DeadExclude "dead-exclude" Warning,
     UnusedSuppression "unused-suppression" Warning,
     CompactedSkill "compacted-skill" Note,

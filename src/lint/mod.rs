@@ -5,6 +5,7 @@ mod finding;
 mod groups;
 mod pages;
 mod payload;
+pub mod pointers;
 mod removal;
 mod rewrite;
 mod rules;

@@ -27,6 +27,7 @@ mod init;
 mod invocation;
 mod markdown;
 mod payloads;
+mod pointers;
 mod quiet;
 mod report;
 mod rules;

@@ -7,6 +7,7 @@ use std::ops::RangeInclusive;
 use serde::Serialize;
 
 use super::limits;
+use crate::document::Document;
 use crate::model::{Content, File};
 use crate::text::{Bytes, Chars, Source, Tokens};
 
@@ -56,16 +57,22 @@ pub enum Reading {
 }
 
 pub fn reading(file: &File) -> Reading {
-    let limits = limits();
-    let source = match &file.content {
-        Content::Text(document) if !is_never_counted(document.source.text()) => &document.source,
-        Content::Text(_) | Content::Unreadable => return Reading::OneCall,
-        Content::TooLarge(_) => return Reading::Pages,
-    };
+    match &file.content {
+        Content::Text(document) => reading_of(document),
+        Content::Unreadable => Reading::OneCall,
+        Content::TooLarge(_) => Reading::Pages,
+    }
+}
+
+pub fn reading_of(document: &Document) -> Reading {
+    let (limits, source) = (limits(), &document.source);
+    if is_never_counted(source.text()) {
+        return Reading::OneCall;
+    }
     let is_over = |text: &str| !is_never_counted(text) && TokenRange::of(text).low > limits.read_tokens;
     match source.text().lines().position(is_over) {
         Some(index) => Reading::Unpageable { line: index + 1 },
-        None if file.size() > limits.read_bytes => Reading::Pages,
+        None if document.size() > limits.read_bytes => Reading::Pages,
         None if is_over(source.text()) => Reading::ProbablyPages,
         None if TokenRange::of(source.text()).high > limits.read_tokens => Reading::MaybePages,
         None => Reading::OneCall,

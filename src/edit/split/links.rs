@@ -10,7 +10,7 @@ use std::ops::Range;
 use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd};
 
 use super::anchors::Anchors;
-use super::destination::Destination;
+use crate::model::Destination;
 
 /// What these elements hold is not Markdown.
 const VERBATIM: [&str; 4] = ["pre", "script", "style", "textarea"];

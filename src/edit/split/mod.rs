@@ -4,7 +4,6 @@ mod anchors;
 mod code_references;
 mod cut;
 mod definitions;
-mod destination;
 mod draft;
 mod layout;
 mod links;

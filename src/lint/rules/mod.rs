@@ -1,5 +1,6 @@
 //! The rules that hold for any client, a file for each. The reference text of every rule is in `docs/`.
 
+mod dead_pointer;
 mod file_budget;
 mod garbled_text;
 mod tail_loss;
@@ -8,7 +9,7 @@ mod unfollowed_import;
 use super::{Facts, Finding};
 
 const RULES: &[fn(&Facts) -> Vec<Finding>] =
-    &[tail_loss::check, garbled_text::check, file_budget::check, unfollowed_import::check];
+    &[tail_loss::check, garbled_text::check, file_budget::check, unfollowed_import::check, dead_pointer::check];
 
 pub(super) fn run(facts: &Facts) -> impl Iterator<Item = Finding> {
     RULES.iter().flat_map(|check| check(facts))

@@ -1,42 +1,112 @@
+//! Files that Read cannot fetch in one call: those that load, and the documents that they tell the model to read.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
 use super::Facts;
 use crate::clients::claude::limits;
-use crate::clients::claude::read::{Reading, TokenRange, reading};
+use crate::clients::claude::read::{Reading, TokenRange, reading_of};
+use crate::document::Document;
+use crate::lint::pointers::{Pointer, Referrer};
 use crate::lint::{Command, Finding, as_with_lf};
+use crate::model::MAX_FILE;
 use crate::rule::Rule;
-use crate::text::{Chars, grouped};
+use crate::text::{Bytes, Chars, grouped};
+use crate::tree::{Contents, Kind};
 
 pub fn check(facts: &Facts) -> Vec<Finding> {
-    let (max_bytes, max_tokens) = (limits().read_bytes, limits().read_tokens);
-    let findings = facts.loaded_files().filter_map(|(id, file)| {
-        let source = &file.document()?.source;
-        let size = as_with_lf(file.size().0, source.text());
-        let finding = |message: String, help: &str| Finding::new(Rule::PaginatedRead, &file.path, message, help).sized(size);
-        let in_pages = |message: String| {
-            let help = "make it smaller. Until then, this lists the Read calls to make";
-            finding(message, help).suggesting(Some(Command::Show(facts.project.name(id))))
-        };
-        let refused = format!("Read refuses this file in one call: it has {} bytes, over the limit of {max_bytes} (256 KiB)", file.size());
-        Some(match reading(file) {
-            Reading::OneCall | Reading::MaybePages => return None,
-            Reading::Pages => in_pages(refused),
-            Reading::ProbablyPages => {
-                let tokens = TokenRange::of(source.text());
-                in_pages(format!("Read probably returns only a first page of this file: it has an estimated {tokens} tokens, over the limit of {max_tokens}"))
-            }
-            Reading::Unpageable { line } => {
-                let (text, start) = (source.line(line), source.line_span(line).start);
-                let mut message = format!(
-                    "no Read page can hold line {}: its {} characters are an estimated {} tokens, over the limit of {max_tokens}",
-                    grouped(line),
-                    Chars::of(text),
-                    TokenRange::of(text)
-                );
-                if file.size() > max_bytes {
-                    message += &format!("\n{refused}");
-                }
-                finding(message, "break the line up").at(file, start..start, "too long for a page")
-            }
+    let loaded = facts.loaded_files().filter_map(|(id, file)| {
+        let document = file.document()?;
+        let (message, long_line) = obstacle(document)?;
+        let finding = |help: &str| Finding::new(Rule::PaginatedRead, &file.path, message, help).sized(size(document));
+        Some(match long_line {
+            Some(start) => finding("break the line up").at(file, start..start, "too long for a page"),
+            None => finding("make it smaller. Until then, this lists the Read calls to make")
+                .suggesting(Some(Command::Show(facts.project.name(id)))),
         })
+    });
+    loaded.chain(required_reading(facts)).collect()
+}
+
+fn size(document: &Document) -> usize {
+    as_with_lf(document.size().0, document.source.text())
+}
+
+/// What keeps Read from fetching a document, and the offset of the line if one line does.
+fn obstacle(document: &Document) -> Option<(String, Option<usize>)> {
+    let (max_bytes, max_tokens, source) = (limits().read_bytes, limits().read_tokens, &document.source);
+    let refused = || {
+        format!(
+            "Read refuses this file in one call: it has {} bytes, over the limit of {max_bytes} (256 KiB)",
+            document.size()
+        )
+    };
+    match reading_of(document) {
+        Reading::OneCall | Reading::MaybePages => None,
+        Reading::Pages => Some((refused(), None)),
+        Reading::ProbablyPages => {
+            let tokens = TokenRange::of(source.text());
+            Some((
+                format!(
+                    "Read probably returns only a first page of this file: it has an estimated {tokens} tokens, over the limit of {max_tokens}"
+                ),
+                None,
+            ))
+        }
+        Reading::Unpageable { line } => {
+            let text = source.line(line);
+            let mut message = format!(
+                "no Read page can hold line {}: its {} characters are an estimated {} tokens, over the limit of {max_tokens}",
+                grouped(line),
+                Chars::of(text),
+                TokenRange::of(text)
+            );
+            if document.size() > max_bytes {
+                message += &format!("\n{}", refused());
+            }
+            Some((message, Some(source.line_span(line).start)))
+        }
+    }
+}
+
+/// A finding for each document that does not load, and that loaded text tells the model to read.
+fn required_reading(facts: &Facts) -> Vec<Finding> {
+    let shared = facts.shared;
+    let received = shared.project.files().filter(|(id, _)| facts.survey.every_arrival(*id).next().is_some());
+    let referrers: Vec<Referrer> = received.filter_map(|(_, file)| Referrer::of(shared, file)).collect();
+    let mut orders: BTreeMap<PathBuf, Vec<(&Referrer, &Pointer)>> = BTreeMap::new();
+    for referrer in &referrers {
+        for pointer in referrer.pointers.iter().filter(|pointer| pointer.may_order_reading(referrer.document)) {
+            if let Some(target) = referrer.target(shared, pointer) {
+                orders.entry(target).or_default().push((referrer, pointer));
+            }
+        }
+    }
+    orders.retain(|path, _| {
+        let is_loaded = shared.project.file_at(path).is_some_and(|id| facts.survey.reaches(id));
+        !is_loaded && matches!(facts.tree.kind(path), Ok(Some(Kind::File))) && !facts.tree.is_personal(path)
+    });
+    // With a limit of nothing, only the sizes are fetched.
+    let targets: Vec<&Path> = orders.keys().map(PathBuf::as_path).collect();
+    let sizes = facts.tree.read(&targets, Bytes(0));
+    let findings = orders.iter().zip(sizes).filter_map(|((path, pointers), contents)| {
+        // The low estimate never gives a token to fewer than two bytes.
+        if !matches!(contents, Ok(Contents::TooLarge(size)) if size.0 > 2 * limits().read_tokens.0 as u64) {
+            return None;
+        }
+        let document = Document::new(facts.tree.read_whole(path, MAX_FILE).ok()??);
+        let (obstacle, _) = obstacle(&document)?;
+        let (referrer, pointer) = pointers.iter().find(|(referrer, pointer)| {
+            !pointer.is_inert(referrer.document)
+                && referrer.wording(pointer).orders_reading()
+                && !facts.is_payload(&referrer.file.path)
+        })?;
+        let (name, line) =
+            (shared.project.name(referrer.file.id), referrer.document.source.line_at(pointer.span.start));
+        let message = format!("{obstacle}\n{name}:{line} tells the model to read it");
+        let help = "split the document, or tell the model which section to read or what to search for";
+        // It has no size, so that a baseline lets a log or a list of decisions go on growing.
+        Some(Finding::new(Rule::PaginatedRead, path, message, help))
     });
     findings.collect()
 }

@@ -53,9 +53,14 @@ impl Destination {
         decoded(&text[self.fragment.clone()])
     }
 
+    /// Its path, as a file system would spell it.
+    pub fn decoded_path(&self, text: &str) -> String {
+        decoded(&text[self.path.clone()])
+    }
+
     /// The real path that it leads to from `file`, if a file or folder is there.
     pub fn target(&self, text: &str, tree: &dyn Tree, file: &Path) -> Option<PathBuf> {
-        let written = decoded(&text[self.path.clone()]);
+        let written = self.decoded_path(text);
         let has_scheme = written.split('/').next().is_some_and(|first| first.contains(':'));
         if has_scheme || written.starts_with("//") {
             return None;
