@@ -1,4 +1,4 @@
-//! Shows the findings of one [group](Finding::group) as one.
+//! Shows the findings of one [group](Finding::group) as one, and likewise the like notes of one file.
 //!
 //! This comes after the config, the comments and the baseline, which all judge each file by itself.
 
@@ -6,7 +6,8 @@ use std::collections::{HashMap, HashSet};
 
 use super::Finding;
 use crate::model::Files;
-use crate::text::listed;
+use crate::rule::Severity;
+use crate::text::{grouped, listed};
 
 /// The first finding of each group and severity stays, and names the files of the rest.
 pub fn merge_groups(files: &Files, findings: Vec<Finding>) -> Vec<Finding> {
@@ -45,4 +46,35 @@ fn merge(files: &Files, mut first: Finding, others: Vec<Finding>) -> Finding {
         first.related.extend(paths);
     }
     first
+}
+
+/// Notes of one rule in one file that give the same help are one. The first stays, and names the lines of the rest.
+pub(super) fn merge_like_notes(findings: Vec<Finding>) -> Vec<Finding> {
+    let mut merged: Vec<(Finding, Vec<usize>)> = Vec::new();
+    let mut positions = HashMap::new();
+    for finding in findings {
+        let position = if finding.severity == Severity::Note && finding.place.is_some() && !finding.has_grown {
+            *positions.entry((finding.rule, finding.path.clone(), finding.help.clone())).or_insert(merged.len())
+        } else {
+            merged.len()
+        };
+        match merged.get_mut(position) {
+            Some((first, lines)) => {
+                lines.push(finding.line());
+                first.related.extend(finding.related);
+            }
+            None => merged.push((finding, Vec::new())),
+        }
+    }
+    let with_lines = merged.into_iter().map(|(mut first, mut lines)| {
+        let count = lines.len();
+        if count > 0 {
+            lines.dedup();
+            let word = if lines.len() == 1 { "line" } else { "lines" };
+            let lines = listed(lines.iter().map(grouped), 10);
+            first.message += &format!("\n{} more like it in this file, on {word} {lines}", grouped(count));
+        }
+        first
+    });
+    with_lines.collect()
 }

@@ -57,13 +57,14 @@ impl Facts<'_> {
     }
 }
 
-/// Ends the help with the offer of `--fix`, or for a payload withdraws the repair and says why.
-fn settle_repair(facts: &Facts, finding: &mut Finding) {
+/// Makes a payload's finding a note with no repair, and says why. Any other repair is offered in the help.
+fn settle(facts: &Facts, finding: &mut Finding) {
     if is_payload(facts.tree, facts.survey, &finding.path) {
+        finding.severity = Severity::Note;
         finding.fix.clear();
         // A leak or a deleted tail is as bad in the other project as here.
         if !matches!(finding.rule, Rule::SecretImport | Rule::TailLoss) {
-            finding.help += ". This file looks like a template or example for another project: change it only if the finding holds there too";
+            finding.help += ". This file looks like a template, an example or a copy for use elsewhere: change it only if the finding holds there too";
         }
     } else if !finding.fix.is_empty() && !facts.tree.is_personal(&finding.path) {
         finding.help += OFFER_OF_FIX;
@@ -94,7 +95,7 @@ pub fn lint(facts: &Facts, mut findings: Vec<Finding>) -> Vec<Finding> {
         finding.severity = severity.unwrap_or(finding.severity);
         severity.is_some()
     });
-    findings.iter_mut().for_each(|finding| settle_repair(facts, finding));
+    findings.iter_mut().for_each(|finding| settle(facts, finding));
     sort(&mut findings);
     findings
 }
@@ -111,10 +112,11 @@ fn is_in_a_secret(project: &Project, finding: &Finding) -> bool {
     !is_markdown && project.file_at(&finding.path).is_some_and(|id| project.is_secret(id))
 }
 
-/// Keeps the first of findings that say the same, and counts those past the limit for a file and rule.
+/// Keeps the first of findings that say the same, makes one of a file's like notes, and counts those past the limit for a file and rule.
 pub fn condense(mut findings: Vec<Finding>) -> Vec<Finding> {
     let mut said: HashSet<(Rule, std::path::PathBuf, Subject)> = HashSet::new();
     findings.retain(|finding| said.insert((finding.rule, finding.path.clone(), finding.subject.clone())));
+    let findings = groups::merge_like_notes(findings);
     let runs = findings.chunk_by(|a, b| (a.rule, a.severity, &a.path) == (b.rule, b.severity, &b.path));
     let shortened = runs.flat_map(|run| {
         let mut shown = run[..run.len().min(MAX_FOR_A_FILE_AND_RULE)].to_vec();

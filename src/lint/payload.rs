@@ -1,8 +1,8 @@
-//! Payloads: templates, fixtures, examples and assets that are meant for another project.
+//! Payloads: templates, fixtures, examples, assets and translated copies, which are meant for use elsewhere.
 //!
 //! A payload's paths and patterns are right where it ends up, so a repair that suits this project would break it.
 //! The names of its folders make a file a payload. Evidence that the project itself uses the file then clears it.
-//! In doubt a file stays a payload, since all that it loses is an automatic repair.
+//! A finding about a payload is a note, and has no automatic repair.
 
 use std::ffi::OsStr;
 use std::path::Path;
@@ -14,8 +14,10 @@ use crate::tree::{Listing, Node, Tree};
 /// Whether a file is a payload, and so is every file through whose links or imports a client comes to it.
 pub fn is_payload(tree: &dyn Tree, survey: &Survey, path: &Path) -> bool {
     let project = survey.project;
-    let is_kept_as_payload =
-        |path: &Path| homes(&project.root, path).any(|home| !is_own_work(project, tree.listing(), home, path));
+    let is_kept_as_payload = |path: &Path| {
+        homes(&project.root, path).any(|home| !is_own_work(project, tree.listing(), home, path))
+            || tree.listing().is_some_and(|listing| is_a_shipped_copy(project, listing, path))
+    };
     let file = project.file_at(path);
     if let Some(id) = file.filter(|&id| survey.is_only_addon(id)) {
         // A skill may well be named `project-template`. What counts is where its `.claude` folder is.
@@ -23,7 +25,45 @@ pub fn is_payload(tree: &dyn Tree, survey: &Survey, path: &Path) -> bool {
         return arrivals.all(|delivery| is_kept_as_payload(&delivery.route.folder.join(".claude")));
     }
     let mut arrivals = file.into_iter().flat_map(|id| survey.arrivals(id));
-    is_kept_as_payload(path) && arrivals.all(|delivery| is_kept_as_payload(&delivery.route.entry.path))
+    is_kept_as_payload(claude_folder_of_addon(path).unwrap_or(path))
+        && arrivals.all(|delivery| is_kept_as_payload(&delivery.route.entry.path))
+}
+
+/// The `.claude` folder of what is placed as a subagent, a command or a skill, whether or not it loads.
+fn claude_folder_of_addon(path: &Path) -> Option<&Path> {
+    let kind = path.ancestors().skip(1).find(|folder| paths::parent(folder).ends_with(".claude"))?;
+    let is_skill =
+        kind.ends_with("skills") && lower_case_name(path) == "skill.md" && paths::parent(paths::parent(path)) == kind;
+    (is_skill || kind.ends_with("agents") || kind.ends_with("commands")).then(|| paths::parent(kind))
+}
+
+/// Whether `path` is the AGENTS.md of a skill, or the translation of a file in the root.
+fn is_a_shipped_copy(project: &Project, listing: &Listing, path: &Path) -> bool {
+    let exists = |path: &Path| listing.node(path).is_some();
+    let is_start = |folder: &Path| project.start_folders.iter().any(|start| start == folder);
+    let is_inside = |folder: &&Path| *folder != project.root && folder.starts_with(&project.root) && !is_start(folder);
+    path.ancestors().skip(1).take_while(is_inside).any(|folder| {
+        let is_in_a_skill = path.ends_with("AGENTS.md") && exists(&folder.join("SKILL.md"));
+        // A folder that mirrors the root has its README too. Without one, the file may be a guide for translators.
+        let is_translated = is_named_after_a_language(folder)
+            && path.strip_prefix(folder).is_ok_and(|inside| exists(&project.root.join(inside)))
+            && (exists(&folder.join("README.md")) || lower_case_name(folder).contains(['-', '_']));
+        is_in_a_skill || is_translated
+    })
+}
+
+/// Such as `docs/tr` and `i18n/zh-CN`.
+fn is_named_after_a_language(folder: &Path) -> bool {
+    const HOMES: [&str; 7] = ["doc", "docs", "i18n", "l10n", "locales", "translations", "lang"];
+    const LANGUAGES: [&str; 25] = [
+        "ar", "bn", "cs", "de", "el", "en", "es", "fa", "fr", "he", "hi", "id", "it", "ja", "ko", "nl", "pl", "pt",
+        "ru", "sv", "th", "tr", "uk", "vi", "zh",
+    ];
+    let name = lower_case_name(folder);
+    let (language, region) = name.split_once(['-', '_']).unwrap_or((&name, ""));
+    LANGUAGES.contains(&language)
+        && (region.len() <= 2 || matches!(region, "hans" | "hant"))
+        && HOMES.contains(&lower_case_name(paths::parent(folder)).as_str())
 }
 
 /// Whether `path` lies where payloads are kept, by the names of its folders alone.

@@ -26,6 +26,7 @@ mod hooks_and_starts;
 mod init;
 mod invocation;
 mod markdown;
+mod noise;
 mod payloads;
 mod pointers;
 mod quiet;

@@ -8,7 +8,7 @@ const WRONG: &str = "@conf/team.md\n";
 fn is_repaired(path: &str, title: &str, others: &[(&str, &str)]) -> bool {
     let content = format!("{title}\n\n{WRONG}");
     let sandbox = Sandbox::new(&[others, &[("conf/team.md", "Rules."), (path, &content)]].concat());
-    let run = sandbox.run(&["check", "--fix"]).says("inert-import");
+    let run = sandbox.run(&["check", "--fix", "--format", "json"]).says("inert-import");
     let is_changed = sandbox.read(path) != content;
     assert!(is_changed || !run.stdout.contains("@../"), "a payload is advised to import from outside: {}", run.stdout);
     is_changed
@@ -51,7 +51,12 @@ fn no_finding_in_a_payload_offers_a_command() {
         ("templates/.claude/rules/b.md", &scoped("./src/*.ts", "Text.")),
         ("templates/src/a.ts", ""),
     ]);
-    let run = sandbox.run(&[]).says("secret-import").says("prefix-only").says("scope-ignored").says("dead-scope");
+    let run = sandbox
+        .run(&["check", "--format", "json"])
+        .says("secret-import")
+        .says("prefix-only")
+        .says("scope-ignored")
+        .says("dead-scope");
     assert!(!run.stdout.contains("--fix") && !run.stdout.contains("loadlint split"), "{}", run.stdout);
     assert_eq!(sandbox.run(&["check", "--diff"]).exits(0).stdout, "");
 }

@@ -27,7 +27,20 @@ fn finding(facts: &Facts, survey: &ClientSurvey, file: &File) -> Option<Finding>
     let message = format!("{title} does not follow `@` imports, so it is not given {names}");
     let help = format!("put what {title} needs in this file, or tell it in words to read the other");
     let measures = missed.iter().map(|(_, target)| Measure::of(&file.path, project.name(*target)));
-    let finding = Finding::new(Rule::InertImport, &file.path, message, help).severity(Severity::Warning);
+    let text = file.document()?.source.text();
+    let is_told = missed.iter().all(|(span, _)| is_a_pointer_in_words(&text[..span.start]));
+    let severity = if is_told { Severity::Note } else { Severity::Warning };
+    let mut finding = Finding::new(Rule::InertImport, &file.path, message, help).severity(severity);
+    finding.related = missed.iter().map(|(_, target)| project[*target].path.clone()).collect();
     let finding = finding.about(Subject::Client(client)).at(file, first.clone(), format!("plain text to {title}"));
     Some(finding.on(project.checked_profiles(client)).sized(missed.len()).measured(measures))
+}
+
+/// Whether the text before an import ends in "for details, see" or the like, which any model can follow.
+fn is_a_pointer_in_words(before: &str) -> bool {
+    const WORDS: [&str; 6] = ["see", "also", "siehe", "voir", "véase", "veja"];
+    const ENDINGS: [&str; 4] = ["详见", "参见", "詳見", "參見"];
+    let before = before.trim_end_matches([' ', ':', '：']);
+    let last_word = before.rsplit(|c: char| !c.is_alphabetic()).next().unwrap_or_default().to_lowercase();
+    WORDS.contains(&last_word.as_str()) || ENDINGS.iter().any(|ending| before.ends_with(ending))
 }

@@ -1,4 +1,5 @@
-use std::collections::HashSet;
+use std::collections::HashMap;
+use std::path::Path;
 
 use super::{Facts, broken_import, wording};
 use crate::lint::Finding;
@@ -26,17 +27,27 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
         (is_linked || broken_import::is_plainly_a_file(facts, file, import))
             .then(|| finding.at(file, import.mention.span.clone(), "needs approval").about(token))
     });
-    let mut linked_rules = HashSet::new();
     let dropped = facts
         .survey
         .omissions
         .iter()
         .filter(|omission| matches!(omission.reason, Reason::External) && !omission.reference.is_secret);
-    // All the linked rules of one folder have one cause.
-    let dropped = dropped
-        .filter(|it| it.reference.file().is_some() && (it.mention.is_some() || linked_rules.insert(it.route.folder)));
-    let dropped = dropped.filter(|omission| !loads_as_a_rule(facts, omission));
-    outside.chain(dropped.filter_map(|omission| dropped_by_start(facts, omission))).collect()
+    let mut findings: Vec<Finding> = outside.collect();
+    // All the linked rules of one folder have one cause. This holds the position of its finding.
+    let mut linked_rules: HashMap<&Path, usize> = HashMap::new();
+    for omission in dropped.filter(|omission| !loads_as_a_rule(facts, omission)) {
+        let Some(finding) = dropped_by_start(facts, omission) else { continue };
+        let position = match omission.mention {
+            Some(_) => findings.len(),
+            None => *linked_rules.entry(omission.route.folder).or_insert(findings.len()),
+        };
+        match findings.get_mut(position) {
+            Some(first) if first.path == finding.path || first.related.contains(&finding.path) => {}
+            Some(first) => first.related.push(finding.path),
+            None => findings.push(finding),
+        }
+    }
+    findings
 }
 
 /// Whether the target of a dropped import is a rule that the same session gets anyway, and no later.

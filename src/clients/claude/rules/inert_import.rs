@@ -72,7 +72,8 @@ fn beside_skill(facts: &Facts, file: &ClaudeFile, route: &Route) -> Option<Findi
          `@${{CLAUDE_SKILL_DIR}}/{path}` after white space"
     );
     // The model is told the skill's folder, so it can still find the file.
-    let finding = Finding::new(Rule::InertImport, &file.path, message, help).severity(Severity::Warning);
+    let mut finding = Finding::new(Rule::InertImport, &file.path, message, help).severity(Severity::Warning);
+    finding.related = misses.iter().map(|(_, target)| target.clone()).collect();
     Some(finding.about("beside-skill").sized(misses.len()).at(file, mention.span.clone(), "attaches nothing"))
 }
 
@@ -86,11 +87,7 @@ fn finding(facts: &Facts, importer: &ClaudeFile, written: &str, target: &Path, c
     // The size is the number of files lost, so that a baseline notices when the other route goes.
     let finding =
         Finding::new(Rule::InertImport, &importer.path, message, help).about(name).sized(usize::from(!arrives));
-    match () {
-        _ if facts.tree.is_personal(target) => finding.severity(Severity::Note),
-        _ if arrives => finding.severity(Severity::Warning),
-        _ => finding,
-    }
+    if arrives || facts.tree.is_personal(target) { finding.severity(Severity::Note) } else { finding }
 }
 
 fn miswritten(facts: &Facts, file: &ClaudeFile, import: &Import) -> Option<Finding> {

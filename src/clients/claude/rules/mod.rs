@@ -25,6 +25,7 @@ mod session_budget;
 mod skipped_file;
 mod swallowed_keys;
 mod swallowed_text;
+mod switched_off;
 mod unanchored_scope;
 mod unloaded_agent;
 mod unloaded_file;

@@ -118,7 +118,8 @@ fn namesakes<'a>(facts: &Facts, omissions: impl Iterator<Item = &'a Omission<'a>
         }
         let help = "give each its own `name`, or remove the ones that you do not use";
         let finding = Finding::new(Rule::UnloadedFile, &first.path, message, help).about("namesake");
-        let finding = finding.measured(files.iter().map(|file| Measure::of(&file.path, "namesake")));
+        let mut finding = finding.measured(files.iter().map(|file| Measure::of(&file.path, "namesake")));
+        finding.related = others.iter().map(|file| file.path.clone()).collect();
         Some(at_value(finding, first, "name", name, "another subagent has this name"))
     });
     findings.collect()

@@ -1,13 +1,13 @@
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::{Facts, unloaded_skill};
+use super::{Facts, switched_off, unloaded_skill};
 use crate::clients::claude::project::{Stray, StrayKind};
 use crate::clients::claude::{
     CLAUDE_FOLDER, CLAUDE_LOCAL_MD, CLAUDE_MD, ClaudeFile, ClaudeText, RULES_FOLDER, import_token,
 };
 use crate::lint::{Finding, Measure};
-use crate::model::{FileId, Omission, Origin, Reason, Reference, Target};
+use crate::model::{FileId, Omission, Origin, Reason, Target};
 use crate::paths;
 use crate::rule::{Rule, Severity};
 use crate::text::{Bytes, listed};
@@ -46,7 +46,7 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
         project.strays.iter().filter_map(|stray| Some((stray_cause(facts, stray, &in_use)?, stray.path.as_path())));
     let omitted = facts.survey.omissions.iter().filter_map(|omission| {
         let path = omission.reference.file().map_or(&omission.reference.path, |id| &project[id].path);
-        Some((omission_cause(facts, omission, &links_as_text)?, path.as_path()))
+        Some((omission_cause(facts, omission)?, path.as_path()))
     });
     let mut hidden: BTreeMap<Cause, Vec<&Path>> = BTreeMap::new();
     let causes = strays.chain(omitted).chain(unloaded_skill::causes(facts));
@@ -55,7 +55,8 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
     }
 
     let grouped = hidden.into_iter().map(|(cause, mut files)| {
-        files.sort_by_key(|path| (path.components().count(), *path));
+        // The first file decides how loud the finding is, so a payload comes last.
+        files.sort_by_cached_key(|path| (facts.is_payload(path), path.components().count(), *path));
         files.dedup();
         let mut message = format!("{}: {}", cause.effect, cause.why);
         if files.len() > 1 {
@@ -77,27 +78,8 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
             format!("write `{import}` instead, which works on every platform, or check out with `core.symlinks` on");
         Finding::new(Rule::UnloadedFile, &project[id].path, message, help).about("link as text")
     });
-    grouped.chain(as_text).chain(personal_displacers(facts)).collect()
-}
-
-/// A personal file that switches the team's AGENTS.md off. The finding is its owner's alone, so it stands on that file.
-fn personal_displacers(facts: &Facts) -> Vec<Finding> {
-    let mut seen = HashSet::new();
-    let findings = facts.survey.omissions.iter().filter_map(|omission| {
-        let Reason::Displaced(claude) = omission.reason else { return None };
-        let id =
-            omission.reference.file().filter(|&id| claude.is_personal && facts.survey.reaches_in_every_clone(id))?;
-        let agents = &facts.project[id];
-        (!is_covered(facts, agents, omission, claude) && seen.insert(&claude.path)).then(|| {
-            let message = format!(
-                "this file switches {} off on this machine, and does not bring in its text",
-                facts.project.name(id)
-            );
-            let import = import_token(&paths::route(paths::parent(&claude.path), &agents.path));
-            Finding::new(Rule::UnloadedFile, &claude.path, message, format!("add `{import}` to it")).about("AGENTS.md")
-        })
-    });
-    findings.collect()
+    let switched_off = switched_off::check(facts, &links_as_text.keys().copied().collect());
+    grouped.chain(as_text).chain(switched_off).collect()
 }
 
 /// The file that `file` names, if it holds nothing but that path.
@@ -224,7 +206,7 @@ fn stray_cause(facts: &Facts, stray: &Stray, in_use: &HashSet<&Path>) -> Option<
     })
 }
 
-fn omission_cause(facts: &Facts, omission: &Omission, links_as_text: &BTreeMap<FileId, PathBuf>) -> Option<Cause> {
+fn omission_cause(facts: &Facts, omission: &Omission) -> Option<Cause> {
     let (reference, project) = (omission.reference, facts.project);
     let is_loaded = reference.file().is_some_and(|id| facts.survey.every_arrival(id).next().is_some());
     match omission.reason {
@@ -243,15 +225,6 @@ fn omission_cause(facts: &Facts, omission: &Omission, links_as_text: &BTreeMap<F
                 why,
                 "narrow that rule. To hide the file on purpose, use `claudeMdExcludes`",
             ))
-        }
-        Reason::Displaced(claude) if !claude.file().is_some_and(|id| links_as_text.contains_key(&id)) => {
-            let (agents, name) = (&project[reference.file()?], project.display(&claude.path));
-            let why = format!("{name} switches AGENTS.md off, and does not bring in its text");
-            let help = format!(
-                "import it from a {CLAUDE_MD} beside it with `@AGENTS.md`, or from {CLAUDE_FOLDER}/{CLAUDE_MD} with `@../AGENTS.md`"
-            );
-            (!facts.is_payload(&agents.path) && !is_covered(facts, agents, omission, claude))
-                .then(|| cause(&claude.path, "AGENTS.md", why, help))
         }
         _ => None,
     }
@@ -291,27 +264,4 @@ fn entry_cause(omission: &Omission) -> Option<Cause> {
         }
         _ => return None,
     })
-}
-
-/// Whether Claude Code misses nothing by not reading this AGENTS.md: it is a copy of what does load, or points at it.
-fn is_covered(facts: &Facts, agents: &ClaudeFile, omission: &Omission, claude: &Reference) -> bool {
-    const POINTER_BYTES: usize = 600;
-    let project = facts.project;
-    let Some(text) = agents.document().map(|document| document.text()) else { return false };
-    // What lies outside the project is not opened, so it may well hold the same.
-    if text.is_empty() || (text.len() <= POINTER_BYTES && text.contains(CLAUDE_MD)) || claude.file().is_none() {
-        return true;
-    }
-    let beside = project
-        .folder_at(omission.route.folder)
-        .into_iter()
-        .flat_map(|folder| folder.claude.iter().chain(&folder.local).chain(&folder.rules));
-    let files: Vec<FileId> = beside.filter_map(Reference::file).collect();
-    let imported = files.iter().flat_map(|&id| project[id].imported_files());
-    let texts =
-        files.iter().copied().chain(imported).filter_map(|id| project[id].document()).map(|document| document.text());
-    let known: HashSet<&str> = texts.flat_map(str::lines).map(str::trim).collect();
-    // A copy has its own title and a few lines that name its tool.
-    let shared: usize = text.lines().filter(|line| known.contains(line.trim())).map(|line| line.len() + 1).sum();
-    shared * 10 >= text.len() * 8
 }

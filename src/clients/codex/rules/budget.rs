@@ -8,9 +8,9 @@ use std::path::Path;
 
 use crate::clients::codex::CLIENT;
 use crate::clients::codex::project::CodexProject;
-use crate::lint::{Facts, Finding, Measure, Subject, as_with_lf};
+use crate::lint::{Facts, Finding, Measure, Subject, as_with_lf, is_payload};
 use crate::model::{Cut, Delivery, File, FileId, Limit, Profile};
-use crate::rule::Rule;
+use crate::rule::{Rule, Severity};
 use crate::text::{Bytes, grouped, listed};
 
 const HELP: &str = "shorten it, move text into the AGENTS.md of the folders that it is about, or raise \
@@ -116,6 +116,9 @@ fn finding(facts: &Facts, profile: &Profile, culprit: FileId, losses: &[&Loss]) 
     let mut finding = finding.about(Subject::Client(&CLIENT)).sized(size.0).measured(measures);
     finding.related =
         losses.iter().filter(|loss| loss.file != culprit).map(|loss| project[loss.file].path.clone()).collect();
+    if losses.iter().all(|loss| is_payload(facts.tree, facts.survey, &project[loss.file].path)) {
+        finding.severity = Severity::Note;
+    }
     if !losses.iter().any(|loss| is_cut_in_a_start_folder(facts, loss.file)) {
         finding.group =
             Some("these files also lose text or use up the budget, but only when Codex is started in a subfolder");
