@@ -43,7 +43,9 @@ fn is_a_shipped_copy(project: &Project, listing: &Listing, path: &Path) -> bool 
     let is_start = |folder: &Path| project.start_folders.iter().any(|start| start == folder);
     let is_inside = |folder: &&Path| *folder != project.root && folder.starts_with(&project.root) && !is_start(folder);
     path.ancestors().skip(1).take_while(is_inside).any(|folder| {
-        let is_in_a_skill = path.ends_with("AGENTS.md") && exists(&folder.join("SKILL.md"));
+        // A package may ship a SKILL.md, and its AGENTS.md is still about its code.
+        let is_a_package = || exists(&folder.join("src")) && !paths::parent(folder).ends_with("skills");
+        let is_in_a_skill = path.ends_with("AGENTS.md") && exists(&folder.join("SKILL.md")) && !is_a_package();
         // A folder that mirrors the root has its README too. Without one, the file may be a guide for translators.
         let is_translated = is_named_after_a_language(folder)
             && path.strip_prefix(folder).is_ok_and(|inside| exists(&project.root.join(inside)))

@@ -166,7 +166,7 @@ fn inert_import_depends_on_the_client_and_on_other_routes() {
     assert_eq!(sandbox.findings(&[]), NONE);
     assert_eq!(sandbox.findings(&["--client", "2.1.337"]), ["error inert-import CLAUDE.md:1"; 2]);
     sandbox.write(".claude/rules/r.md", "@a.md");
-    assert_eq!(sandbox.findings(&[]), ["warning inert-import .claude/rules/r.md:1"]);
+    assert_eq!(sandbox.findings(&[]), ["note inert-import .claude/rules/r.md:1"]);
 
     let chain = [
         ("CLAUDE.md", "@1.md"),
@@ -240,9 +240,10 @@ fn unloaded_file() {
         ("api/AGENTS.md", "More."),
         ("web/claude.md", "web"),
     ]);
-    let expected = [".claude/CLAUDE.local.md", ".claude/rules/a.mdc", "AGENTS.md", "web/claude.md"]
+    let expected = [".claude/CLAUDE.local.md", ".claude/rules/a.mdc", "api/AGENTS.md", "web/claude.md"]
         .map(|path| format!("warning unloaded-file {path}:1"));
-    fires("unloaded-file", &sandbox, &expected.each_ref().map(String::as_str));
+    let expected: Vec<&str> = expected.iter().map(String::as_str).chain(["note unloaded-file AGENTS.md:1"]).collect();
+    fires("unloaded-file", &sandbox, &expected);
 
     assert_eq!(findings(&[("CLAUDE.md", "AGENTS.md"), ("AGENTS.md", "a")]), ["warning unloaded-file CLAUDE.md:1"]);
     let personal = [("AGENTS.md", "The team's rules."), ("CLAUDE.local.md", "Mine.")];

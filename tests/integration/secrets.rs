@@ -133,7 +133,8 @@ fn a_mention_that_loads_nothing_is_never_advised_to_load() {
     let output = sandbox.json(&["check", "--fix"]);
     assert_eq!(sandbox.read("CLAUDE.md"), content);
     let findings = output["findings"].as_array().unwrap();
-    assert_eq!(findings.len(), 5);
+    assert_eq!(findings.len(), 1);
+    assert!(findings[0]["message"].as_str().unwrap().contains("4 more like it"));
     assert!(findings.iter().all(|it| it["help"].as_str().unwrap().starts_with("it may hold credentials")));
 }
 

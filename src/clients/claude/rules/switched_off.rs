@@ -9,8 +9,9 @@ use std::path::Path;
 
 use super::{Facts, broken_import};
 use crate::clients::claude::{
-    Behaviour, CLAUDE_FOLDER, CLAUDE_MD, ClaudeFile, ClaudeText, Import, fate_under_cap, import_token, limits,
+    Behaviour, CLAUDE_FOLDER, CLAUDE_MD, CLIENT, ClaudeFile, ClaudeText, Import, fate_under_cap, import_token, limits,
 };
+use crate::clients::clients;
 use crate::lint::{Finding, Measure};
 use crate::model::{FileId, Omission, Reason, Reference, Target};
 use crate::paths;
@@ -37,7 +38,7 @@ pub fn check(facts: &Facts, links_as_text: &HashSet<FileId>) -> Vec<Finding> {
             && !omission.reference.is_secret
             && !claude.file().is_some_and(|id| links_as_text.contains(&id))
             && !facts.config.excludes(&project.root, &agents.path)
-            && !paths::parent(&agents.path).ends_with(".codex")
+            && !is_in_another_clients_folder(&agents.path)
             && !facts.is_payload(&agents.path)
             && !is_covered(facts, agents, omission, claude);
         if is_lost {
@@ -59,6 +60,10 @@ pub fn check(facts: &Facts, links_as_text: &HashSet<FileId>) -> Vec<Finding> {
 fn home(path: &Path) -> &Path {
     let folder = paths::parent(path);
     if folder.ends_with(CLAUDE_FOLDER) { paths::parent(folder) } else { folder }
+}
+
+fn is_in_another_clients_folder(path: &Path) -> bool {
+    clients().any(|client| *client != CLIENT && paths::parent(path).ends_with(format!(".{}", client.name)))
 }
 
 fn text(file: &ClaudeFile) -> &str {
@@ -136,7 +141,7 @@ fn below_finding(facts: &Facts, claude: &Reference, mut files: Vec<&ClaudeFile>)
     let mut message = format!("{effect}: {name} switches off every AGENTS.md in the folders below it");
     if files.len() > 1 {
         let others = listed(files[1..].iter().map(|file| project.name(file.id)), 3);
-        message += &format!("\n{} files are affected. The others are {others}", grouped(files.len()));
+        message += &format!("\n{} files in all: the same goes for {others}", grouped(files.len()));
     }
     if routed == files.len() {
         message += "\nthe instructions point there in words, so the model gets the text only if it chooses to read it";
@@ -251,6 +256,14 @@ fn can_be_removed(facts: &Facts, claude: &Reference, files: &[&ClaudeFile]) -> b
     sizes.keys().all(|folder| on_the_way(folder) <= limits().agents_total_chars)
 }
 
+/// Whether four fifths of `text` are lines that the `originals` have too.
+pub(super) fn is_mostly_copied<'a>(text: &str, originals: impl IntoIterator<Item = &'a str>) -> bool {
+    let known: HashSet<&str> = originals.into_iter().flat_map(str::lines).map(str::trim).collect();
+    // A copy has its own title and a few lines that name its tool.
+    let shared: usize = text.lines().filter(|line| known.contains(line.trim())).map(|line| line.len() + 1).sum();
+    shared * 10 >= text.len() * 8
+}
+
 /// Whether Claude Code misses nothing by not reading this AGENTS.md: it is a copy of what does load, or points at it.
 fn is_covered(facts: &Facts, agents: &ClaudeFile, omission: &Omission, claude: &Reference) -> bool {
     const POINTER_BYTES: usize = 600;
@@ -268,8 +281,5 @@ fn is_covered(facts: &Facts, agents: &ClaudeFile, omission: &Omission, claude: &
     let imported = files.iter().flat_map(|&id| project[id].imported_files());
     let texts =
         files.iter().copied().chain(imported).filter_map(|id| project[id].document()).map(|document| document.text());
-    let known: HashSet<&str> = texts.flat_map(str::lines).map(str::trim).collect();
-    // A copy has its own title and a few lines that name its tool.
-    let shared: usize = text.lines().filter(|line| known.contains(line.trim())).map(|line| line.len() + 1).sum();
-    shared * 10 >= text.len() * 8
+    is_mostly_copied(text, texts)
 }

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::Facts;
+use super::switched_off::is_mostly_copied;
 use super::unloaded_file::{Cause, cause};
 use crate::clients::claude::project::{Misplaced, SKILL_MD, StrayKind};
 use crate::clients::claude::skills::skill_limits;
@@ -112,12 +113,15 @@ fn misplaced_cause(path: &Path, how: Misplaced) -> Cause {
     Cause { effect, ..cause(claude_folder(path), subject, how.why(), help) }
 }
 
-/// Whether a hidden file only sends the model to the one that hides it, or has the same text.
+/// Whether a hidden file only sends the model to the one that hides it, or has nearly the same text.
 fn adds_nothing(facts: &Facts, hidden: &Reference, winner: &Reference) -> bool {
     let body = |entry: &Reference| Some(facts.project[entry.file()?].document()?.body());
     let name = paths::parent(&winner.path).file_name().unwrap_or_default().to_string_lossy();
-    let pointers = [format!("skills/{name}"), format!("{name} skill"), format!("`{name}` skill")];
-    body(hidden).is_some_and(|text| Some(text) == body(winner) || pointers.iter().any(|pointer| text.contains(pointer)))
+    let pointers =
+        [format!("skills/{name}"), format!("{name} skill"), format!("`{name}` skill"), format!("**{name}** skill")];
+    body(hidden).is_some_and(|text| {
+        is_mostly_copied(text, body(winner)) || pointers.iter().any(|pointer| text.contains(pointer))
+    })
 }
 
 fn skipped_cause(facts: &Facts, omission: &Omission) -> Option<Cause> {
