@@ -213,7 +213,9 @@ fn only_markdown_that_the_model_misses_and_may_read_is_switched_on() {
         "## Deprecated\n\nSee @old.md。",
     ] {
         sandbox.write("CLAUDE.md", content);
-        let run = fix(&sandbox).says("put it in backticks. To send its text to the model, write");
+        let run = sandbox
+            .run(&["check", "--fix", "--verbose"])
+            .says("put it in backticks. To send its text to the model, write");
         assert!(!run.stdout.contains("--fix"), "{}", run.stdout);
         assert_eq!(sandbox.read("CLAUDE.md"), content);
     }
