@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::sandbox::{Sandbox, prose, scoped, text};
+use crate::sandbox::{Sandbox, prose, text};
 
 /// The findings for Claude Code alone.
 fn findings(sandbox: &Sandbox) -> Vec<String> {
@@ -115,18 +115,4 @@ fn a_see_also_is_a_note_for_a_client_without_imports() {
         let sandbox = Sandbox::new(&[("AGENTS.md", line), ("a.md", "A.")]);
         assert_eq!(sandbox.findings(&["--profile", "codex"]), [format!("{severity} inert-import AGENTS.md:1")]);
     }
-}
-
-#[test]
-fn an_unused_rule_of_a_language_pack_is_a_note() {
-    let sandbox = Sandbox::new(&[(".claude/rules/go.md", &scoped("**/*.go", "Go."))]);
-    assert!(findings(&sandbox)[0].starts_with("warning dead-scope"));
-    for language in ["c", "py", "rs", "ts"] {
-        sandbox.write(format!(".claude/rules/{language}.md"), scoped(&format!("**/*.{language}"), language));
-        sandbox.write(format!("main.{language}"), "");
-    }
-    sandbox.write(".claude/rules/old.md", scoped("old/*.c", "Old."));
-    let found = findings(&sandbox);
-    assert!(found[0].starts_with("warning dead-scope .claude/rules/old.md"), "{found:?}");
-    assert!(found[1].starts_with("note dead-scope .claude/rules/go.md"), "{found:?}");
 }

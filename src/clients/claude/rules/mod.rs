@@ -18,7 +18,6 @@ mod patterns;
 mod prefix_only;
 mod preview_only;
 mod prohibition;
-mod rule_packs;
 mod scope_ignored;
 mod scope_leak;
 mod secret_import;
@@ -78,12 +77,8 @@ pub fn check(shared: &lint::Facts) -> Vec<Finding> {
     let profiles = shared.project.checked_profiles(&CLIENT).collect();
     let facts =
         Facts { project, survey, profiles, config: shared.config, tree: shared.tree, shared, search: OnceCell::new() };
-    let mut findings: Vec<Finding> = RULES.iter().flat_map(|check| check(&facts)).collect();
-    rule_packs::quieten(&facts, &mut findings);
-    findings
-        .into_iter()
-        .map(|it| if it.profiles.is_empty() { it.on(facts.profiles.iter().copied()) } else { it })
-        .collect()
+    let findings = RULES.iter().flat_map(|check| check(&facts));
+    findings.map(|it| if it.profiles.is_empty() { it.on(facts.profiles.iter().copied()) } else { it }).collect()
 }
 
 /// All that these rules may look at.
