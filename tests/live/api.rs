@@ -20,6 +20,8 @@ pub enum Reply {
     Json(Value),
     /// Server-sent events, each named by its `type`.
     Events(Vec<Value>),
+    /// Server-sent events without names, and then `[DONE]`.
+    Chunks(Vec<Value>),
     NotFound,
 }
 
@@ -79,6 +81,10 @@ fn exchange(mut stream: TcpStream, answer: &Mutex<impl FnMut(&str, Value) -> Rep
         Reply::Events(events) => {
             let frame = |event: &Value| format!("event: {}\ndata: {event}\n\n", event["type"].as_str().unwrap_or(""));
             ("200 OK", "text/event-stream", events.iter().map(frame).collect::<String>().into_bytes())
+        }
+        Reply::Chunks(chunks) => {
+            let frames: String = chunks.iter().map(|chunk| format!("data: {chunk}\n\n")).collect();
+            ("200 OK", "text/event-stream", (frames + "data: [DONE]\n\n").into_bytes())
         }
         Reply::NotFound => ("404 Not Found", "text/plain", Vec::new()),
     };

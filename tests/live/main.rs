@@ -2,6 +2,7 @@
 
 mod api;
 mod args;
+mod chat;
 mod claude;
 mod codex;
 mod folder;
