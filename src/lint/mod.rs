@@ -60,10 +60,10 @@ impl Facts<'_> {
 /// Makes a payload's finding a note with no repair, and says why. Any other repair is offered in the help.
 fn settle(facts: &Facts, finding: &mut Finding) {
     if is_payload(facts.tree, facts.survey, &finding.path) {
-        finding.severity = Severity::Note;
         finding.fix.clear();
         // A leak or a deleted tail is as bad in the other project as here.
         if !matches!(finding.rule, Rule::SecretImport | Rule::TailLoss) {
+            finding.severity = Severity::Note;
             finding.help += ". This file looks like a template, an example or a copy for use elsewhere: change it only if the finding holds there too";
         }
     } else if !finding.fix.is_empty() && !facts.tree.is_personal(&finding.path) {
