@@ -68,6 +68,7 @@ rules! {
     PaginatedRead "paginated-read" Warning,
     LaunchTotal "launch-total" Warning,
     NearCap "near-cap" Warning,
+    LoadedTwice "loaded-twice" Warning,
     DroppedDescription "dropped-description" Warning,
     UnloadedFile "unloaded-file" Warning,
     SwallowedText "swallowed-text" Warning,

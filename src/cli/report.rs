@@ -8,7 +8,7 @@ use super::model::ModelArgs;
 use super::{Environment, Exit, FormatOrMarkdown, until_exit};
 use crate::engine::{Basis, Site, in_repository};
 use crate::error::Result;
-use crate::model::{Profile, Survey};
+use crate::model::{Profile, Survey, Usage};
 use crate::render;
 use crate::render::here::Here;
 use crate::render::report::Report;
@@ -34,6 +34,10 @@ pub struct Args {
     #[arg(long)]
     all: bool,
 
+    /// Add the clients that the project does not use yet
+    #[arg(long)]
+    all_clients: bool,
+
     /// Enter the folders that git ignores
     #[arg(long, conflicts_with = "staged")]
     no_ignore: bool,
@@ -48,7 +52,10 @@ pub struct Args {
 
 pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
     let basis = if args.staged { Basis::Index } else { Basis::WorkTree { enter_ignored: args.no_ignore } };
-    let (focus, workspace) = Focus::open(&args.paths, basis, &args.model, environment)?;
+    let (focus, mut workspace) = Focus::open(&args.paths, basis, &args.model, environment)?;
+    if args.all_clients {
+        workspace.selection.add_every_client();
+    }
     let workspace = until_exit(workspace);
     let working_folder = workspace.as_start(&environment.folder);
     let project = workspace.project_from(working_folder)?;
@@ -62,6 +69,11 @@ pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
     let (survey, tree) = (Survey::new(&project), workspace.site().tree);
     let earlier_project;
     let mut report = report_on(&survey, tree, workspace.site().missed_on_linux(&survey));
+    if args.all_clients {
+        let is_excluded = |path: &Path| workspace.config.excludes(&project.root, path);
+        let unused = project.loaders.iter().filter(|loader| loader.usage(&is_excluded) == Usage::Unused);
+        report.unused = unused.map(|loader| loader.client()).collect();
+    }
     if let Some(revision) = &args.since {
         let base = in_repository(&workspace.git, "--since")?.merge_base(revision)?;
         let snapshot = Snapshot::of_commit(&workspace.git, &base)?;

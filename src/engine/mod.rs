@@ -6,6 +6,7 @@ mod baseline;
 mod disks;
 mod history;
 mod news;
+mod remedy;
 mod selection;
 mod site;
 mod working_folder;
@@ -81,6 +82,10 @@ pub fn check(workspace: &Workspace, survey: &Survey, question: Question) -> Resu
             && (question.covers)(&file.path)
             && !workspace.config.excludes(&project.root, &file.path)
     });
-    let merged = |findings| lint::merge_groups(project, lint::condense(findings));
+    let merged = |findings| {
+        let mut findings = lint::merge_groups(project, lint::condense(findings));
+        remedy::advise(workspace.site(), survey, &mut findings);
+        findings
+    };
     Ok(Standing { findings: merged(findings), news: news.map(merged), files: checked.count(), baselined })
 }

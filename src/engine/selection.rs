@@ -26,6 +26,14 @@ impl Selection {
             is_overridden: false,
         }
     }
+
+    /// Adds the built-in profiles of each client that has none here.
+    pub fn add_every_client(&mut self) {
+        let named = self.named.get_or_insert_default();
+        let is_missing = |profile: &Profile| named.iter().all(|other| other.client != profile.client);
+        let missing: Vec<Profile> = clients::built_in_profiles().filter(is_missing).collect();
+        named.extend(missing);
+    }
 }
 
 /// The config in the tree's root, or the defaults if it has none.

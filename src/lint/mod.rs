@@ -22,6 +22,7 @@ pub use removal::Removal;
 pub use rewrite::{
     Addition, Cause, Rewrite, Unseen, added_text, ending_id, may_lose_ending, new_confirmations, phrases, version_id,
 };
+pub use rules::import_span;
 pub use suppress::file_suppression;
 pub use units::{Unit, as_with_lf};
 

@@ -6,9 +6,10 @@ use std::path::Path;
 
 use serde::Serialize;
 
+use super::repeat::RepeatFinder;
 use super::{
     Client, Delivery, Fate, File, FileId, Limit, ListedAgent, Loader, Moment, Omission, Origin, Outcome, Profile,
-    Project, Reason, Reference, Scenario, SkillListing, StartAt, Status, When,
+    Project, Reason, Reference, Repeat, Scenario, SkillListing, StartAt, Status, When,
 };
 use crate::text::Chars;
 
@@ -26,6 +27,8 @@ pub struct ClientSurvey<'p> {
     pub omissions: Vec<Omission<'p>>,
     /// The same for skills and the other add-ons.
     pub addon_omissions: Vec<Omission<'p>>,
+    /// The texts that a fresh clone gets twice in one session.
+    pub repeats: Vec<Repeat<'p>>,
     project: &'p Project,
     /// For each file, one delivery for each moment, limit, origin and importer.
     arrivals: Vec<Vec<Delivery<'p>>>,
@@ -119,6 +122,7 @@ impl<'p> ClientSurvey<'p> {
             launches: Vec::new(),
             omissions: Vec::new(),
             addon_omissions: Vec::new(),
+            repeats: Vec::new(),
             project,
             arrivals: vec![Vec::new(); count],
             other_arrivals: HashMap::new(),
@@ -250,7 +254,7 @@ impl<'p> Recorder<'p> {
         let ClientSurvey { project, loader, .. } = self.survey;
         let profiles = project.played_profiles(loader.client());
         let usual_starts: HashSet<&Path> = project.start_folders.iter().map(|folder| folder.as_path()).collect();
-        let mut launches = 0;
+        let (mut launches, mut finder) = (0, RepeatFinder::default());
         for start in loader.starts() {
             let scenario = Scenario::everything(loader, StartAt::Folder(start), with_personal);
             loader.play(project, &scenario, &profiles, &mut |moment, outcome| {
@@ -258,9 +262,13 @@ impl<'p> Recorder<'p> {
                     self.record_launch(launches, start, &outcome);
                     launches += 1;
                 }
+                if !with_personal {
+                    finder.watch(project, start, moment, &outcome.deliveries);
+                }
                 self.record(outcome);
             });
         }
+        self.survey.repeats.append(&mut finder.found);
     }
 
     fn record_launch(&mut self, index: usize, start: &'p Path, outcome: &Outcome<'p>) {

@@ -16,6 +16,7 @@ pub mod profiles;
 pub mod reference;
 pub mod report;
 pub mod report_changes;
+mod report_clients;
 pub mod report_cost;
 pub mod report_overview;
 pub mod report_since;

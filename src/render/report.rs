@@ -1,6 +1,6 @@
 //! Every file against every profile.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
 
 use serde::{Serialize, Serializer};
@@ -30,6 +30,9 @@ pub struct Report<'a> {
     pub dropped: Vec<Dropped>,
     #[serde(skip)]
     pub costs: Vec<(&'a Profile, Cost)>,
+    /// The clients that are shown although the project does not use them.
+    #[serde(skip)]
+    pub unused: Vec<&'static Client>,
 }
 
 /// The files that a client loads at launch in the root, and not in the working folder.
@@ -70,6 +73,9 @@ pub struct Row<'a> {
     /// The profiles on which it loads at launch, but not for a session in the working folder.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub not_launched_here: Vec<String>,
+    /// The profiles on which one session gets its text twice.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub loaded_twice: Vec<String>,
     /// Whether its fates hold only on the disks that ignore letter case or Unicode form.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub missed_on_linux: bool,
@@ -155,7 +161,15 @@ impl<'a> Report<'a> {
         let checked = survey.clients.iter().filter(|client| profiles.iter().any(|it| it.client == client.client()));
         let timings: Vec<_> = checked.map(|client| (client.client(), client.timings())).collect();
         let timings_of = |id: FileId| timings.iter().map(|(client, all)| (*client, all[id.index()])).collect();
-        let mut files: Vec<Row> = known.map(|(id, _)| Row::of(survey, id, profiles, here, timings_of(id))).collect();
+        let repeated: HashSet<(&Client, FileId)> = (survey.clients.iter())
+            .flat_map(|client| client.repeats.iter().map(|repeat| (client.client(), repeat.extra.file)))
+            .collect();
+        let rows = known.map(|(id, _)| {
+            let twice = profiles.iter().filter(|profile| repeated.contains(&(profile.client, id)));
+            let loaded_twice = twice.map(|profile| profile.name.clone()).collect();
+            Row { loaded_twice, ..Row::of(survey, id, profiles, here, timings_of(id)) }
+        });
+        let mut files: Vec<Row> = rows.collect();
 
         let mut externals: BTreeMap<&Path, Vec<&Client>> = BTreeMap::new();
         for client in &survey.clients {
@@ -186,6 +200,7 @@ impl<'a> Report<'a> {
             since: None,
             dropped: dropped.collect(),
             costs,
+            unused: Vec::new(),
         }
     }
 
@@ -247,6 +262,7 @@ impl<'a> Row<'a> {
             read: Some(ReadClass::of(file)),
             profiles: ByProfile::new(profiles, |profile| survey.fate(id, profile).into()),
             not_launched_here: here.not_launched(id, profiles),
+            loaded_twice: Vec::new(),
             missed_on_linux: here.missed_on_linux.contains(&id),
             change: None,
         }
@@ -267,6 +283,7 @@ impl<'a> Row<'a> {
             read: None,
             is_addon: false,
             not_launched_here: Vec::new(),
+            loaded_twice: Vec::new(),
             missed_on_linux: false,
             profiles,
             change: None,

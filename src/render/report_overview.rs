@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use super::check::NO_FILES;
 use super::page::{Block, Column, Page, Table, gathered};
 use super::report::{Dropped, ReadClass, Report, Row};
+use super::report_clients;
 use super::report_cost::profile_table;
 use super::report_words::{read_class, timing};
 use super::terminal::bar;
@@ -22,6 +23,7 @@ pub fn page(report: &Report, is_complete: bool) -> Page {
 
         let mut blocks = vec![Block::Table(costs(report, most))];
         blocks.extend(cost_notes(report, most).into_iter().map(Block::Paragraph));
+        blocks.extend(report_clients::blocks(report, most));
         blocks.extend(losses.into_iter().take(most).chain(sizes.into_iter().take(most)).map(Block::Table));
         blocks.extend(caveats(report, most, is_complete).into_iter().map(Block::Paragraph));
         if is_partial && !is_complete {

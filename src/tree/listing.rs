@@ -159,6 +159,20 @@ impl Listing {
         }
     }
 
+    /// Gives a listed entry another kind, or without one removes it.
+    pub(super) fn replace(&mut self, path: &Path, kind: Option<Kind>) -> Option<()> {
+        let mut inside = Arc::make_mut(self.top.inside.as_mut()?);
+        for name in path.parent()?.strip_prefix(&self.root).ok()? {
+            let index = position(&inside.children, name.as_encoded_bytes()).ok()?;
+            inside = Arc::make_mut(inside.children[index].inside.as_mut()?);
+        }
+        let name = path.file_name()?;
+        let index = position(&inside.children, name.as_encoded_bytes()).ok()?;
+        inside.children.splice(index..=index, kind.map(|kind| Node::new(name.into(), kind)));
+        inside.by_folded_name.take();
+        Some(())
+    }
+
     /// The entered folders that `is_wanted` picks, with their paths, parents first.
     pub fn folders(&self, is_wanted: impl Fn(&Node) -> bool) -> Vec<(PathBuf, &Node)> {
         let mut found = Vec::new();

@@ -12,6 +12,8 @@ pub struct Overlay<'a> {
     base: &'a dyn Tree,
     /// By real path.
     written: BTreeMap<PathBuf, Vec<u8>>,
+    /// The files that are now links to these targets, or are gone.
+    replaced: BTreeMap<PathBuf, Option<PathBuf>>,
     listing: Option<Listing>,
 }
 
@@ -21,7 +23,15 @@ impl<'a> Overlay<'a> {
         for path in written.keys() {
             listing.iter_mut().for_each(|listing| listing.insert_file(path));
         }
-        Self { base, written, listing }
+        Self { base, written, replaced: BTreeMap::new(), listing }
+    }
+
+    /// Puts a link to `target` in the place of a file. Without a target, the file is deleted.
+    pub fn replace(&mut self, path: &Path, target: Option<PathBuf>) {
+        if let Some(listing) = &mut self.listing {
+            listing.replace(path, target.is_some().then_some(Kind::Link));
+        }
+        self.replaced.insert(path.to_owned(), target);
     }
 
     /// The written files at or under `path`, relative to it.
@@ -36,6 +46,9 @@ impl Tree for Overlay<'_> {
     }
 
     fn kind(&self, path: &Path) -> io::Result<Option<Kind>> {
+        if let Some(target) = self.replaced.get(path) {
+            return Ok(target.is_some().then_some(Kind::Link));
+        }
         match self.written_under(path).next() {
             Some(rest) if rest.as_os_str().is_empty() => Ok(Some(Kind::File)),
             Some(_) => Ok(Some(Kind::Folder)),
@@ -44,7 +57,7 @@ impl Tree for Overlay<'_> {
     }
 
     fn link_target(&self, path: &Path) -> io::Result<PathBuf> {
-        self.base.link_target(path)
+        self.replaced.get(path).cloned().flatten().map_or_else(|| self.base.link_target(path), Ok)
     }
 
     fn list(&self, folder: &Path) -> io::Result<Vec<(OsString, Kind)>> {
@@ -57,6 +70,13 @@ impl Tree for Overlay<'_> {
             if let Some(name) = names.next() {
                 entries.insert(name.to_owned(), if names.next().is_some() { Kind::Folder } else { Kind::File });
             }
+        }
+        for (path, target) in self.replaced.iter().filter(|(path, _)| path.parent() == Some(folder)) {
+            let name = path.file_name().unwrap_or_default();
+            match target {
+                Some(_) => entries.insert(name.to_owned(), Kind::Link),
+                None => entries.remove(name),
+            };
         }
         Ok(entries.into_iter().collect())
     }

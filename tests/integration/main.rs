@@ -10,6 +10,7 @@ mod baseline;
 mod budgets;
 mod checkouts;
 mod ci_formats;
+mod clients;
 mod codex;
 mod codex_setup;
 mod commands;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::{Key, Repair};
 use crate::clients::claude::{self, Surveyed, leaks, limits};
 use crate::lint::Subject;
-use crate::model::{Comparison, Delivery, FileId, Profile, Reason, Receipt, Route, Survey, When, compare};
+use crate::model::{Comparison, Delivery, FileId, Profile, Reason, Receipt, Repeat, Route, Survey, When, compare};
 use crate::rule::Rule;
 use crate::text::{counted, grouped};
 
@@ -57,7 +57,35 @@ impl<'a> Effects<'a> {
                 losses.push(Loss { reason, split: None, suspects: vec![Key::of_frontmatter(&gone.file.path)] });
             }
         }
+        let others = self.before.project.profiles.iter().filter(|profile| *profile.client != claude::CLIENT);
+        for profile in others {
+            let files = self.compare(profile).into_values();
+            for gone in files.filter(|file| file.after.is_none()).filter_map(|file| file.before) {
+                if !self.before.of(profile.client).arrivals(gone.file.id).iter().all(comes_by_a_leak) {
+                    let (title, name) = (profile.client.title, self.before.project.name(gone.file.id));
+                    let reason = format!("{title} would no longer get {name}");
+                    losses.push(Loss { reason, split: None, suspects: vec![Key::of_frontmatter(&gone.file.path)] });
+                }
+            }
+        }
         losses.extend(self.new_leaks());
+        losses.extend(self.new_repeats());
+        losses
+    }
+
+    /// The texts that a checked client would get twice, and does not now.
+    fn new_repeats(self) -> Vec<Loss> {
+        let (project, mut losses) = (self.after.project, Vec::new());
+        for client in self.after.clients.iter().filter(|client| project.is_checked(client.client())) {
+            let known: HashSet<_> = self.before.of(client.client()).repeats.iter().map(Repeat::cause).collect();
+            for Repeat { original, extra, .. } in client.repeats.iter().filter(|it| !known.contains(&it.cause())) {
+                losses.push(Loss {
+                    reason: format!("{} would get {} twice", client.client().title, project.name(original.file)),
+                    split: None,
+                    suspects: [extra, original].iter().flat_map(|it| self.new_steps(&it.route, it.file)).collect(),
+                });
+            }
+        }
         losses
     }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use super::others::{OtherReader, harm, no_use_to, other_readers};
+use super::others::{OtherReader, harm, no_use_to, other_readers, unhelped};
 use super::sessions::Sessions;
 use super::subject::Subject;
 use crate::clients::claude::{Behaviour, ClaudeText, limits};
@@ -57,9 +57,7 @@ impl Need {
             } else if !loses {
                 return Err(no_use_to(other.client, subject, &format!("only {title} cuts it, and ")));
             } else if other.is_certain {
-                let cause = format!(
-                    "{title} cuts it too, and a split does nothing for {title}, which would read none of the new parts"
-                );
+                let cause = format!("{title} cuts it too, and a split does nothing for {}", unhelped(other.client));
                 return Err(harm(subject, &cause));
             }
         }
@@ -79,10 +77,10 @@ impl Need {
         })
     }
 
-    /// How much of the file must stay in it for the other clients: all of them, or only those that are checked.
-    pub fn kept_for_others(&self, only_checked: bool) -> Option<usize> {
-        let others = self.others.iter().filter(|other| other.is_checked || !only_checked);
-        others.map(|other| other.reaches).max().filter(|&end| end > 0)
+    /// How much of the file might stay in it so that another client needs none of the parts, the most first.
+    pub fn reaches_of_others(&self) -> Vec<usize> {
+        let ends: BTreeSet<usize> = self.others.iter().map(|other| other.reaches).filter(|&end| end > 0).collect();
+        ends.into_iter().rev().collect()
     }
 
     pub fn notes(&self, subject: &Subject) -> Vec<String> {
@@ -98,9 +96,7 @@ impl Need {
         }
         for OtherReader { client, .. } in self.others.iter().filter(|other| self.is_due && other.is_cut) {
             let (title, advice) = (client.title, client.advice_when_cut);
-            notes.push(format!(
-                "This does nothing for {title}, which reads none of the new parts. For {title}, {advice}."
-            ));
+            notes.push(format!("This does nothing for {}. For {title}, {advice}.", unhelped(client)));
         }
         notes
     }

@@ -1,9 +1,11 @@
-//! The other clients that read the file. They get none of the new parts, so a split must leave them what they have.
+//! The other clients that read the file. Some get the new parts and some do not, so the model says who would lose text.
 
+use super::draft::Piece;
+use super::promise::Promise;
 use super::subject::Subject;
 use crate::clients::claude::{self};
-use crate::error::Error;
-use crate::model::{Client, Limit};
+use crate::error::{Error, Result};
+use crate::model::{Client, Limit, Survey, Usage, compare};
 use crate::paths;
 
 pub struct OtherReader {
@@ -17,11 +19,12 @@ pub struct OtherReader {
     pub is_cut: bool,
 }
 
-/// Each client but Claude Code that is given the file.
+/// Each client but Claude Code that is given the file, unless nothing shows that the project uses it.
 pub fn other_readers(subject: &Subject) -> Vec<OtherReader> {
     let (project, length) = (&subject.opened.project, subject.document.source.text().len());
     let others = subject.all_surveys.clients.iter().filter(|survey| *survey.client() != claude::CLIENT);
-    let readers = others.filter_map(|survey| {
+    let used = others.filter(|it| project.is_checked(it.client()) || it.loader.usage(&|_| false) != Usage::Unused);
+    let readers = used.filter_map(|survey| {
         let ends = survey.arrivals(subject.id).iter().map(|delivery| match delivery.limit {
             // The project holds only a short stand-in for a file that Claude Code skips.
             Limit::Shared { room, .. } if subject.is_skipped() => length.min(room.0 as usize),
@@ -39,9 +42,63 @@ pub fn other_readers(subject: &Subject) -> Vec<OtherReader> {
     readers.collect()
 }
 
+/// Refuses a plan that takes text away from another client, or says so if that client is not checked.
+pub fn spare_others(subject: &Subject, after: &Survey, pieces: &[Piece], promise: Promise) -> Result<Vec<String>> {
+    let mut notes = Vec::new();
+    for other in other_readers(subject) {
+        let Some(cause) = loss(subject, &other, after, pieces, promise) else { continue };
+        let title = other.client.title;
+        if other.is_checked {
+            let what =
+                if matches!(promise, Promise::Scoped { .. }) { "the section" } else { "text that it receives today" };
+            return Err(harm(subject, &format!("{title} reads this file too, and would lose {what}: {cause}")));
+        }
+        notes.push(format!("{title}, which is not checked, will lose text that it receives today: {cause}."));
+    }
+    Ok(notes)
+}
+
+/// Why a client would receive less than it does, if it would.
+fn loss(subject: &Subject, other: &OtherReader, after: &Survey, pieces: &[Piece], promise: Promise) -> Option<String> {
+    let (before, client) = (subject.all_surveys, other.client);
+    let (earlier, later) = (before.of(client), after.of(client));
+    let profile = *before.project.played_profiles(client).first()?;
+    let files = compare(profile, (before.project, earlier.deliveries()), (after.project, later.deliveries()));
+    let (was_due, timings) = (earlier.timings()[subject.id.index()], later.timings());
+
+    // The text beyond its reach is lost to it already.
+    for piece in pieces.iter().filter(|piece| piece.spans[0].start < other.reaches) {
+        let name = after.project.display(&piece.path);
+        let Some(receipt) = files.get(piece.path.as_path()).and_then(|file| file.after) else {
+            return Some(format!("it would not read {name}"));
+        };
+        if receipt.lost_lines() > 0 && !other.is_cut {
+            return Some(format!("it would cut {name}"));
+        }
+        if matches!(promise, Promise::SameAsBefore) && timings[receipt.file.id.index()] > was_due {
+            return Some(format!("it would read {name} in fewer sessions"));
+        }
+    }
+    // An import can move into a part in which this client follows none, and a part can use up a shared budget.
+    let mut rest = files.iter().filter(|(path, _)| pieces.iter().all(|piece| piece.path != **path));
+    rest.find_map(|(path, file)| {
+        let (before, name) = (file.before?, after.project.display(path));
+        match file.after {
+            None => Some(format!("it would no longer read {name}")),
+            Some(now) => (now.lost_lines() > before.lost_lines()).then(|| format!("it would cut {name}")),
+        }
+    })
+}
+
+/// Names a client that a split does not help, with the reason where that is simple.
+pub fn unhelped(client: &Client) -> String {
+    let reason = if client.follows_imports { "" } else { ", which would read none of the new parts" };
+    format!("{}{reason}", client.title)
+}
+
 /// The refusal of a split that is of no use to the one client that needs it.
 pub fn no_use_to(client: &Client, subject: &Subject, preamble: &str) -> Error {
-    let cause = format!("{preamble}a split does nothing for {}, which would read none of the new parts", client.title);
+    let cause = format!("{preamble}a split does nothing for {}", unhelped(client));
     subject.refusal(&cause, client.advice_when_cut)
 }
 

@@ -5,13 +5,13 @@ use std::path::Path;
 use super::draft::{Original, Piece};
 use super::layout::Layout;
 use super::names::Namer;
-use super::others::{harm, other_readers};
+use super::others::harm;
 use super::pack::{Misfit, Stretch};
 use super::seams::Region;
 use super::subject::Subject;
 use crate::error::{Error, Result};
 use crate::paths;
-use crate::text::{Chars, grouped, listed};
+use crate::text::{Chars, grouped};
 
 /// The original, reduced to the first of the stretches, and a new file for each of the others.
 pub fn pieces(subject: &Subject, original: &Original, layout: &Layout, stretches: &[Stretch]) -> Result<Vec<Piece>> {
@@ -76,12 +76,7 @@ pub fn ignored_part(root: &Path, file: &Path, part: &Path) -> Error {
 
 pub fn misfit_refusal(subject: &Subject, original: &Original, misfit: Misfit, room: Chars) -> Error {
     let Misfit::Solid(span) = misfit else {
-        let others = other_readers(subject);
-        let titles = listed(others.iter().filter(|other| other.is_checked).map(|other| other.client.title), usize::MAX);
-        return harm(
-            subject,
-            &format!("{titles} would lose text that it receives today, since it would read none of the new parts"),
-        );
+        return harm(subject, "what another client needs of it cannot stay in place");
     };
     let solid = original.seams.solid.iter().filter(|(block, _)| block.start < span.end && span.start < block.end);
     let solid = solid.max_by_key(|(block, _)| block.len()).filter(|(block, _)| block.len() * 2 > span.len());

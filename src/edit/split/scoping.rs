@@ -6,7 +6,6 @@ use super::cut::cut;
 use super::draft::{Original, Piece};
 use super::layout::{Arrangement, Layout, as_rule, real_folder, rules_folder};
 use super::names::Naming;
-use super::others::{harm, other_readers};
 use super::pack::{Room, Stretch};
 use super::pieces::{misfit_refusal, new_pieces, pieces};
 use super::promise::Promise;
@@ -52,7 +51,7 @@ pub fn scope(subject: &Subject, original: &Original, request: Request, notes: &m
 
     let moving = request.section.map(|heading| moving(subject, original, heading, rule.is_some())).transpose()?;
     let (arrangement, pieces) = match moving.flatten() {
-        Some(moving) => (Arrangement::ScopedRule, move_section(subject, original, &layout, &moving, notes)?),
+        Some(moving) => (Arrangement::ScopedRule, move_section(subject, original, &layout, &moving)?),
         None if rule.is_some() => (Arrangement::InPlace, scope_in_place(subject, original, layout, &paths_key, notes)?),
         None => return Err(not_a_rule(subject, "`paths` count only in a rule, and this file is not one")),
     };
@@ -87,36 +86,14 @@ fn not_a_rule(subject: &Subject, cause: &str) -> crate::error::Error {
     subject.refusal(cause, help)
 }
 
-fn move_section(
-    subject: &Subject,
-    original: &Original,
-    layout: &Layout,
-    moving: &Moving,
-    notes: &mut Vec<String>,
-) -> Result<Vec<Piece>> {
+fn move_section(subject: &Subject, original: &Original, layout: &Layout, moving: &Moving) -> Result<Vec<Piece>> {
     let span = moving.whole.span();
-    spare_others(subject, span.start, notes)?;
     let stretches =
         cut(original, Stretch { from: moving.whole.from, to: moving.whole.to() }, &layout.folder, layout.room);
     let stretches = stretches.map_err(|misfit| misfit_refusal(subject, original, misfit, layout.room.rest))?;
     let mut pieces = vec![original.keeping(vec![0..span.start, span.end..original.text().len()])];
     pieces.extend(new_pieces(subject, original, layout, &stretches, Some(moving.section))?);
     Ok(pieces)
-}
-
-/// Refuses to take the text from an offset on away from another client, or says so if that client is not checked.
-fn spare_others(subject: &Subject, from: usize, notes: &mut Vec<String>) -> Result<()> {
-    for other in other_readers(subject).iter().filter(|other| other.reaches > from) {
-        let title = other.client.title;
-        if other.is_checked {
-            return Err(harm(
-                subject,
-                &format!("{title} reads this file too, and would lose the section: it reads no rules"),
-            ));
-        }
-        notes.push(format!("{title} reads no rules, so it will no longer receive this section."));
-    }
-    Ok(())
 }
 
 /// A rule with `paths` loads on demand, under the cap, so a large one is divided too.
@@ -145,10 +122,8 @@ fn scope_in_place(
     }
     let stretches = cut(original, original.whole(), &layout.folder, layout.room);
     let stretches = stretches.map_err(|misfit| misfit_refusal(subject, original, misfit, layout.room.rest))?;
-    match stretches.len() {
-        1 if matches!(layout.naming, Naming::Chosen(_)) => notes.push("No file is new, so --name is not used.".into()),
-        1 => {}
-        _ => spare_others(subject, stretches[0].to.end, notes)?,
+    if stretches.len() == 1 && matches!(layout.naming, Naming::Chosen(_)) {
+        notes.push("No file is new, so --name is not used.".into());
     }
     let mut pieces = pieces(subject, original, &layout, &stretches)?;
     pieces[0].spans[0].start = body_start;

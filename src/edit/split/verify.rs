@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use super::draft::{Original, Piece};
+use super::others::spare_others;
 use super::promise::Promise;
 use super::sessions::Sessions;
 use super::subject::{self, Subject};
@@ -66,8 +67,10 @@ pub fn judge(
     let new = new_findings(subject, &pieces, &findings);
     // A pattern that can match nothing breaks the promise too, but its finding says how to mend it.
     let is_dead = |finding: &&Finding| finding.rule == Rule::DeadScope && !is_expected(subject, finding, promise);
+    let mut losses_of_unchecked = Vec::new();
     if !(matches!(promise, Promise::Scoped { .. }) && new.iter().any(is_dead)) {
         promise.ensure_kept(subject, sessions, &project, &pieces)?;
+        losses_of_unchecked = spare_others(subject, &survey, &pieces, promise)?;
     }
     if carry_suppressions(original, &mut pieces, &new) {
         return judge(subject, sessions, original, pieces, importers, promise);
@@ -85,6 +88,7 @@ pub fn judge(
     if new.len() > notes.len() {
         notes.push(format!("{outlook} {} more.", grouped(new.len() - notes.len())));
     }
+    notes.append(&mut losses_of_unchecked);
     Ok(Verdict { sizes: documents.iter().map(|it| it.chars()).collect(), pieces, changes, notes })
 }
 

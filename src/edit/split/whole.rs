@@ -40,13 +40,7 @@ pub fn divide(
             Ok((layout.arrangement, verdict))
         });
         match planned {
-            Ok((arrangement, verdict)) => {
-                for other in need.others.iter().filter(|other| verdict.pieces[0].spans[0].end < other.reaches) {
-                    let title = other.client.title;
-                    notes.push(format!("{title}, which is not checked, will lose text that it receives today."));
-                }
-                return Ok(Some(Division { arrangement, verdict }));
-            }
+            Ok((arrangement, verdict)) => return Ok(Some(Division { arrangement, verdict })),
             Err(error) => refusal = refusal.or(Some(error)),
         }
     }
@@ -57,10 +51,10 @@ fn pieces_with_imports(subject: &Subject, original: &Original, layout: &Layout, 
     let mut room = layout.room;
     loop {
         let cut = |room| cut(original, original.whole(), &layout.folder, room);
-        let stretches = match cut(Room { keep: need.kept_for_others(false), ..room }) {
-            Err(Misfit::Keep) => cut(Room { keep: need.kept_for_others(true), ..room }),
-            stretches => stretches,
-        };
+        // What cannot stay has to reach the other clients through the parts, which the verdict checks.
+        let mut attempts = need.reaches_of_others().into_iter().map(|end| cut(Room { keep: Some(end), ..room }));
+        let kept = attempts.find(|stretches| !matches!(stretches, Err(Misfit::Keep)));
+        let stretches = kept.unwrap_or_else(|| cut(Room { keep: None, ..room }));
         let stretches = stretches.map_err(|misfit| misfit_refusal(subject, original, misfit, room.rest))?;
         let mut pieces = pieces(subject, original, layout, &stretches)?;
         if pieces.len() == 1 {

@@ -3,13 +3,21 @@
 mod dead_pointer;
 mod file_budget;
 mod garbled_text;
+mod loaded_twice;
 mod tail_loss;
 mod unfollowed_import;
 
+pub use self::loaded_twice::import_span;
 use super::{Facts, Finding};
 
-const RULES: &[fn(&Facts) -> Vec<Finding>] =
-    &[tail_loss::check, garbled_text::check, file_budget::check, unfollowed_import::check, dead_pointer::check];
+const RULES: &[fn(&Facts) -> Vec<Finding>] = &[
+    tail_loss::check,
+    garbled_text::check,
+    file_budget::check,
+    unfollowed_import::check,
+    dead_pointer::check,
+    loaded_twice::check,
+];
 
 pub(super) fn run(facts: &Facts) -> impl Iterator<Item = Finding> {
     RULES.iter().flat_map(|check| check(facts))

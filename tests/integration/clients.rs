@@ -1,0 +1,61 @@
+//! What spans the clients: text that loads twice, who gets what, and edits that must harm nobody.
+
+use serde_json::json;
+
+use crate::sandbox::{Sandbox, prose, scoped};
+
+#[test]
+fn a_copy_further_down_loads_twice() {
+    let text = prose(1_000);
+    let sandbox = Sandbox::new(&[("CLAUDE.md", &text), ("a/CLAUDE.md", &text), ("b/CLAUDE.md", &format!("{text}\n"))]);
+    assert_eq!(sandbox.findings(&[]), ["warning loaded-twice a/CLAUDE.md:1"]);
+    sandbox.run(&["check"]).says("also loads twice: b/CLAUDE.md").says("delete a/CLAUDE.md. No text is then lost");
+    let report = sandbox.json(&["report", "a", "--profile=1m"]);
+    assert_eq!(report["files"][0]["loaded_twice"], json!(["1m"]));
+}
+
+#[test]
+fn stubs_siblings_and_copies_for_other_clients_or_scopes_are_quiet() {
+    let (text, other, rule) = (prose(1_000), prose(2_000), prose(3_000));
+    let sandbox = Sandbox::new(&[
+        ("CLAUDE.md", &text),
+        ("AGENTS.md", &text),
+        ("a/CLAUDE.md", &other),
+        ("b/CLAUDE.md", &other),
+        ("c/CLAUDE.md", "Be brief."),
+        ("c/d/CLAUDE.md", "Be brief."),
+        (".claude/rules/ts.md", &scoped("*.ts", &rule)),
+        (".claude/rules/py.md", &scoped("*.py", &rule)),
+    ]);
+    assert!(sandbox.findings(&[]).iter().all(|finding| !finding.contains("loaded-twice")));
+}
+
+#[test]
+fn advice_keeps_the_copy_that_another_client_needs() {
+    let text = prose(1_000);
+    let sandbox = Sandbox::new(&[("CLAUDE.md", "@AGENTS.md"), ("AGENTS.md", &text), (".claude/rules/a.md", &text)]);
+    let run = sandbox.run(&["check"]).says("Claude Code gets .claude/rules/a.md");
+    assert!(!run.stdout.contains("delete AGENTS.md"), "{}", run.stdout);
+    run.says("delete .claude/rules/a.md. No text is then lost for Claude Code and Codex");
+}
+
+#[test]
+fn a_repair_that_would_load_text_twice_is_held_back() {
+    let text = prose(1_000);
+    let sandbox = Sandbox::new(&[("CLAUDE.md", "@docs/a.md。"), ("docs/a.md", &text), (".claude/rules/a.md", &text)]);
+    sandbox.run(&["check", "--fix"]).says("Claude Code would get .claude/rules/a.md twice");
+    assert_eq!(sandbox.read("CLAUDE.md"), "@docs/a.md。");
+}
+
+#[test]
+fn report_says_who_gets_what() {
+    let sandbox = Sandbox::new(&[("CLAUDE.md", "One."), ("web/CLAUDE.md", "Two.")]);
+    assert!(!sandbox.run(&["report"]).stdout.contains("Who gets what"));
+    sandbox
+        .run(&["report", "--all-clients"])
+        .says("FILE claude codex")
+        .says("web/CLAUDE.md demand -")
+        .says("no sign of Codex");
+    sandbox.write("web/AGENTS.md", "Three.");
+    sandbox.run(&["report"]).says("CLAUDE.md launch - web/CLAUDE.md demand - web/AGENTS.md - subfolder");
+}
