@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
 
-use super::{Delivery, FileId, Files, Moment, Origin, Reference};
+use super::{Delivery, FileId, Files, Moment, Origin, Reference, Status};
 use crate::text::Chars;
 
 /// A shorter text, such as a stub that points to another file, costs too little to count.
@@ -54,7 +54,7 @@ impl<'p> RepeatFinder<'p> {
             _ => return,
         }
         let mut brought: HashMap<FileId, &Delivery> = HashMap::new();
-        for delivery in deliveries.iter().filter(|it| !it.route.origin.is_addon() && it.usual.loaded >= LEAST_TEXT) {
+        for delivery in deliveries.iter().filter(|delivery| counts(delivery)) {
             let Some(text) = self.text_of(files, delivery.file) else { continue };
             let Some(earlier) = self.launched.get(&text).or(brought.get(&text).copied()) else {
                 brought.insert(text, delivery);
@@ -82,6 +82,11 @@ impl<'p> RepeatFinder<'p> {
             (text.len() >= LEAST_TEXT.0).then(|| *self.by_text.entry((text.len(), text)).or_insert(file))
         })
     }
+}
+
+/// A preview has only the start of its file, and a rule of its own.
+fn counts(delivery: &Delivery) -> bool {
+    !delivery.route.origin.is_addon() && delivery.usual.status != Status::Preview && delivery.usual.loaded >= LEAST_TEXT
 }
 
 fn likeness_to_an_accident(files: &Files, delivery: &Delivery) -> impl Ord + use<> {

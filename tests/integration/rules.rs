@@ -209,7 +209,7 @@ fn paginated_read() {
 #[test]
 fn launch_total() {
     let sandbox = Sandbox::new(&[]);
-    (0..4).for_each(|rule| sandbox.write(format!(".claude/rules/{rule}.md"), "a".repeat(30_000)));
+    (0..4).for_each(|rule| sandbox.write(format!(".claude/rules/{rule}.md"), rule.to_string().repeat(30_000)));
     assert_eq!(sandbox.findings(&[]), NONE);
     sandbox.write("CLAUDE.md", "a");
     fires("launch-total", &sandbox, &["warning launch-total .claude/rules/0.md:1"]);
