@@ -51,6 +51,7 @@ impl ModelArgs {
                     machine: None,
                     also: &[],
                     added_folders: &[],
+                    named: &[],
                     is_for_any_disk: false,
                     with_addons: false,
                 },

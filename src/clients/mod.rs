@@ -2,6 +2,7 @@
 
 pub mod claude;
 mod codex;
+mod opencode;
 
 use std::path::{Path, PathBuf};
 
@@ -11,7 +12,7 @@ use crate::model::{Client, Loader, Machine, Profile, Reader, Request};
 use crate::rule::Rule;
 
 /// In the order in which output lists them.
-pub static ALL: [&dyn Plugin; 2] = [&claude::ClaudeCode, &codex::Codex];
+pub static ALL: [&dyn Plugin; 3] = [&claude::ClaudeCode, &codex::Codex, &opencode::OpenCode];
 
 /// All that one client adds to loadlint.
 pub trait Plugin: Sync {

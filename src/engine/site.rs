@@ -33,6 +33,7 @@ impl<'a> Site<'a> {
             added_folders: &[],
             is_for_any_disk: true,
             with_addons: true,
+            named: self.selection.named.as_deref().unwrap_or_default(),
         }
     }
 

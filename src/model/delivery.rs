@@ -92,6 +92,8 @@ pub enum Origin {
     Rule,
     /// A file that the client reads where its main file is absent.
     Fallback,
+    /// A file that the client's config names.
+    Listed,
     Memory,
     /// A file that a hook prints. The client does not read it as an instruction file, so it imports nothing.
     Hook,

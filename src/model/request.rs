@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::Machine;
+use super::{Client, Machine, Profile};
 use crate::config::Globs;
 use crate::paths;
 use crate::tree::{Node, Tree};
@@ -24,6 +24,8 @@ pub struct Request<'a> {
     pub is_for_any_disk: bool,
     /// Whether skills, commands, subagents and styles are read. There can be many, and edits and the guard need none.
     pub with_addons: bool,
+    /// The profiles that are asked for by name.
+    pub named: &'a [Profile],
 }
 
 #[derive(Clone, Copy)]
@@ -38,6 +40,11 @@ pub enum Reach<'a> {
 }
 
 impl Request<'_> {
+    /// Whether a client must be modelled even if the project shows no sign of its use.
+    pub fn asks_for(&self, client: &Client) -> bool {
+        self.named.iter().any(|profile| profile.client == client)
+    }
+
     /// The folders in which people start. There is always a first: the root, or that of the one session.
     pub fn start_folders(&self, tree: &dyn Tree) -> Vec<PathBuf> {
         let globs = match self.reach {

@@ -28,6 +28,7 @@ mod init;
 mod invocation;
 mod markdown;
 mod noise;
+mod opencode;
 mod payloads;
 mod pointers;
 mod quiet;

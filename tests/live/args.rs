@@ -23,6 +23,9 @@ pub struct Args {
     /// The version of Codex [default: the newest on npm]
     #[arg(long, global = true, value_name = "VERSION")]
     pub codex: Option<String>,
+    /// The version of OpenCode [default: the newest on npm]
+    #[arg(long, global = true, value_name = "VERSION")]
+    pub opencode: Option<String>,
     /// Leave out the other client
     #[arg(long, global = true)]
     only: Option<Agent>,
@@ -112,7 +115,11 @@ impl Args {
     }
 
     fn random_trees(&self) -> Vec<Case> {
-        self.seeds().map(random::claude::tree).chain(self.seeds().map(random::codex::tree)).collect()
+        self.seeds()
+            .map(random::claude::tree)
+            .chain(self.seeds().map(random::codex::tree))
+            .chain(self.seeds().map(random::opencode::tree))
+            .collect()
     }
 
     fn skill_trees(&self) -> Vec<Case> {

@@ -14,17 +14,19 @@ use crate::support::case::Case;
 pub enum Agent {
     Claude,
     Codex,
+    Opencode,
 }
 
 impl Agent {
     pub fn of(case: &Case) -> Self {
-        if case.is_codex() { Self::Codex } else { Self::Claude }
+        Self::from_str(&case.model, false).unwrap_or(Self::Claude)
     }
 
     pub fn program_name(self) -> &'static str {
         match self {
             Self::Claude => "claude",
             Self::Codex => "codex",
+            Self::Opencode => "opencode",
         }
     }
 
@@ -32,6 +34,7 @@ impl Agent {
         match self {
             Self::Claude => "@anthropic-ai/claude-code",
             Self::Codex => "@openai/codex",
+            Self::Opencode => "opencode-ai",
         }
     }
 
@@ -46,6 +49,7 @@ impl Agent {
         match self {
             Self::Claude => format!("{}-{os}-{arch}@{version}", self.package()),
             Self::Codex => format!("{}@{version}-{os}-{arch}", self.package()),
+            Self::Opencode => format!("opencode-{os}-{arch}@{version}"),
         }
     }
 }
@@ -55,6 +59,7 @@ impl fmt::Display for Agent {
         f.write_str(match self {
             Self::Claude => "Claude Code",
             Self::Codex => "Codex",
+            Self::Opencode => "OpenCode",
         })
     }
 }

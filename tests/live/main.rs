@@ -9,6 +9,7 @@ mod folder;
 mod guard;
 mod install;
 mod isolate;
+mod opencode;
 mod provider;
 mod random;
 mod record;
@@ -49,6 +50,7 @@ fn run(mut args: Args) -> Result<ExitCode> {
             let (flag, version) = match agent {
                 Agent::Claude => ("--client", &mut args.client),
                 Agent::Codex => ("--codex", &mut args.codex),
+                Agent::Opencode => ("--opencode", &mut args.opencode),
             };
             if version.is_none() {
                 settled.push(format!("{flag}={}", version.insert(agent.newest_version()?)));

@@ -37,7 +37,7 @@ impl Search {
         self.thin(self.case().env.clone().into_iter().collect(), |case, env| case.env = env.into_iter().collect());
         self.thin(self.case().add_dirs.clone(), |case, folders| case.add_dirs = folders);
         self.attempt(|case| case.start = ".".into());
-        if !self.case().is_codex() {
+        if self.case().is_claude() {
             self.attempt(|case| case.model = DEFAULT_MODEL.into());
         }
         for (path, content) in self.case().files.clone() {

@@ -1,12 +1,13 @@
 //! One case put to its real client, and the answer held against the recording or against loadlint.
 
+use crate::install::Agent;
 use crate::support::Result;
 use crate::support::case::Case;
 use crate::support::listing::{self, Listing};
 use crate::support::load::{Load, difference_in_order};
 use crate::support::loadlint::Prediction;
 use crate::support::scratch::Scratch;
-use crate::{claude, codex};
+use crate::{claude, codex, opencode};
 
 /// How often a case is run at most, while its listings differ.
 const ATTEMPTS: usize = 3;
@@ -26,7 +27,11 @@ fn repeat_if_late<T>(case: &Case, run: impl Fn() -> Result<(T, bool)>) -> Result
 }
 
 fn observe(case: &Case, scratch: &Scratch) -> Result<(Vec<Load>, Vec<Listing>)> {
-    if case.is_codex() { Ok((codex::observe(case, scratch)?, Vec::new())) } else { claude::observe(case, scratch) }
+    match Agent::of(case) {
+        Agent::Claude => claude::observe(case, scratch),
+        Agent::Codex => Ok((codex::observe(case, scratch)?, Vec::new())),
+        Agent::Opencode => Ok((opencode::observe(case, scratch)?, Vec::new())),
+    }
 }
 
 /// How the client now departs from the recording.
@@ -67,7 +72,8 @@ fn compare_once(case: &Case) -> Result<(Comparison, bool)> {
     let predicted = Prediction::of(case, &scratch);
     let (seen, listings) = observe(case, &scratch)?;
     let listings: Option<Vec<_>> = case.has_listings().then(|| listings.iter().map(Listing::abridged).collect());
-    let ordered = case.has_defined_order() && claude::hooks::have_defined_order(case);
+    let ordered =
+        case.has_defined_order() && claude::hooks::have_defined_order(case) && opencode::has_defined_order(case);
     let of_listings = predicted.as_ref().ok().and_then(|predicted| predicted.listing_disagreement(listings.as_deref()));
     let listings_differ = of_listings.is_some();
     let disagreement = predicted

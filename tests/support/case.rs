@@ -74,13 +74,14 @@ impl Default for Case {
 }
 
 impl Case {
-    pub fn is_codex(&self) -> bool {
-        self.model == CODEX
+    /// For a client other than Claude Code, `model` is the name of its profile.
+    pub fn is_claude(&self) -> bool {
+        ![CODEX, "opencode"].contains(&self.model.as_str())
     }
 
     /// Listings are compared in a main session that is not compacted.
     pub fn has_listings(&self) -> bool {
-        !self.is_codex()
+        self.is_claude()
             && !self.compact
             && self.agent.is_none()
             && self.files.keys().any(|path| path.contains("/skills") || path.contains("/commands"))

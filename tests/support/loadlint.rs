@@ -94,7 +94,7 @@ impl Prediction {
     pub fn of(case: &Case, scratch: &Scratch) -> Result<Self> {
         let mut command = scratch.command(env!("CARGO_BIN_EXE_loadlint"));
         command.arg("context");
-        if !case.is_codex() {
+        if case.is_claude() {
             command.args(["--model", &case.model]);
         }
         command.args(case.agent.iter().map(|name| format!("--agent={name}")));
@@ -156,7 +156,7 @@ pub fn ask<T: DeserializeOwned>(case: &Case, scratch: &Scratch, args: &[&str]) -
 
 fn answer<T: DeserializeOwned>(case: &Case, mut command: Command, statuses: &[i32]) -> Result<T> {
     command.args(["--format", "json"]);
-    command.args(if case.is_codex() { ["--profile", "codex"] } else { ["--client", &case.client] });
+    command.args(if case.is_claude() { ["--client", &case.client] } else { ["--profile", &case.model] });
     let output = command.output()?;
     if output.stdout.is_empty() || !output.status.code().is_some_and(|code| statuses.contains(&code)) {
         let (name, message) = (command.get_args().next().unwrap_or_default(), String::from_utf8_lossy(&output.stderr));

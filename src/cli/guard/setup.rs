@@ -141,6 +141,7 @@ fn check_hooks_run(args: &SettingsArgs, path: &Path, environment: &Environment) 
         machine: Some(&machine),
         also: &[],
         added_folders: &[],
+        named: &[],
         is_for_any_disk: false,
     };
     let switches = HookSwitches::read(&Disk::new(environment.git(&root)), &request);

@@ -3,6 +3,7 @@
 pub mod claude;
 pub mod codex;
 mod markdown;
+pub mod opencode;
 mod packed;
 mod scope;
 mod settings;

@@ -48,6 +48,7 @@ mod tests {
             machine: None,
             also: &[],
             added_folders: &[],
+            named: &[],
             is_for_any_disk: false,
             with_addons: false,
         };

@@ -1,0 +1,169 @@
+//! The files that one entry of `instructions` names. An entry is a path or a glob, as npm's `glob` reads it.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use globset::{GlobBuilder, GlobMatcher};
+
+use crate::model::Finder;
+use crate::paths;
+use crate::text::grouped;
+use crate::tree::{Kind, Resolved};
+
+const MAX_BYTES: usize = 4_096;
+const MAX_ALTERNATIVES: usize = 1_000;
+/// How many names one search may look at, for all the entries of a project together.
+const MAX_NAMES: usize = 5_000_000;
+
+pub(super) fn is_url(entry: &str) -> bool {
+    entry.starts_with("https://") || entry.starts_with("http://")
+}
+
+/// Whether we cannot tell what an entry names: it is a URL, or has a substitution or an extended glob.
+pub(super) fn is_unknown(entry: &str) -> bool {
+    is_url(entry) || ["{env:", "{file:", "@(", "!(", "+(", "*(", "?("].iter().any(|mark| entry.contains(mark))
+}
+
+pub(super) fn has_wildcard(entry: &str) -> bool {
+    entry.contains(['*', '?', '[', '{'])
+}
+
+enum Part {
+    Name(String),
+    Glob(GlobMatcher),
+    AnyFolders,
+}
+
+/// A path as the pattern spells it, and where it really is.
+#[derive(Clone)]
+struct Place {
+    named: PathBuf,
+    real: PathBuf,
+}
+
+pub(super) struct Search<'a> {
+    finder: Finder<'a>,
+    names_seen: usize,
+}
+
+impl<'a> Search<'a> {
+    pub fn new(finder: Finder<'a>) -> Self {
+        Self { finder, names_seen: 0 }
+    }
+
+    /// What an entry names when it is tried in each of `folders`. The error is in words.
+    pub fn files(&mut self, entry: &str, folders: &[&Path]) -> Result<Vec<PathBuf>, String> {
+        let absolute = match (entry.strip_prefix("~/"), self.finder.home) {
+            (Some(_), None) => return Ok(Vec::new()),
+            (Some(rest), Some(home)) => Some(paths::join(home, rest)),
+            (None, _) => Path::new(entry).is_absolute().then(|| PathBuf::from(entry)),
+        };
+        // In an absolute path, only the last name is a glob.
+        let (pattern, folders) = match &absolute {
+            Some(path) => (path.file_name().unwrap_or_default().to_string_lossy(), &[paths::parent(path)][..]),
+            None => (entry.into(), folders),
+        };
+        let patterns: Vec<Vec<Part>> = alternatives(&pattern)?.iter().map(|pattern| parts(pattern)).collect();
+        let mut files = Vec::new();
+        for folder in folders {
+            let mut found: Vec<PathBuf> = Vec::new();
+            for parts in &patterns {
+                found.extend(self.matches(folder, parts)?);
+            }
+            // OpenCode's own order is not defined.
+            found.sort();
+            files.append(&mut found);
+        }
+        Ok(files)
+    }
+
+    fn matches(&mut self, folder: &Path, parts: &[Part]) -> Result<Vec<PathBuf>, String> {
+        let Ok(Resolved::Found(real, Kind::Folder)) = self.finder.resolve(folder) else { return Ok(Vec::new()) };
+        let (mut files, mut tried) = (Vec::new(), HashSet::new());
+        let mut pending = vec![(Place { named: folder.to_owned(), real }, 0)];
+        while let Some((place, index)) = pending.pop() {
+            let Some(part) = parts.get(index) else { continue };
+            if !tried.insert((place.named.clone(), index)) {
+                continue;
+            }
+            let entries = match part {
+                Part::Name(name) => vec![(name.into(), Kind::Link)],
+                _ => self.finder.tree.list(&place.real).unwrap_or_default(),
+            };
+            self.names_seen += entries.len();
+            if self.names_seen > MAX_NAMES {
+                return Err(format!("`instructions` takes a search through more than {} names", grouped(MAX_NAMES)));
+            }
+            let is_last = index + 1 == parts.len();
+            for (name, kind) in entries {
+                let is_refused = matches!(part, Part::Glob(glob) if !glob.is_match(&name));
+                if is_refused || (kind == Kind::File && !is_last) {
+                    continue;
+                }
+                let named = paths::join(&place.named, &name);
+                match self.finder.resolve_from(&place.real, name.as_ref()) {
+                    Ok(Resolved::Found(_, Kind::File)) if is_last => files.push(named),
+                    Ok(Resolved::Found(real, Kind::Folder)) => match (part, kind) {
+                        (Part::AnyFolders, Kind::Folder) => pending.push((Place { named, real }, index)),
+                        // `**` ends at a link, and enters none if it is the first part.
+                        (Part::AnyFolders, _) if index == 0 => {}
+                        _ => pending.push((Place { named, real }, index + 1)),
+                    },
+                    _ => {}
+                }
+            }
+            if matches!(part, Part::AnyFolders) {
+                pending.push((place, index + 1));
+            }
+        }
+        Ok(files)
+    }
+}
+
+fn parts(pattern: &str) -> Vec<Part> {
+    let part = |name: &str| {
+        if name == "**" {
+            return Part::AnyFolders;
+        }
+        if !name.contains(['*', '?', '[', '\\']) {
+            return Part::Name(name.into());
+        }
+        // The braces that are left stand for themselves.
+        let glob = GlobBuilder::new(&name.replace('{', "[{]").replace('}', "[}]")).backslash_escape(true).build();
+        glob.map_or_else(|_| Part::Name(name.into()), |glob| Part::Glob(glob.compile_matcher()))
+    };
+    // Such a pattern asks for folders, and those give nothing.
+    if pattern.ends_with('/') {
+        return Vec::new();
+    }
+    let mut names = Vec::new();
+    for name in pattern.split('/').filter(|name| !["", "."].contains(name)) {
+        match names.last() {
+            Some(&last) if name == ".." && last != ".." && last != "**" => drop(names.pop()),
+            _ => names.push(name),
+        }
+    }
+    names.into_iter().map(part).collect()
+}
+
+/// Spells out each `{a,b}`.
+fn alternatives(pattern: &str) -> Result<Vec<String>, String> {
+    if pattern.len() > MAX_BYTES {
+        return Err(format!("an entry of `instructions` is longer than {} bytes", grouped(MAX_BYTES)));
+    }
+    let (mut done, mut pending) = (Vec::new(), vec![pattern.to_owned()]);
+    while let Some(pattern) = pending.pop() {
+        let mut pairs = pattern.match_indices('}').filter_map(|(close, _)| Some((pattern[..close].rfind('{')?, close)));
+        match pairs.find(|&(open, close)| pattern[open..close].contains(',') && !pattern[open..close].contains('}')) {
+            Some((open, close)) => {
+                let (before, after) = (&pattern[..open], &pattern[close + 1..]);
+                pending.extend(pattern[open + 1..close].split(',').map(|choice| format!("{before}{choice}{after}")));
+            }
+            None => done.push(pattern),
+        }
+        if done.len() + pending.len() > MAX_ALTERNATIVES {
+            return Err(format!("an entry of `instructions` has over {} alternatives", grouped(MAX_ALTERNATIVES)));
+        }
+    }
+    Ok(done)
+}

@@ -1,0 +1,141 @@
+//! Reads all that OpenCode may use from a project and a machine. After this, nothing touches the disk.
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use super::config::{self, Config};
+use super::pattern::{self, Search};
+use super::{
+    AGENTS_MD, CLAUDE_MD, CLIENT, CONTEXT_MD, FOLDER, FOLDER_VARIABLE, NO_CLAUDE, NO_CLAUDE_MD, NO_PROJECT, is_on,
+};
+use crate::error::Error;
+use crate::model::{Finder, Machine, Reader, Reference, Request, Target};
+use crate::paths;
+use crate::tree::{Kind, Resolved};
+
+#[derive(Default)]
+pub(super) struct OpenCodeProject {
+    /// The names of instruction files, in order of preference.
+    pub names: Vec<&'static str>,
+    /// The user's own files, in order of preference.
+    pub user_files: Vec<Reference>,
+    /// For each folder that has any, its entries with one of the names, in the order of the names.
+    pub entries: BTreeMap<PathBuf, Vec<Reference>>,
+    pub starts: Vec<Start>,
+    /// The configs and `.opencode` folders on the way to a start folder. Only people who use OpenCode make them.
+    pub signs_of_use: Vec<PathBuf>,
+    pub is_project_switched_off: bool,
+}
+
+pub(super) struct Start {
+    pub folder: PathBuf,
+    /// The highest folder that a session looks in.
+    pub top: PathBuf,
+    pub lists: Vec<List>,
+}
+
+/// The `instructions` of one config, as a session from one start finds them.
+pub(super) struct List {
+    pub config: Config,
+    /// The files for each entry.
+    pub matches: Vec<Vec<Reference>>,
+}
+
+impl OpenCodeProject {
+    pub fn read(reader: &mut Reader, request: &Request, starts: &[PathBuf]) -> Self {
+        let (finder, machine) = (reader.finder, request.machine);
+        let mut project = Self { is_project_switched_off: is_on(machine, NO_PROJECT), ..Self::default() };
+        for folder in starts {
+            let start = Start { folder: folder.clone(), top: top(finder, folder), lists: Vec::new() };
+            project.signs_of_use.extend(way(folder, &start.top).flat_map(|folder| signs_of_use(finder, folder)));
+            project.starts.push(start);
+        }
+        if project.signs_of_use.is_empty() && !request.asks_for(&CLIENT) {
+            return project;
+        }
+
+        let reads_claude_md = !is_on(machine, NO_CLAUDE) && !is_on(machine, NO_CLAUDE_MD);
+        project.names = vec![AGENTS_MD, CLAUDE_MD, CONTEXT_MD];
+        project.names.retain(|name| reads_claude_md || *name != CLAUDE_MD);
+        if let Some(machine) = machine {
+            let moved = config::variable(machine, FOLDER_VARIABLE, &starts[0]);
+            let own = moved.unwrap_or_else(|| config::user_folder(machine, &starts[0]));
+            project.user_files.extend(entry(reader, own.join(AGENTS_MD)));
+            if reads_claude_md {
+                project.user_files.extend(entry(reader, machine.home.join(".claude").join(CLAUDE_MD)));
+            }
+        }
+        for folder in request.folders_holding(finder.tree, &project.names) {
+            let found = project.names.iter().filter_map(|name| entry(reader, paths::child(&folder, name)));
+            let found: Vec<Reference> = found.collect();
+            if !found.is_empty() {
+                project.entries.insert(folder, found);
+            }
+        }
+        let (mut search, earlier_problems) = (Search::new(finder), reader.problems.len());
+        for start in &mut project.starts {
+            start.lists = read_lists(reader, machine, &mut search, start);
+        }
+        // Each start meets the root's configs again.
+        let mut known = HashSet::new();
+        let problems = reader.problems.split_off(earlier_problems);
+        reader.problems.extend(problems.into_iter().filter(|problem| known.insert(problem.to_string())));
+        project
+    }
+}
+
+/// The folders from `start` up to `top`.
+pub(super) fn way<'a>(start: &'a Path, top: &Path) -> impl Iterator<Item = &'a Path> {
+    start.ancestors().take_while(move |folder| paths::is_within(top, folder))
+}
+
+/// The root of the nearest repository. Outside any, OpenCode climbs as far as it can.
+fn top(finder: Finder, start: &Path) -> PathBuf {
+    let tree = finder.tree;
+    let is_repository = |folder: &&Path| match tree.kind(&folder.join(".git")) {
+        Ok(Some(Kind::Folder)) => matches!(tree.kind(&folder.join(".git/HEAD")), Ok(Some(_))),
+        kind => matches!(kind, Ok(Some(_))),
+    };
+    let highest = if finder.home.is_some() { start.ancestors().last().unwrap_or(start) } else { tree.root() };
+    way(start, highest).take_while(|folder| *folder != highest).find(is_repository).unwrap_or(highest).to_owned()
+}
+
+fn signs_of_use(finder: Finder, folder: &Path) -> Vec<PathBuf> {
+    let names = config::NAMES.into_iter().chain([FOLDER]);
+    names.filter(|name| finder.entry(folder, name.as_ref()).is_some()).map(|name| folder.join(name)).collect()
+}
+
+/// Whatever exists counts, even a folder. A link to nothing does not.
+fn entry(reader: &mut Reader, path: PathBuf) -> Option<Reference> {
+    match reader.finder.resolve(&path) {
+        Ok(Resolved::Missing(_) | Resolved::Loop) => None,
+        found => Some(reader.reference(path, found)).filter(|entry| entry.target != Target::Unreadable),
+    }
+}
+
+fn read_lists(reader: &mut Reader, machine: Option<&Machine>, search: &mut Search, start: &Start) -> Vec<List> {
+    let moved = machine.and_then(|machine| config::variable(machine, FOLDER_VARIABLE, &start.folder));
+    let (config_folders, search_folders): (Vec<&Path>, Vec<&Path>) = if is_on(machine, NO_PROJECT) {
+        (Vec::new(), Vec::from_iter(moved.as_deref()))
+    } else {
+        (way(&start.folder, &start.top).collect(), way(&start.folder, &start.top).collect())
+    };
+    let mut lists = Vec::new();
+    for config in config::of_session(reader, machine, &start.folder, &config_folders) {
+        let list = config.and_then(|config| {
+            let mut matches = Vec::new();
+            for written in &config.instructions {
+                let found =
+                    if pattern::is_unknown(written) { Ok(Vec::new()) } else { search.files(written, &search_folders) };
+                let found = found.map_err(|cause| Error::file(&config.reference.path, cause))?;
+                matches.push(found.into_iter().filter_map(|path| entry(reader, path)).collect());
+            }
+            Ok(List { config, matches })
+        });
+        match list {
+            Ok(list) => lists.push(list),
+            Err(problem) => reader.problems.push(problem),
+        }
+    }
+    lists
+}
