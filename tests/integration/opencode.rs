@@ -1,6 +1,6 @@
 //! OpenCode behind `check`, `report` and `context`. What it loads is in the recorded cases.
 
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Sandbox, prose};
 
 #[test]
 fn a_project_without_its_config_is_not_checked_for_it() {
@@ -44,4 +44,19 @@ fn a_bad_config_is_named_with_the_cause() {
     sandbox.run(&[]).exits(2).says("opencode.json").says("line 2 is not valid");
     sandbox.write("opencode.json", format!(r#"{{"instructions": ["{}"]}}"#, "{a,b}".repeat(40)));
     sandbox.run(&[]).exits(2).says("over 1,000 alternatives");
+}
+
+#[test]
+fn a_list_that_takes_in_credentials_or_a_copy_is_reported() {
+    let sandbox = Sandbox::new(&[
+        ("opencode.json", r#"{"instructions": [".env*", "AGENTS.md"]}"#),
+        (".env", "KEY=hunter2\n"),
+        (".env.example", "KEY=\n"),
+        ("AGENTS.md", &prose(3_000)),
+        ("copy.md", &prose(3_000)),
+    ]);
+    assert_eq!(sandbox.findings(&[]), ["warning secret-import opencode.json:1"]);
+    assert!(!sandbox.run(&[]).stdout.contains("hunter2"));
+    sandbox.write("opencode.json", r#"{"instructions": ["copy.md"]}"#);
+    sandbox.run(&[]).says("loaded-twice").says("OpenCode");
 }

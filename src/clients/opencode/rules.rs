@@ -1,10 +1,11 @@
-//! The findings that only OpenCode can have: a file that an empty one hides, and `instructions` that name nothing.
+//! The findings that only OpenCode can have: a file that an empty one hides, and `instructions` that name
+//! nothing or a file of credentials.
 
 use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
 use super::config::Config;
-use super::project::OpenCodeProject;
+use super::project::{List, OpenCodeProject};
 use super::{CLAUDE_MD, CLIENT, FOLDER, pattern};
 use crate::lint::{Facts, Finding, Subject};
 use crate::model::{Finder, Omission, Reason, Reference};
@@ -15,7 +16,7 @@ use crate::tree::{Kind, Resolved};
 
 pub(super) fn check(facts: &Facts, opencode: &OpenCodeProject) -> Vec<Finding> {
     let hidden = facts.survey.of(&CLIENT).omissions.iter().filter_map(|omission| hidden(facts, omission));
-    let findings = hidden.chain(dead_entries(facts, opencode));
+    let findings = hidden.chain(dead_entries(facts, opencode)).chain(secrets(facts, opencode));
     findings.map(|finding| finding.on(facts.project.checked_profiles(&CLIENT))).collect()
 }
 
@@ -25,6 +26,7 @@ pub(super) fn note(rule: Rule) -> Option<&'static str> {
         Rule::BrokenImport => Some(
             "For OpenCode, it is also an entry of `instructions` in opencode.json that names no file. OpenCode passes over such an entry in silence. A glob that matches nothing is not reported, and neither is a path that git ignores.",
         ),
+        Rule::SecretImport => Some("For OpenCode, it is also such a file among the `instructions` of opencode.json."),
         _ => None,
     }
 }
@@ -41,6 +43,23 @@ fn hidden(facts: &Facts, omission: &Omission) -> Option<Finding> {
     let message = format!("OpenCode does not load this: the empty {name} takes its place");
     let help = format!("remove {name}, or put the instructions there");
     Some(Finding::new(Rule::UnloadedFile, &entry.path, message, help).about(Subject::Client(&CLIENT)))
+}
+
+fn secrets(facts: &Facts, opencode: &OpenCodeProject) -> Vec<Finding> {
+    let (mut findings, mut seen) = (Vec::new(), HashSet::new());
+    for List { config, matches } in opencode.starts.iter().flat_map(|start| &start.lists) {
+        for (written, files) in config.instructions.iter().zip(matches) {
+            for file in files.iter().filter(|file| file.is_secret && seen.insert((&config.reference.path, &file.path)))
+            {
+                let name = facts.project.display(&file.path);
+                let message = format!("`instructions` takes in {name}, so OpenCode sends credentials to the model");
+                let finding =
+                    Finding::new(Rule::SecretImport, &config.reference.path, message, "remove or narrow the entry");
+                findings.push(at_entry(finding.about(name), config, written));
+            }
+        }
+    }
+    findings
 }
 
 /// The entries that name a file from no start folder.
@@ -81,7 +100,11 @@ fn dead_entry(facts: &Facts, config: &Config, written: &str) -> Option<Finding> 
     };
     let message = format!("`{written}` in `instructions` names no file, so OpenCode loads nothing for it");
     let finding = Finding::new(Rule::BrokenImport, &config.reference.path, message, help).about(written);
-    let quoted = serde_json::to_string(written).ok()?;
+    Some(at_entry(finding, config, written))
+}
+
+fn at_entry(finding: Finding, config: &Config, written: &str) -> Finding {
+    let quoted = serde_json::Value::from(written).to_string();
     let start = config.source.text().find(&quoted);
-    Some(finding.at_unquoted(&config.source, start.map_or(0..0, |start| start..start + quoted.len())))
+    finding.at_unquoted(&config.source, start.map_or(0..0, |start| start..start + quoted.len()))
 }
