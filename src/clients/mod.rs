@@ -2,6 +2,7 @@
 
 pub mod claude;
 mod codex;
+mod gemini;
 mod opencode;
 
 use std::path::{Path, PathBuf};
@@ -12,7 +13,7 @@ use crate::model::{Client, Loader, Machine, Profile, Reader, Request};
 use crate::rule::Rule;
 
 /// In the order in which output lists them.
-pub static ALL: [&dyn Plugin; 3] = [&claude::ClaudeCode, &codex::Codex, &opencode::OpenCode];
+pub static ALL: [&dyn Plugin; 4] = [&claude::ClaudeCode, &codex::Codex, &opencode::OpenCode, &gemini::Gemini];
 
 /// All that one client adds to loadlint.
 pub trait Plugin: Sync {

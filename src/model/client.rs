@@ -84,6 +84,8 @@ pub struct BuiltIn {
     pub window_chars: Option<Chars>,
     /// The limit on all files together.
     pub budget_bytes: Option<Bytes>,
+    /// The limit on the result of a read, with the instruction files that it brings.
+    pub read_result_bytes: Option<Bytes>,
     pub models: String,
     pub source: String,
     pub date: String,

@@ -70,11 +70,13 @@ pub struct Route<'p> {
     pub scope: &'p [String],
     /// The pattern that matched, if a named file was touched.
     pub pattern: Option<&'p str>,
+    /// The text that the client makes of the file, where that depends on the route.
+    pub rewritten: Option<&'p str>,
 }
 
 impl<'p> Route<'p> {
     pub fn to(entry: &'p Reference, origin: Origin, folder: &'p Path) -> Self {
-        Self { origin, folder, entry, importers: Vec::new(), scope: &[], pattern: None }
+        Self { origin, folder, entry, importers: Vec::new(), scope: &[], pattern: None, rewritten: None }
     }
 }
 

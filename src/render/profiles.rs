@@ -24,6 +24,8 @@ struct Entry<'a> {
     /// The budget of the listing of skills, unless settings change it.
     skill_listing_columns: Option<Columns>,
     budget_bytes: Option<Bytes>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    read_result_bytes: Option<Bytes>,
     models: Option<&'a str>,
     source: Option<&'a str>,
     date: Option<&'a str>,
@@ -58,6 +60,7 @@ impl<'a> Profiles<'a> {
                     .window
                     .map(|window| Columns((window.0 as f64 * skill_limits().budget_fraction) as usize)),
                 budget_bytes: built_in.and_then(|it| it.budget_bytes),
+                read_result_bytes: built_in.and_then(|it| it.read_result_bytes),
                 models: built_in.map(|it| it.models.as_str()),
                 source: built_in.map(|it| it.source.as_str()),
                 date: built_in.map(|it| it.date.as_str()),
@@ -87,7 +90,10 @@ impl<'a> Profiles<'a> {
                 (None, Some(cap), total) => {
                     format!("cuts an on-demand file at {cap} characters; warns past {total} at launch")
                 }
-                (None, None, _) => "this client loads on-demand files whole".into(),
+                (None, None, _) => match entry.read_result_bytes {
+                    Some(limit) => format!("on-demand files share {limit} bytes with the file that is read"),
+                    None => "this client loads on-demand files whole".into(),
+                },
             };
             let source = entry.source.zip(entry.date).map(|(source, date)| format!("{source}, {date}"));
             let skills = entry.skill_listing_columns.map(|budget| format!("lists skills in {budget} columns"));

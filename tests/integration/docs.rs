@@ -103,8 +103,13 @@ fn at_most_two_files_name_a_client_outside_its_folder() {
     for folder in others {
         let name = folder.file_name().unwrap().to_str().unwrap();
         let mut naming = files_under("src");
+        // A file name such as GEMINI.md is no client, nor is its stem in a list beside those of CLAUDE.md and AGENTS.md.
+        let names_client = |line: &str| {
+            line.replace(&format!("{name}.md"), "").contains(name)
+                && !(line.contains("claude") && line.contains("agents"))
+        };
         naming.retain(|path| {
-            !path.starts_with(&folder) && fs::read_to_string(path).unwrap().to_lowercase().contains(name)
+            !path.starts_with(&folder) && fs::read_to_string(path).unwrap().to_lowercase().lines().any(names_client)
         });
         assert!(naming.len() <= 2, "{name} is named in {naming:?}");
     }

@@ -21,6 +21,7 @@ mod discovery;
 mod disks;
 mod docs;
 mod fix;
+mod gemini;
 mod guard;
 mod hook_managers;
 mod hooks_and_starts;

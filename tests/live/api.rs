@@ -22,6 +22,8 @@ pub enum Reply {
     Events(Vec<Value>),
     /// Server-sent events without names, and then `[DONE]`.
     Chunks(Vec<Value>),
+    /// One server-sent event without a name.
+    Event(Value),
     NotFound,
 }
 
@@ -86,6 +88,7 @@ fn exchange(mut stream: TcpStream, answer: &Mutex<impl FnMut(&str, Value) -> Rep
             let frames: String = chunks.iter().map(|chunk| format!("data: {chunk}\n\n")).collect();
             ("200 OK", "text/event-stream", (frames + "data: [DONE]\n\n").into_bytes())
         }
+        Reply::Event(event) => ("200 OK", "text/event-stream", format!("data: {event}\n\n").into_bytes()),
         Reply::NotFound => ("404 Not Found", "text/plain", Vec::new()),
     };
     let headers = format!("content-type: {kind}\r\ncontent-length: {}\r\nconnection: close", body.len());

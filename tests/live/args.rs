@@ -26,6 +26,9 @@ pub struct Args {
     /// The version of OpenCode [default: the newest on npm]
     #[arg(long, global = true, value_name = "VERSION")]
     pub opencode: Option<String>,
+    /// The version of Gemini CLI [default: the newest on npm]
+    #[arg(long, global = true, value_name = "VERSION")]
+    pub gemini: Option<String>,
     /// Leave out the other client
     #[arg(long, global = true)]
     only: Option<Agent>,
@@ -119,6 +122,7 @@ impl Args {
             .map(random::claude::tree)
             .chain(self.seeds().map(random::codex::tree))
             .chain(self.seeds().map(random::opencode::tree))
+            .chain(self.seeds().map(random::gemini::tree))
             .collect()
     }
 

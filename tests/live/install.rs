@@ -15,6 +15,7 @@ pub enum Agent {
     Claude,
     Codex,
     Opencode,
+    Gemini,
 }
 
 impl Agent {
@@ -27,6 +28,7 @@ impl Agent {
             Self::Claude => "claude",
             Self::Codex => "codex",
             Self::Opencode => "opencode",
+            Self::Gemini => "gemini.js",
         }
     }
 
@@ -35,6 +37,7 @@ impl Agent {
             Self::Claude => "@anthropic-ai/claude-code",
             Self::Codex => "@openai/codex",
             Self::Opencode => "opencode-ai",
+            Self::Gemini => "@google/gemini-cli",
         }
     }
 
@@ -50,6 +53,8 @@ impl Agent {
             Self::Claude => format!("{}-{os}-{arch}@{version}", self.package()),
             Self::Codex => format!("{}@{version}-{os}-{arch}", self.package()),
             Self::Opencode => format!("opencode-{os}-{arch}@{version}"),
+            // It has none, and runs on Node.
+            Self::Gemini => format!("{}@{version}", self.package()),
         }
     }
 }
@@ -60,6 +65,7 @@ impl fmt::Display for Agent {
             Self::Claude => "Claude Code",
             Self::Codex => "Codex",
             Self::Opencode => "OpenCode",
+            Self::Gemini => "Gemini CLI",
         })
     }
 }

@@ -6,6 +6,7 @@ mod chat;
 mod claude;
 mod codex;
 mod folder;
+mod gemini;
 mod guard;
 mod install;
 mod isolate;
@@ -51,6 +52,7 @@ fn run(mut args: Args) -> Result<ExitCode> {
                 Agent::Claude => ("--client", &mut args.client),
                 Agent::Codex => ("--codex", &mut args.codex),
                 Agent::Opencode => ("--opencode", &mut args.opencode),
+                Agent::Gemini => ("--gemini", &mut args.gemini),
             };
             if version.is_none() {
                 settled.push(format!("{flag}={}", version.insert(agent.newest_version()?)));

@@ -7,7 +7,7 @@ use crate::support::listing::{self, Listing};
 use crate::support::load::{Load, difference_in_order};
 use crate::support::loadlint::Prediction;
 use crate::support::scratch::Scratch;
-use crate::{claude, codex, opencode};
+use crate::{claude, codex, gemini, opencode};
 
 /// How often a case is run at most, while its listings differ.
 const ATTEMPTS: usize = 3;
@@ -31,6 +31,7 @@ fn observe(case: &Case, scratch: &Scratch) -> Result<(Vec<Load>, Vec<Listing>)> 
         Agent::Claude => claude::observe(case, scratch),
         Agent::Codex => Ok((codex::observe(case, scratch)?, Vec::new())),
         Agent::Opencode => Ok((opencode::observe(case, scratch)?, Vec::new())),
+        Agent::Gemini => Ok((gemini::observe(case, scratch)?, Vec::new())),
     }
 }
 
@@ -83,6 +84,9 @@ fn compare_once(case: &Case) -> Result<(Comparison, bool)> {
         })
         .unwrap_or_else(|error| Some(format!("  {error}")));
     let mut loads = scratch.recordable(seen);
+    if case.has_cuts_by_read() {
+        loads.iter_mut().for_each(Load::forget_cut_text);
+    }
     if !ordered {
         loads.sort();
     }

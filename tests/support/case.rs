@@ -13,6 +13,7 @@ use super::load::Load;
 pub const DEFAULT_MODEL: &str = "claude-haiku-4-5";
 /// The `model` of a case that is about Codex.
 pub const CODEX: &str = "codex";
+pub const GEMINI: &str = "gemini";
 
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
@@ -76,7 +77,7 @@ impl Default for Case {
 impl Case {
     /// For a client other than Claude Code, `model` is the name of its profile.
     pub fn is_claude(&self) -> bool {
-        ![CODEX, "opencode"].contains(&self.model.as_str())
+        ![CODEX, "opencode", GEMINI].contains(&self.model.as_str())
     }
 
     /// Listings are compared in a main session that is not compacted.
@@ -85,6 +86,11 @@ impl Case {
             && !self.compact
             && self.agent.is_none()
             && self.files.keys().any(|path| path.contains("/skills") || path.contains("/commands"))
+    }
+
+    /// Whether a cut depends on the file that is read and on the scratch folder's path, which only `context` knows.
+    pub fn has_cuts_by_read(&self) -> bool {
+        self.model == GEMINI
     }
 
     pub fn group(&self) -> &str {

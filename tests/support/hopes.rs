@@ -69,6 +69,9 @@ impl Session<'_> {
         let mut lines = Vec::new();
         let mut cut: Vec<&str> = self.loads.iter().map(|load| load.path.as_str()).collect();
         cut.retain(|path| self.best(path).is_some_and(|load| load.status != Status::Whole));
+        if self.case.has_cuts_by_read() {
+            cut.clear();
+        }
         cut.sort_unstable();
         cut.dedup();
         // `show` is the one command of the three that looks at the user's own files, such as auto memory.
@@ -140,6 +143,7 @@ impl Session<'_> {
         let came_at_launch = self.loads.iter().any(|load| load.path == path && load.when == When::Launch);
         let client = match self.best(path) {
             _ if is_promised_at_launch && !came_at_launch => "did not load it at launch".to_owned(),
+            _ if self.case.has_cuts_by_read() => return None,
             Some(load) if load.status != Status::Whole && promises_more(fate, load) => format!("gave {load}"),
             _ => return None,
         };

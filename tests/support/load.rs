@@ -62,6 +62,13 @@ impl Load {
         }
     }
 
+    /// For a cut whose place differs from one scratch folder to the next.
+    pub fn forget_cut_text(&mut self) {
+        if self.status == Status::Prefix {
+            (self.text, self.units, self.ends_with) = (None, None, None);
+        }
+    }
+
     fn is_met_by(&self, actual: &Self) -> bool {
         let text = actual.text.as_deref().unwrap_or_default();
         (&self.path, self.when, self.status) == (&actual.path, actual.when, actual.status) && self.is_text(text)
@@ -71,7 +78,7 @@ impl Load {
         match (&self.text, self.units, &self.ends_with) {
             (Some(whole), ..) => js_trim(whole) == text,
             (None, Some(length), Some(end)) => units(text) == length && text.ends_with(end),
-            _ => self.status == Status::Preview,
+            _ => self.status != Status::Whole,
         }
     }
 }
