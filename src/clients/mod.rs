@@ -2,6 +2,7 @@
 
 pub mod claude;
 mod codex;
+mod copilot;
 mod gemini;
 mod opencode;
 
@@ -13,7 +14,8 @@ use crate::model::{Client, Loader, Machine, Profile, Reader, Request};
 use crate::rule::Rule;
 
 /// In the order in which output lists them.
-pub static ALL: [&dyn Plugin; 4] = [&claude::ClaudeCode, &codex::Codex, &opencode::OpenCode, &gemini::Gemini];
+pub static ALL: [&dyn Plugin; 5] =
+    [&claude::ClaudeCode, &codex::Codex, &copilot::Copilot, &opencode::OpenCode, &gemini::Gemini];
 
 /// All that one client adds to loadlint.
 pub trait Plugin: Sync {

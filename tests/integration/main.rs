@@ -17,6 +17,7 @@ mod commands;
 mod commits;
 mod config;
 mod conformance;
+mod copilot;
 mod discovery;
 mod disks;
 mod docs;

@@ -52,6 +52,7 @@ fn a_leaking_pattern_is_one_finding_and_each_cure_works() {
     assert!(text(&finding()["help"]).contains("`/src/**`"));
     sandbox.write(".github/copilot-instructions.md", "Text");
     assert!(text(&finding()["help"]).contains("`src/**/*`"));
+    std::fs::remove_file(sandbox.prepare(".github/copilot-instructions.md")).unwrap();
 
     for (cure, matches) in [("/src/**", 2), ("src/**/*", 2), ("**/src/**", 3)] {
         sandbox.write(RULE, scoped(cure, "Text"));

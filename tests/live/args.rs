@@ -23,6 +23,9 @@ pub struct Args {
     /// The version of Codex [default: the newest on npm]
     #[arg(long, global = true, value_name = "VERSION")]
     pub codex: Option<String>,
+    /// The version of Copilot CLI [default: the newest on npm]
+    #[arg(long, global = true, value_name = "VERSION")]
+    pub copilot: Option<String>,
     /// The version of OpenCode [default: the newest on npm]
     #[arg(long, global = true, value_name = "VERSION")]
     pub opencode: Option<String>,
@@ -121,6 +124,7 @@ impl Args {
         self.seeds()
             .map(random::claude::tree)
             .chain(self.seeds().map(random::codex::tree))
+            .chain(self.seeds().map(random::copilot::tree))
             .chain(self.seeds().map(random::opencode::tree))
             .chain(self.seeds().map(random::gemini::tree))
             .collect()

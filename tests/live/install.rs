@@ -14,6 +14,7 @@ use crate::support::case::Case;
 pub enum Agent {
     Claude,
     Codex,
+    Copilot,
     Opencode,
     Gemini,
 }
@@ -27,6 +28,7 @@ impl Agent {
         match self {
             Self::Claude => "claude",
             Self::Codex => "codex",
+            Self::Copilot => "copilot",
             Self::Opencode => "opencode",
             Self::Gemini => "gemini.js",
         }
@@ -36,6 +38,7 @@ impl Agent {
         match self {
             Self::Claude => "@anthropic-ai/claude-code",
             Self::Codex => "@openai/codex",
+            Self::Copilot => "@github/copilot",
             Self::Opencode => "opencode-ai",
             Self::Gemini => "@google/gemini-cli",
         }
@@ -50,7 +53,7 @@ impl Agent {
         let os = if consts::OS == "macos" { "darwin" } else { consts::OS };
         let arch = if consts::ARCH == "aarch64" { "arm64" } else { "x64" };
         match self {
-            Self::Claude => format!("{}-{os}-{arch}@{version}", self.package()),
+            Self::Claude | Self::Copilot => format!("{}-{os}-{arch}@{version}", self.package()),
             Self::Codex => format!("{}@{version}-{os}-{arch}", self.package()),
             Self::Opencode => format!("opencode-{os}-{arch}@{version}"),
             // It has none, and runs on Node.
@@ -64,6 +67,7 @@ impl fmt::Display for Agent {
         f.write_str(match self {
             Self::Claude => "Claude Code",
             Self::Codex => "Codex",
+            Self::Copilot => "Copilot CLI",
             Self::Opencode => "OpenCode",
             Self::Gemini => "Gemini CLI",
         })

@@ -5,6 +5,7 @@ mod args;
 mod chat;
 mod claude;
 mod codex;
+mod copilot;
 mod folder;
 mod gemini;
 mod guard;
@@ -51,6 +52,7 @@ fn run(mut args: Args) -> Result<ExitCode> {
             let (flag, version) = match agent {
                 Agent::Claude => ("--client", &mut args.client),
                 Agent::Codex => ("--codex", &mut args.codex),
+                Agent::Copilot => ("--copilot", &mut args.copilot),
                 Agent::Opencode => ("--opencode", &mut args.opencode),
                 Agent::Gemini => ("--gemini", &mut args.gemini),
             };

@@ -7,7 +7,7 @@ use crate::support::listing::{self, Listing};
 use crate::support::load::{Load, difference_in_order};
 use crate::support::loadlint::Prediction;
 use crate::support::scratch::Scratch;
-use crate::{claude, codex, gemini, opencode};
+use crate::{claude, codex, copilot, gemini, opencode};
 
 /// How often a case is run at most, while its listings differ.
 const ATTEMPTS: usize = 3;
@@ -30,6 +30,7 @@ fn observe(case: &Case, scratch: &Scratch) -> Result<(Vec<Load>, Vec<Listing>)> 
     match Agent::of(case) {
         Agent::Claude => claude::observe(case, scratch),
         Agent::Codex => Ok((codex::observe(case, scratch)?, Vec::new())),
+        Agent::Copilot => Ok((copilot::observe(case, scratch)?, Vec::new())),
         Agent::Opencode => Ok((opencode::observe(case, scratch)?, Vec::new())),
         Agent::Gemini => Ok((gemini::observe(case, scratch)?, Vec::new())),
     }

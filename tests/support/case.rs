@@ -13,6 +13,7 @@ use super::load::Load;
 pub const DEFAULT_MODEL: &str = "claude-haiku-4-5";
 /// The `model` of a case that is about Codex.
 pub const CODEX: &str = "codex";
+pub const COPILOT: &str = "copilot";
 pub const GEMINI: &str = "gemini";
 
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
@@ -77,7 +78,7 @@ impl Default for Case {
 impl Case {
     /// For a client other than Claude Code, `model` is the name of its profile.
     pub fn is_claude(&self) -> bool {
-        ![CODEX, "opencode", GEMINI].contains(&self.model.as_str())
+        ![CODEX, COPILOT, "opencode", GEMINI].contains(&self.model.as_str())
     }
 
     /// Listings are compared in a main session that is not compacted.
@@ -99,6 +100,10 @@ impl Case {
 
     /// The rules of one folder come in the order of the file system, which differs from one disk to the next.
     pub fn has_defined_order(&self) -> bool {
+        // It sorts its rules.
+        if self.model == COPILOT {
+            return true;
+        }
         // The check does not note where the texts that have no file name stand among the others.
         if self.agent.is_some()
             || self.files.keys().any(|path| path.contains("agents/") || path.contains("output-styles/"))

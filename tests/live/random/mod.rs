@@ -2,6 +2,7 @@
 
 pub mod claude;
 pub mod codex;
+pub mod copilot;
 pub mod gemini;
 mod markdown;
 pub mod opencode;

@@ -6,15 +6,10 @@ use super::Facts;
 use super::wording::key_span;
 use crate::clients::claude::{ClaudeFile, ClaudeText};
 
-/// Signs that a project uses GitHub Copilot. It reads `.claude/rules` too, and matches nothing with a leading `/`.
-/// It has no loader that could say so.
-const SIGNS_OF_COPILOT: [&str; 2] = [".github/copilot-instructions.md", ".github/instructions"];
-
 /// Respells a pattern that matches at any depth so that it counts from the top, for every client in use if that can be.
 pub fn anchored(facts: &Facts, pattern: &str) -> String {
     let mut clients = facts.shared.project.profiles.iter().map(|profile| profile.client);
-    let has = |sign: &&str| matches!(facts.tree.kind(&facts.project.root.join(sign)), Ok(Some(_)));
-    let is_slash_safe = !clients.any(|client| client.misreads_leading_slash) && !SIGNS_OF_COPILOT.iter().any(has);
+    let is_slash_safe = !clients.any(|client| client.misreads_leading_slash);
     // Claude Code drops a final `/**`, but keeps `/**/*`, and any slash inside a pattern anchors it.
     if !is_slash_safe && pattern.ends_with("/**") { format!("{pattern}/*") } else { format!("/{pattern}") }
 }
