@@ -53,6 +53,7 @@ pub struct Args {
 pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
     let basis = if args.staged { Basis::Index } else { Basis::WorkTree { enter_ignored: args.no_ignore } };
     let (focus, mut workspace) = Focus::open(&args.paths, basis, &args.model, environment)?;
+    let named = workspace.selection.named.clone().unwrap_or_default();
     if args.all_clients {
         workspace.selection.add_every_client();
     }
@@ -71,7 +72,8 @@ pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
     let mut report = report_on(&survey, tree, workspace.site().missed_on_linux(&survey));
     if args.all_clients {
         let is_excluded = |path: &Path| workspace.config.excludes(&project.root, path);
-        let unused = project.loaders.iter().filter(|loader| loader.usage(&is_excluded) == Usage::Unused);
+        let added = project.loaders.iter().filter(|loader| named.iter().all(|it| it.client != loader.client()));
+        let unused = added.filter(|loader| loader.usage(&is_excluded) == Usage::Unused);
         report.unused = unused.map(|loader| loader.client()).collect();
     }
     if let Some(revision) = &args.since {

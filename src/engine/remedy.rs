@@ -15,6 +15,7 @@ use crate::tree::Overlay;
 const MAX_OFFERED: usize = 2;
 
 struct Remedy<'p> {
+    first_step: Option<String>,
     words: String,
     written: Option<(PathBuf, String)>,
     /// A path, with the target of the link that takes its place. Without one it is deleted.
@@ -33,12 +34,25 @@ pub(super) fn advise(site: Site, survey: &Survey, findings: &mut [Finding]) {
         };
         let Some(repeat) = repeats.find(is_meant) else { continue };
         let working = candidates(project, repeat).into_iter().filter(|remedy| remedy.works(site, survey, repeat));
-        let offers: Vec<String> = working.take(MAX_OFFERED).map(|remedy| remedy.words).collect();
+        let offers: Vec<Remedy> = working.take(MAX_OFFERED).collect();
         if !offers.is_empty() {
             let titles = listed(checked(survey).map(|client| client.client().title), usize::MAX);
-            finding.help = format!("{}. No text is then lost for {titles}", offers.join(", or "));
+            finding.help = format!("{}. No text is then lost for {titles}", in_words(&offers));
+            if offers.iter().any(|remedy| matches!(remedy.replaced, Some((_, None)))) {
+                finding.help += ". Before you delete a file, make sure that no other tool needs it";
+            }
         }
     }
+}
+
+/// A first step that two remedies share is said once.
+fn in_words(remedies: &[Remedy]) -> String {
+    let alike = remedies.chunk_by(|a, b| a.first_step == b.first_step).map(|remedies| {
+        let choices: Vec<&str> = remedies.iter().map(|remedy| remedy.words.as_str()).collect();
+        let first_step = remedies[0].first_step.as_ref().map(|step| format!("{step}. Then ")).unwrap_or_default();
+        first_step + &choices.join(", or ")
+    });
+    alike.collect::<Vec<_>>().join(". Or ")
 }
 
 fn checked<'s, 'p>(survey: &'s Survey<'p>) -> impl Iterator<Item = &'s ClientSurvey<'p>> {
@@ -71,6 +85,7 @@ fn for_an_import<'p>(project: &'p Project, original: &Delivery<'p>, extra: &Deli
     let mut remedies = Vec::new();
     if !is_stub {
         remedies.push(Remedy {
+            first_step: None,
             words: format!("take the import out of {name}"),
             written: Some((importer.path.clone(), rest.clone())),
             replaced: None,
@@ -79,9 +94,8 @@ fn for_an_import<'p>(project: &'p Project, original: &Delivery<'p>, extra: &Deli
     }
     if original.file == extra.file && extra.route.importers.len() == 1 && original.route.importers.is_empty() {
         let merged = format!("{}\n\n{rest}", kept.document()?.source.text());
-        let preamble = if is_stub { String::new() } else { format!("move the rest of {name} into {kept_name} and ") };
         remedies.extend(replacements(project, &importer.path, &kept.path).map(|remedy| Remedy {
-            words: format!("{preamble}{}", remedy.words),
+            first_step: (!is_stub).then(|| format!("move the rest of {name} into {kept_name}")),
             written: (!is_stub).then(|| (kept.path.clone(), merged.clone())),
             ..remedy
         }));
@@ -101,6 +115,7 @@ fn for_a_copy<'p>(project: &'p Project, kept: &Delivery<'p>, dropped: &Delivery<
     }
     let line = format!("@{}", paths::route(paths::parent(path), kept_path));
     let import = Remedy {
+        first_step: None,
         words: format!("replace {} with a file that holds only `{line}`", project.display(path)),
         written: Some((path.to_owned(), line)),
         replaced: None,
@@ -114,6 +129,7 @@ fn replacements<'p>(project: &Project, path: &'p Path, kept: &'p Path) -> [Remed
     let (name, target) = (project.display(path), paths::route(paths::parent(path), kept));
     let link = format!("make {name} a symbolic link to {}", project.display(kept));
     [(link, Some(target.into())), (format!("delete {name}"), None)].map(|(words, target)| Remedy {
+        first_step: None,
         words,
         written: None,
         replaced: Some((path, target)),

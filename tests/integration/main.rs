@@ -28,6 +28,7 @@ mod hook_managers;
 mod hooks_and_starts;
 mod init;
 mod invocation;
+mod layouts;
 mod markdown;
 mod noise;
 mod opencode;
