@@ -59,3 +59,30 @@ fn report_says_who_gets_what() {
     sandbox.write("web/AGENTS.md", "Three.");
     sandbox.run(&["report"]).says("CLAUDE.md launch - web/CLAUDE.md demand - web/AGENTS.md - subfolder");
 }
+
+#[test]
+fn an_import_of_a_file_that_one_client_reads_anyway_gets_advice_for_all() {
+    let sandbox = Sandbox::new(&[("CLAUDE.md", "@AGENTS.md\n\nBe brief.\n"), ("AGENTS.md", &prose(1_000))]);
+    assert!(sandbox.findings(&[]).is_empty());
+    // Without the import, Claude Code would not get AGENTS.md.
+    sandbox
+        .run(&["check", "--profile=1m,codex,copilot"])
+        .says("Copilot CLI gets AGENTS.md")
+        .says("help: move the rest of CLAUDE.md into AGENTS.md. Then make CLAUDE.md a symbolic link to AGENTS.md");
+}
+
+#[test]
+fn a_repair_is_held_back_only_if_the_client_that_it_harms_is_checked() {
+    let sandbox = Sandbox::new(&[("CLAUDE.md", "@AGENTS.md。"), ("AGENTS.md", &prose(1_000))]);
+    sandbox.run(&["check", "--fix", "--profile=1m,copilot"]).says("Copilot CLI would get AGENTS.md twice");
+    sandbox.run(&["check", "--fix", "--profile=1m"]).exits(0);
+    assert_eq!(sandbox.read("CLAUDE.md"), "@AGENTS.md 。");
+}
+
+#[test]
+fn a_split_may_rely_on_the_parts_that_another_client_reads() {
+    let sandbox = Sandbox::new(&[("pkg/CLAUDE.md", &prose(60_000)), ("pkg/a.ts", "")]);
+    let split = |profiles: &str| sandbox.run(&["split", "pkg/CLAUDE.md", "--profile", profiles]);
+    split("200k,opencode").exits(2).says("OpenCode reads this file too, and would lose text");
+    split("200k,copilot").exits(0);
+}

@@ -26,6 +26,7 @@ fn a_crowded_project_fits_with_seven_profiles() {
         sandbox.run(&[&["report", profiles], args].concat()).exits(0).stdout
     };
     assert_fits(&report(&[]));
+    assert_fits(&report(&["--all-clients"]));
     assert_fits(&report(&["--since=HEAD"]));
     let all = report(&["--all"]);
     assert!((0..20).all(|n| all.contains(&format!("{long}/{n}/AGENTS.md\n"))), "{all}");
