@@ -5,7 +5,7 @@ pub(super) mod scratch_index;
 
 use std::collections::HashSet;
 use std::ffi::OsStr;
-use std::io::{self, BufRead, BufReader, Write};
+use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 use std::sync::{Arc, OnceLock};
@@ -20,6 +20,9 @@ use crate::text::Bytes;
 /// Each changes how git reads the paths that we give it, or where it takes attributes from.
 const UNWANTED_VARIABLES: [&str; 5] =
     ["GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS", "GIT_ATTR_SOURCE"];
+
+/// Up to this size, passing over an unwanted object costs less than starting git again.
+const MAX_DISCARDED: Bytes = Bytes(1 << 20);
 
 /// Runs git in a project's root, so that the paths it prints are relative to that root.
 #[derive(Clone, Debug)]
@@ -221,7 +224,7 @@ impl Git {
         batch.objects
     }
 
-    /// Appends objects until one is over the limit: stopping git is the only way not to read that one.
+    /// Appends objects until a large one is over the limit: stopping git is the only way not to read that one.
     fn stream_objects(&self, names: &[&[u8]], batch: &mut Batch) -> io::Result<()> {
         let mut command = self.command(&["cat-file", "--batch", "--buffer"]);
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
@@ -285,7 +288,12 @@ impl Batch {
             };
             if size > self.limit {
                 self.objects.push(Ok(Contents::TooLarge(size)));
-                break;
+                if size > MAX_DISCARDED {
+                    break;
+                }
+                // A line break follows each object.
+                io::copy(&mut output.by_ref().take(size.0 + 1), &mut io::sink())?;
+                continue;
             }
             self.allowance.take(size)?;
             let mut bytes = vec![0; size.0 as usize];

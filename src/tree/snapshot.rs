@@ -111,6 +111,9 @@ impl Tree for Snapshot {
     }
 
     fn read(&self, files: &[&Path], limit: Bytes) -> Vec<io::Result<Contents>> {
+        if files.is_empty() {
+            return Vec::new();
+        }
         if let Ok(mut read_files) = self.read_files.lock() {
             read_files.extend(files.iter().map(|&file| file.to_owned()));
         }

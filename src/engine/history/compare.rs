@@ -82,7 +82,12 @@ impl History<'_> {
         let heirs = Heirs::new(&gains, &earlier_tree, later_tree);
         let removed_by_others = self.removed_by_other_sides(change)?;
         for (path, file, unseen) in cut_files {
-            let Some(before) = version(&earlier_tree, &file.path)? else { continue };
+            // The model holds all but the largest files, and to read one again would start git again.
+            let before = match file.document() {
+                Some(document) => Some(Document::new(document.bytes().to_vec())),
+                None => version(&earlier_tree, &file.path)?,
+            };
+            let Some(before) = before else { continue };
             let heirs = heirs.of(&file.path, before.source.text());
             verdict.moves.extend(heirs.iter().map(|&heir| (file.path.clone(), heir.to_owned())));
             let in_place = real_file(later_tree, path);

@@ -57,7 +57,12 @@ impl<'a> Heirs<'a> {
     ///
     /// A file that takes only a section is no heir: to keep one section and delete the file is a choice.
     pub fn of(&self, path: &Path, text: &str) -> Vec<&'a Path> {
-        let own: HashSet<u64> = phrases(text).collect();
+        if self.gains.is_empty() {
+            return Vec::new();
+        }
+        let mut own: Vec<u64> = phrases(text).collect();
+        own.sort_unstable();
+        own.dedup();
         let holders = |phrase: u64| self.holders.get(&phrase).into_iter().flatten().copied();
         let mut shared = vec![0; self.gains.len()];
         own.iter().flat_map(|&phrase| holders(phrase)).for_each(|index| shared[index] += 1);

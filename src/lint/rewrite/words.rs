@@ -36,13 +36,14 @@ pub fn added_text(earlier: &str, later: &str) -> String {
 /// A hash of each four words in a row, across lines. Texts that share many have one origin.
 pub fn phrases(text: &str) -> impl Iterator<Item = u64> {
     const WORDS: usize = 4;
-    let mut phrase = [""; WORDS];
+    let mut phrase = [0; WORDS];
     let hashes = words(text).map(move |word| {
-        phrase.rotate_left(1);
-        phrase[WORDS - 1] = word;
         let mut hasher = DefaultHasher::new();
-        phrase.hash(&mut hasher);
-        hasher.finish()
+        hasher.write(word.as_bytes());
+        phrase.rotate_left(1);
+        phrase[WORDS - 1] = hasher.finish();
+        // Each word is hashed once. The rotation makes their order count.
+        phrase.iter().fold(0, |hash: u64, &word| hash.rotate_left(13).wrapping_add(word))
     });
     hashes.skip(WORDS - 1)
 }

@@ -89,14 +89,16 @@ fn required_reading(facts: &Facts) -> Vec<Finding> {
     // With a limit of nothing, only the sizes are fetched.
     let targets: Vec<&Path> = orders.keys().map(PathBuf::as_path).collect();
     let sizes = facts.tree.read(&targets, Bytes(0));
-    let findings = orders.iter().zip(sizes).filter_map(|((path, pointers), contents)| {
-        // The low estimate never gives a token to fewer than two bytes.
-        if !matches!(contents, Ok(Contents::TooLarge(size)) if size.0 > 2 * limits().read_tokens.0 as u64) {
-            return None;
-        }
-        let document = Document::new(facts.tree.read_whole(path, MAX_FILE).ok()??);
-        let (obstacle, _) = obstacle(&document)?;
-        let (referrer, pointer) = pointers.iter().find(|(referrer, pointer)| {
+    // The low estimate never gives a token to fewer than two bytes.
+    let always_fits = Bytes(2 * limits().read_tokens.0 as u64);
+    let large: Vec<&Path> = (targets.into_iter().zip(sizes))
+        .filter(|(_, contents)| matches!(contents, Ok(Contents::TooLarge(size)) if *size > always_fits))
+        .map(|(path, _)| path)
+        .collect();
+    let findings = large.iter().zip(facts.tree.read(&large, MAX_FILE)).filter_map(|(&path, contents)| {
+        let Ok(Contents::Bytes(bytes)) = contents else { return None };
+        let (obstacle, _) = obstacle(&Document::new(bytes))?;
+        let (referrer, pointer) = orders[path].iter().find(|(referrer, pointer)| {
             !pointer.is_inert(referrer.document)
                 && referrer.wording(pointer).orders_reading()
                 && !facts.is_payload(&referrer.file.path)

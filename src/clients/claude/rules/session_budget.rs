@@ -6,7 +6,7 @@ use std::path::Path;
 
 use super::{Facts, wording};
 use crate::clients::claude::ClaudeText;
-use crate::clients::claude::session::heaviest_touches;
+use crate::clients::claude::session::{Wanted, heaviest_touches};
 use crate::config::Budget;
 use crate::lint::{Finding, Measure, Unit, as_with_lf};
 use crate::model::{Delivery, FileId, LaunchFiles, Loader, Status};
@@ -50,7 +50,7 @@ fn for_touch(facts: &Facts, unit: Unit, limit: u64) -> Option<Finding> {
     let (search, is_personal) = (facts.search()?, |path: &Path| tree.is_personal(path));
     let mut touches = Vec::new();
     for start in &project.starts {
-        let over = heaviest_touches(project, start, profile, search, limit, &is_personal, &weigh);
+        let over = heaviest_touches(project, start, profile, search, Wanted::Over(limit), &is_personal, &weigh);
         touches.extend(over.into_iter().map(|touch| (start, touch)));
     }
     touches.sort_by_key(|(_, touch)| Reverse(touch.weight));

@@ -3,6 +3,8 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use memchr::memmem;
+
 use super::Facts;
 use super::switched_off::is_mostly_copied;
 use super::unloaded_file::{Cause, cause};
@@ -87,8 +89,16 @@ fn mentioned_paths(facts: &Facts) -> HashSet<PathBuf> {
     let given = facts.project.files().filter(|(id, _)| facts.survey.every_arrival(*id).next().is_some());
     let texts = given.filter_map(|(_, file)| file.document()).map(|document| document.source.text());
     let is_end = |c: char| c.is_whitespace() || "`'\"()[]<>,;#*".contains(c);
-    let words = texts.flat_map(|text| text.split(is_end));
-    words.filter_map(|word| Some(word[word.find("skills/")?..].trim_end_matches(['.', ':']).into())).collect()
+    let finder = memmem::Finder::new("skills/");
+    let mut mentioned = HashSet::new();
+    for mut rest in texts {
+        while let Some(start) = finder.find(rest.as_bytes()) {
+            let (path, after) = rest[start..].split_once(is_end).unwrap_or((&rest[start..], ""));
+            mentioned.insert(path.trim_end_matches(['.', ':']).into());
+            rest = after;
+        }
+    }
+    mentioned
 }
 
 fn claude_folder(path: &Path) -> &Path {

@@ -79,7 +79,11 @@ impl Pattern {
             return expression.matches(names, is_folder);
         }
         let accepts = |segment: &Segment, name: &_| segment.accepts(AsRef::<str>::as_ref(name));
-        (is_folder || !self.only_folders) && wildcard(&self.segments, names.iter(), &Segment::AnyFolders, accepts)
+        // The last name rules out most paths, and needs no search.
+        let may_match = self.segments.last().zip(names.last()).is_none_or(|(last, name)| accepts(last, name));
+        may_match
+            && (is_folder || !self.only_folders)
+            && wildcard(&self.segments, names.iter(), &Segment::AnyFolders, accepts)
     }
 
     /// False if no path of `depth` names that ends in this case-folded one can match. Far quicker than [`Self::matches`].
@@ -135,6 +139,11 @@ impl Segment {
             Self::AnyFolders => true,
             Self::Name(literal) => literal == name,
             Self::Glob(pieces) => {
+                // Most globs end in an extension, which rules out most names.
+                let ending = pieces.iter().rev().map_while(Piece::literal).zip(name.bytes().rev().map(char::from));
+                if ending.take_while(|(_, written)| written.is_ascii()).any(|(wanted, written)| wanted != written) {
+                    return false;
+                }
                 // The client counts UTF-16 code units, so an emoji needs `??`.
                 let units = name.encode_utf16().map(|unit| char::from_u32(unit.into()).unwrap_or_default());
                 wildcard(pieces, units, &Piece::AnyText, Piece::accepts)

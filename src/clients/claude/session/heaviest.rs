@@ -28,6 +28,15 @@ pub struct Heaviest<'p> {
     pub deliveries: Vec<Delivery<'p>>,
 }
 
+/// Which touches are looked for.
+#[derive(Clone, Copy)]
+pub enum Wanted {
+    /// The heaviest of each folder in which one weighs more than this.
+    Over(u64),
+    /// The heaviest of all. Some lighter ones may come with it.
+    Heaviest,
+}
+
 /// The most that touching a file can bring in. Files with the same `class` have the same folder and match the same
 /// patterns, so one touch answers for them all.
 #[derive(Clone, Copy, Default)]
@@ -49,17 +58,18 @@ pub fn heaviest_touch<'p>(project: &'p ClaudeProject, tree: &dyn Tree, profile: 
     let search = Search::new(&project.root, tree.listing()?, project.files().filter_map(|(_, file)| file.scope()));
     let weigh = |delivery: &Delivery| delivery.fate(profile).loaded.0 as u64;
     let is_personal = |path: &Path| tree.is_personal(path);
-    let touches = heaviest_touches(project, project.starts.first()?, profile, &search, 0, &is_personal, &weigh);
-    touches.into_iter().min_by_key(|touch| Reverse(touch.weight))
+    let start = project.starts.first()?;
+    let touches = heaviest_touches(project, start, profile, &search, Wanted::Heaviest, &is_personal, &weigh);
+    touches.into_iter().min_by_key(|touch| (Reverse(touch.weight), touch.folder.clone()))
 }
 
-/// The heaviest touch of each folder in which one weighs more than `limit`.
+/// At most one touch for each folder.
 pub fn heaviest_touches<'p>(
     project: &'p ClaudeProject,
     start: &'p Start,
     profile: &'p Profile,
     search: &Search,
-    limit: u64,
+    wanted: Wanted,
     is_personal: &(dyn Fn(&Path) -> bool + Sync),
     weigh: &(dyn Fn(&Delivery) -> u64 + Sync),
 ) -> Vec<Heaviest<'p>> {
@@ -107,6 +117,7 @@ pub fn heaviest_touches<'p>(
         }
     }
 
+    let limit = if let Wanted::Over(limit) = wanted { limit } else { 0 };
     let bound_of = |file: usize| bounds[file - indices.start];
     let mut suspects: BTreeMap<PathBuf, Vec<usize>> = BTreeMap::new();
     for siblings in files.chunk_by(|a, b| a.1 == b.1) {
@@ -118,7 +129,7 @@ pub fn heaviest_touches<'p>(
         }
     }
 
-    let heaviest_in = |(folder, mut files): (PathBuf, Vec<usize>)| {
+    let heaviest_in = |(folder, mut files): (PathBuf, Vec<usize>), limit: u64| {
         files.sort_unstable_by_key(|&file| (Reverse(bound_of(file).weight), file));
         let mut played = HashSet::new();
         let mut best: Option<Heaviest> = None;
@@ -150,5 +161,15 @@ pub fn heaviest_touches<'p>(
         }
         best
     };
-    suspects.into_par_iter().filter_map(heaviest_in).collect()
+    if matches!(wanted, Wanted::Over(_)) {
+        return suspects.into_par_iter().filter_map(|suspect| heaviest_in(suspect, limit)).collect();
+    }
+    // The most promising folder comes first, and each later one must at least equal the best so far.
+    let mut suspects: Vec<_> = suspects.into_iter().collect();
+    suspects.sort_by_cached_key(|(_, files)| Reverse(files.iter().map(|&file| bound_of(file).weight).max()));
+    let mut touches: Vec<Heaviest> = Vec::new();
+    for suspect in suspects {
+        touches.extend(heaviest_in(suspect, touches.last().map_or(limit, |best| best.weight - 1)));
+    }
+    touches
 }

@@ -23,7 +23,7 @@ use self::compact::History;
 pub use self::compact::{KEPT_OF_A_SKILL, cut_by_compaction};
 pub use self::fit::{fate_under_cap, preview};
 pub use self::gather::View;
-pub use self::heaviest::heaviest_touches;
+pub use self::heaviest::{Wanted, heaviest_touches};
 pub use self::hooks::HookOutput;
 use self::launch::Launch;
 pub use self::subagent::skill_named;

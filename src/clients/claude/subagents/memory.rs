@@ -3,6 +3,8 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+use rayon::prelude::*;
+
 use super::definition::Definition;
 use crate::clients::claude::project::Addons;
 use crate::clients::claude::settings::Settings;
@@ -40,8 +42,12 @@ pub fn find<'a>(
     let files = reader.read_queued()?;
     let documents =
         folders.flat_map(|folder| &folder.agents).filter_map(|agent| files[agent.entry.file()?.index()].document());
-    let definitions = documents.filter_map(|document| Definition::read(document).ok());
+    // This is the first look at their frontmatter, so it is where the YAML is parsed.
+    let documents: Vec<_> = documents.collect();
+    let definitions: Vec<_> =
+        documents.into_par_iter().filter_map(|document| Definition::read(document).ok()).collect();
     let paths = definitions
+        .into_iter()
         .flat_map(|definition| starts.iter().filter_map(move |start| path(&definition, start, config_folder)));
     let paths: Vec<PathBuf> = paths.collect();
     Ok(paths.into_iter().filter_map(|path| reader.plain_file(&path).map(|entry| (path, entry))).collect())
