@@ -2,7 +2,7 @@
 //!
 //! The work tree looks right, but the commit has lost the text, whether or not a model had seen it.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::compare::{Change, version};
@@ -53,8 +53,9 @@ impl History<'_> {
         if unstaged.is_empty() {
             return Ok(losses);
         }
+        let unstaged = Homes::new(unstaged);
         let mut shrunk: Vec<Shrunk> = edits.iter().map(Shrunk::by).collect();
-        shrunk.retain(|file| unstaged.iter().any(|home| home.took_from(file)));
+        shrunk.retain(|file| !unstaged.of(file).is_empty());
         if shrunk.is_empty() {
             return Ok(losses);
         }
@@ -73,8 +74,7 @@ impl History<'_> {
             let own_texts = self.imported_by(file.path, &gains).into_iter().chain([after.source.text()]);
             file.remaining.extend(own_texts.flat_map(phrases));
             file.removed.retain(|phrase| !staged.contains(phrase) && !file.remaining.contains(phrase));
-            let homes = unstaged.iter().filter(|home| home.took_from(&file));
-            let homes: Vec<PathBuf> = homes.map(|home| home.path.clone()).collect();
+            let homes = unstaged.of(&file);
             let mut profiles = project.profiles.clone();
             profiles.retain(|profile| earlier.fate(id, profile).status != Status::Never);
             if homes.is_empty() || profiles.is_empty() {
@@ -154,9 +154,35 @@ impl<'a> Shrunk<'a> {
     }
 }
 
+/// The unstaged files by their phrases, so that a commit which untracks thousands does not compare every pair.
+struct Homes {
+    files: Vec<Unstaged>,
+    holders: HashMap<u64, Vec<usize>>,
+}
+
+impl Homes {
+    fn new(files: Vec<Unstaged>) -> Self {
+        let mut holders: HashMap<u64, Vec<usize>> = HashMap::new();
+        for (index, file) in files.iter().enumerate() {
+            file.phrases.iter().for_each(|&phrase| holders.entry(phrase).or_default().push(index));
+        }
+        Self { files, holders }
+    }
+
+    /// The files that took in what this one lost.
+    fn of(&self, file: &Shrunk) -> Vec<PathBuf> {
+        let mut moved: BTreeMap<usize, usize> = BTreeMap::new();
+        for &index in file.removed.iter().filter_map(|phrase| self.holders.get(phrase)).flatten() {
+            *moved.entry(index).or_default() += 1;
+        }
+        let homes = moved.into_iter().filter(|&(index, moved)| self.files[index].took_from(file, moved));
+        homes.map(|(index, _)| self.files[index].path.clone()).collect()
+    }
+}
+
 impl Unstaged {
-    fn took_from(&self, file: &Shrunk) -> bool {
-        let moved = self.phrases.intersection(&file.removed).count();
+    /// `moved` is how many of the file's removed phrases this one has.
+    fn took_from(&self, file: &Shrunk, moved: usize) -> bool {
         let is_much = moved >= MANY_MOVED || (moved >= 2 && moved * 3 >= self.phrases.len());
         // A backup also holds what the file still has.
         let is_backup = || self.phrases.intersection(&file.remaining).count() * 4 > moved;
