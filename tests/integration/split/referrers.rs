@@ -118,6 +118,8 @@ fn links_to_the_file_lose_text_and_lead_to_its_headings() {
     sandbox.link("GEMINI.md", "CLAUDE.md");
     sandbox.link(".github/copilot-instructions.md", "../CLAUDE.md");
     std::fs::hard_link(sandbox.prepare("CLAUDE.md"), sandbox.prepare(".cursorrules")).unwrap();
+    // The links put their clients in use, and a split may cost those text only when they are not checked.
+    sandbox.write("loadlint.toml", "profiles = ['200k']");
     let plan = plan(&sandbox, "CLAUDE.md");
     assert_eq!(plan["aliases"], json!([".cursorrules", ".github/copilot-instructions.md", "GEMINI.md"]));
     assert!(plan["notes"].to_string().contains("GEMINI.md are links to this file, and lose the text"));
