@@ -43,20 +43,7 @@ impl ModelArgs {
         let mut profiles: Vec<Profile> = named.collect::<Result<_>>()?;
         if self.model.is_some() || self.window.is_some() {
             let reach = Reach::Everything { start_folders: &[], is_for_edit: false };
-            let settings = Start::in_root(
-                tree,
-                &Request {
-                    version,
-                    reach,
-                    machine: None,
-                    also: &[],
-                    added_folders: &[],
-                    named: &[],
-                    is_for_any_disk: false,
-                    with_addons: false,
-                },
-            )
-            .shared;
+            let settings = Start::in_root(tree, &Request::plain(version, reach)).shared;
             profiles.push(self.choose(&settings.selector(&settings.variables, version), environment));
         }
         let mut seen = HashSet::new();

@@ -26,14 +26,10 @@ impl<'a> Site<'a> {
     pub fn request(&self) -> Request<'a> {
         let reach = Reach::Everything { start_folders: &self.config.start_folders, is_for_edit: false };
         Request {
-            version: self.selection.version,
-            reach,
-            machine: None,
-            also: &[],
-            added_folders: &[],
             is_for_any_disk: true,
             with_addons: true,
             named: self.selection.named.as_deref().unwrap_or_default(),
+            ..Request::plain(self.selection.version, reach)
         }
     }
 

@@ -1,6 +1,7 @@
 //! What is known of a client before any project is read, and its profiles.
 
 use std::hash::{Hash, Hasher};
+use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
@@ -60,6 +61,13 @@ pub enum Usage {
     /// It has files that the client reads, but they may be there for another tool. Findings are warnings at most.
     Possible,
     Certain,
+}
+
+impl Usage {
+    /// For a client whose files suggest that it is used, and never prove it.
+    pub fn possible_by(signs: &[PathBuf], is_excluded: &dyn Fn(&Path) -> bool) -> Self {
+        if signs.iter().all(|path| is_excluded(path)) { Self::Unused } else { Self::Possible }
+    }
 }
 
 /// One client with one set of limits.

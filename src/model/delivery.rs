@@ -21,6 +21,13 @@ pub struct Outcome<'p> {
     pub refusal: Option<String>,
 }
 
+impl Outcome<'_> {
+    /// Of a moment that cannot bring anything in.
+    pub fn refused(reason: impl Into<String>) -> Self {
+        Self { refusal: Some(reason.into()), ..Self::default() }
+    }
+}
+
 /// One file, handed to the model once.
 #[derive(Clone, Debug)]
 pub struct Delivery<'p> {

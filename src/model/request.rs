@@ -39,7 +39,21 @@ pub enum Reach<'a> {
     Session { start: &'a Path, touched: &'a [PathBuf] },
 }
 
-impl Request<'_> {
+impl<'a> Request<'a> {
+    /// The least that can be asked: the project's own files in their exact spelling, with no add-ons.
+    pub fn plain(version: Version, reach: Reach<'a>) -> Self {
+        Self {
+            version,
+            reach,
+            machine: None,
+            also: &[],
+            added_folders: &[],
+            named: &[],
+            is_for_any_disk: false,
+            with_addons: false,
+        }
+    }
+
     /// Whether a client must be modelled even if the project shows no sign of its use.
     pub fn asks_for(&self, client: &Client) -> bool {
         self.named.iter().any(|profile| profile.client == client)

@@ -134,16 +134,7 @@ fn remove_guard(path: &Path, folder: &Path, environment: &Environment) -> Result
 fn check_hooks_run(args: &SettingsArgs, path: &Path, environment: &Environment) -> Result<()> {
     let (root, machine) = (root_for(None, environment), environment.machine()?);
     let reach = Reach::Session { start: &root, touched: &[] };
-    let request = Request {
-        with_addons: false,
-        version: claude::verified_version(),
-        reach,
-        machine: Some(&machine),
-        also: &[],
-        added_folders: &[],
-        named: &[],
-        is_for_any_disk: false,
-    };
+    let request = Request { machine: Some(&machine), ..Request::plain(claude::verified_version(), reach) };
     let switches = HookSwitches::read(&Disk::new(environment.git(&root)), &request);
     let real = real_path(path).unwrap_or_else(|_| path.to_owned());
     if let Some(fault) = switches.fault_of(&real) {

@@ -46,7 +46,7 @@ impl Loader for CodexProject {
     ) {
         take(Moment::Launch, self.launch(files, scenario.start.folder(), scenario.with_personal));
         for &moment in &scenario.moments {
-            take(moment, Outcome { refusal: Some("Codex loads nothing after launch".into()), ..Outcome::default() });
+            take(moment, Outcome::refused("Codex loads nothing after launch"));
         }
     }
 

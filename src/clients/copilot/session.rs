@@ -23,7 +23,7 @@ impl Loader for CopilotProject {
 
     /// The editor and review products read the same files, so they never prove that the CLI is used.
     fn usage(&self, is_excluded: &dyn Fn(&Path) -> bool) -> Usage {
-        if self.signs_of_use.iter().all(|path| is_excluded(path)) { Usage::Unused } else { Usage::Possible }
+        Usage::possible_by(&self.signs_of_use, is_excluded)
     }
 
     fn starts(&self) -> Vec<&Path> {
@@ -56,7 +56,7 @@ impl Loader for CopilotProject {
                 }
                 Moment::TouchAnyIn(folder) => session.touch(folder, None, &mut known),
                 Moment::Touch(file) => session.touch(paths::parent(file), Some(file), &mut known),
-                _ => Outcome { refusal: Some("this is not modelled for Copilot CLI".into()), ..Outcome::default() },
+                _ => Outcome::refused("this is not modelled for Copilot CLI"),
             };
             take(moment, outcome);
             if scenario.is_each_alone && (known.waiting.len() != scoped.len() || !known.folders.is_empty()) {

@@ -22,7 +22,7 @@ impl Loader for OpenCodeProject {
     }
 
     fn usage(&self, is_excluded: &dyn Fn(&Path) -> bool) -> Usage {
-        if self.signs_of_use.iter().all(|path| is_excluded(path)) { Usage::Unused } else { Usage::Possible }
+        Usage::possible_by(&self.signs_of_use, is_excluded)
     }
 
     fn starts(&self) -> Vec<&Path> {
@@ -56,7 +56,7 @@ impl Loader for OpenCodeProject {
             let outcome = match moment {
                 Moment::Touch(file) => session.read(file),
                 Moment::TouchAnyIn(folder) => session.touch(folder, None),
-                _ => refusal("for OpenCode, loadlint models only the launch and the reading of files"),
+                _ => Outcome::refused("for OpenCode, loadlint models only the launch and the reading of files"),
             };
             take(moment, outcome);
         }
@@ -149,7 +149,7 @@ impl<'p> Session<'p> {
         let outcome = self.touch(paths::parent(file), Some(file));
         let is_attached = paths::extension(file).is_some_and(|extension| ATTACHED.contains(&extension.as_str()));
         if is_attached && !outcome.deliveries.is_empty() {
-            return refusal(
+            return Outcome::refused(
                 "with an image or a PDF, OpenCode counts the files on the way as sent, but does not send them",
             );
         }
@@ -227,10 +227,6 @@ fn is_below(start: &Path, folder: &Path) -> bool {
 
 fn route(entry: &Reference, origin: Origin) -> Route<'_> {
     Route::to(entry, origin, paths::parent(&entry.path))
-}
-
-fn refusal<'p>(words: &str) -> Outcome<'p> {
-    Outcome { refusal: Some(words.into()), ..Outcome::default() }
 }
 
 /// OpenCode drops a byte order mark.

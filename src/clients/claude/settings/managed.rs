@@ -42,16 +42,7 @@ mod tests {
         let user_files = UserFiles { home: root.clone(), configs: Vec::new(), attributes: Vec::new() };
         let (tree, documents) = (Disk::new(Git::new(&root, user_files)), Documents::default());
         let reach = Reach::Session { start: &root, touched: &[] };
-        let request = Request {
-            version: verified_version(),
-            reach,
-            machine: None,
-            also: &[],
-            added_folders: &[],
-            named: &[],
-            is_for_any_disk: false,
-            with_addons: false,
-        };
+        let request = Request::plain(verified_version(), reach);
         let mut reader = Reader::new(&tree, &documents, &request, [&CLIENT].into_iter());
         let mut files = SettingsReader { managed: paths(&root), ..SettingsReader::new(None) };
         let settings = files.start(&mut reader, root.clone()).own;
