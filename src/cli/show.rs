@@ -86,7 +86,10 @@ pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
     }
     let survey = Survey::new(&project);
     let here = Here::new(&survey, working_folder.unwrap_or(&project.root), site.missed_on_linux(&survey));
-    let is_guarded = (survey.is_instruction_file(id) && !survey.is_only_addon(id))
+    // The guard is Claude Code's hook, so what other clients load does not count.
+    let of_claude = survey.of(&claude::CLIENT);
+    let is_guarded = of_claude.every_arrival(id).any(|delivery| !delivery.route.origin.is_addon())
+        || of_claude.absence(id).is_some()
         || [&named, &project[id].path].iter().any(|path| is_protected_by_name(&project.root, path, &workspace.config));
     let show = Show::new(&survey, site.tree, id, &project.profiles, &here, is_guarded);
     match args.format {

@@ -4,8 +4,7 @@ use std::path::Path;
 
 use super::content::is_markdown;
 use super::{Guard, Problems};
-use crate::clients;
-use crate::clients::claude::{CLAUDE_FOLDER, RULES_FOLDER};
+use crate::clients::claude::{CLAUDE_FOLDER, CLIENT, RULES_FOLDER};
 use crate::config::Config;
 use crate::model::{FileId, Project, Reach};
 use crate::paths;
@@ -46,8 +45,10 @@ pub fn is_protected_by_name(root: &Path, path: &Path, config: &Config) -> bool {
 }
 
 /// Whether the name alone marks a file as instructions, even where it never loads.
+///
+/// The files of other clients are ordinary files to Claude Code, which has never seen them in part.
 fn has_instruction_name(path: &Path) -> bool {
     let rules = Path::new(CLAUDE_FOLDER).join(RULES_FOLDER);
-    clients::has_instruction_name(path)
+    CLIENT.file_names.iter().any(|name| path.ends_with(name))
         || (is_markdown(path) && path.ancestors().any(|folder| folder.ends_with(&rules)))
 }

@@ -34,6 +34,18 @@ fn instruction_files_and_their_imports_are_guarded_wherever_they_lie() {
     hook.tell("PreToolUse", json!({ "tool_name": "Edit", "tool_input": { "file_path": hook.path("AGENTS.md") } }));
 }
 
+#[test]
+fn a_file_of_another_client_is_ordinary_until_claude_code_imports_it() {
+    let files = [("GEMINI.md", "@docs/a.md"), ("docs/a.md", "a"), ("pkg/GEMINI.md", "b"), ("CLAUDE.md", "c")];
+    let sandbox = Sandbox::new(&files);
+    let hook = Hook::new(&sandbox);
+    ["GEMINI.md", "docs/a.md", "pkg/GEMINI.md"].iter().for_each(|path| hook.allows(path));
+    assert_eq!(hook.write("pkg/GEMINI.md", &lines(2_000)), None);
+    assert_eq!(sandbox.json(&["show", "GEMINI.md"])["write"]["is_guarded"], false);
+    sandbox.write("CLAUDE.md", "@GEMINI.md");
+    hook.misses("GEMINI.md", "line 1");
+}
+
 #[cfg(unix)]
 #[test]
 fn a_link_and_its_target_are_one_file() {
