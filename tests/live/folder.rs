@@ -10,7 +10,7 @@ use crate::support::Result;
 use crate::support::case::Content;
 
 /// Other settings, such as `hooks` and `apiKeyHelper`, would have the client run the folder's commands.
-const SETTINGS_THAT_AFFECT_LOADING: [&str; 8] = [
+const SETTINGS_THAT_AFFECT_LOADING: [&str; 9] = [
     "claudeMdExcludes",
     "permissions",
     "autoMemoryEnabled",
@@ -19,6 +19,7 @@ const SETTINGS_THAT_AFFECT_LOADING: [&str; 8] = [
     "skillOverrides",
     "disableBundledSkills",
     "disableWorkflows",
+    "context",
 ];
 
 /// Everything in `folder` but `.git`, `node_modules`, build caches and links that lead out of it.
@@ -66,6 +67,10 @@ fn harmless_settings(bytes: &[u8]) -> String {
     let text = String::from_utf8_lossy(bytes);
     let mut settings: Map<String, Value> =
         serde_json::from_str(text.trim_start_matches('\u{feff}')).unwrap_or_default();
+    // Of Gemini CLI's `context`, other keys can name folders outside the copy.
+    if let Some(Value::Object(context)) = settings.get_mut("context") {
+        context.retain(|key, _| ["fileName", "importFormat"].contains(&key.as_str()));
+    }
     settings.retain(|key, _| SETTINGS_THAT_AFFECT_LOADING.contains(&key.as_str()));
     Value::Object(settings).to_string()
 }
