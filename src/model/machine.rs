@@ -1,7 +1,9 @@
 //! One user's surroundings, as far as they change what a client loads.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+
+use crate::tree::Tree;
 
 #[derive(Clone, Debug)]
 pub struct Machine {
@@ -39,4 +41,10 @@ pub fn is_truthy(value: &str) -> Option<bool> {
         "0" | "false" | "no" | "off" => Some(false),
         _ => None,
     }
+}
+
+/// In a repository of dotfiles, a client's folder is meant for a home folder, where the client does read it.
+pub fn is_copy_of_a_home(tree: &dyn Tree, folder: &Path) -> bool {
+    let names = [".bashrc", ".bash_profile", ".zshrc", ".profile", ".gitconfig", ".vimrc"];
+    names.iter().any(|name| matches!(tree.kind(&folder.join(name)), Ok(Some(_))))
 }

@@ -28,7 +28,7 @@ pub use self::destination::Destination;
 pub use self::fate::{Cut, Fate, Status, When};
 pub use self::files::{Content, File, FileId, Files, Reference, Target};
 pub use self::loader::{Loader, Moment, Return, Scenario, StartAt};
-pub use self::machine::{Machine, Variables, is_truthy};
+pub use self::machine::{Machine, Variables, is_copy_of_a_home, is_truthy};
 pub use self::offer::{Described, ListedAgent, ListedSkill, SkillListing};
 pub use self::project::Project;
 pub use self::reader::{Finder, MAX_FILE, Reader};

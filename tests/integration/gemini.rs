@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::codex::bytes;
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Sandbox, prose};
 
 const NONE: [&str; 0] = [];
 
@@ -70,4 +70,70 @@ fn settings_that_leave_it_without_instructions_are_reported() {
 fn imports_that_multiply_are_refused() {
     let sandbox = Sandbox::new(&[("GEMINI.md", &"@a.md ".repeat(500)), ("a.md", &"@a.md ".repeat(500))]);
     sandbox.run(&[]).exits(2).says("more than 200,000 imports");
+}
+
+#[test]
+fn an_import_that_a_stray_backtick_hides_is_reported_with_that_backtick() {
+    let text = "Use `a`.\n\nIt`s short.\n\nRun `b`.\n\n@a.md\n\n@gone.md @.env <!-- @b.md -->\n\nRun `c @b.md`.\n";
+    let sandbox = Sandbox::new(&[("GEMINI.md", text), ("a.md", "a"), ("b.md", "b"), (".env", "KEY=1")]);
+    assert_eq!(sandbox.findings(&[]), ["warning broken-import GEMINI.md:11", "warning inert-import GEMINI.md:7"]);
+    sandbox.run(&[]).says("does not import a.md").says("the pairs go wrong on line 3");
+    for quiet in ["It`s short.\n\n@a.md\n", "@a.md\n\nIt`s short.\n\n@a.md\n\n`b`", "```\n@a.md\n```\n` @a.md `"] {
+        sandbox.write("GEMINI.md", quiet);
+        assert_eq!(sandbox.findings(&[]), NONE, "{quiet}");
+    }
+}
+
+#[test]
+fn code_that_is_taken_for_an_import_gets_advice_that_fits() {
+    let sandbox = Sandbox::new(&[("GEMINI.md", "# A\n\nIt`s short.\n\nRun `npm i @types/node`.\n")]);
+    sandbox.run(&["check", "--verbose"]).says("the pairs go wrong on line 3");
+    sandbox.write("GEMINI.md", "~~~\nnpm i @types/node\n~~~\n");
+    sandbox.run(&["check", "--verbose"]).says("a fence of three backticks");
+}
+
+#[test]
+fn files_for_an_extension_or_a_home_folder_are_not_strays() {
+    let sandbox = Sandbox::new(&[("gemini.md", "a"), (".gemini/GEMINI.md", "b"), (".gemini/settings.json", "{}")]);
+    assert_eq!(sandbox.findings(&[]).len(), 2);
+    sandbox.write("gemini-extension.json", r#"{"contextFileName": "gemini.md"}"#);
+    sandbox.write(".zshrc", "");
+    sandbox.write("AGENTS.md", "c");
+    assert_eq!(sandbox.findings(&[]), NONE);
+}
+
+#[test]
+fn a_stray_that_the_old_setting_names_is_one_finding() {
+    let settings = r#"{"contextFileName": ".gemini/GEMINI.md"}"#;
+    let sandbox = Sandbox::new(&[(".gemini/GEMINI.md", "a"), (".gemini/settings.json", settings)]);
+    assert_eq!(sandbox.findings(&[]), ["warning unloaded-file .gemini/settings.json:1"]);
+    sandbox.write(".gemini/settings.json", r#"{"context": {"fileName": ".gemini/GEMINI.md"}}"#);
+    assert_eq!(sandbox.findings(&[]), NONE);
+}
+
+#[test]
+fn a_repair_that_would_give_it_text_twice_is_held_back() {
+    let files = [("CLAUDE.md", "@docs/a.md。"), ("docs/a.md", &prose(1_000)), ("GEMINI.md", "@CLAUDE.md @docs/a.md")];
+    let sandbox = Sandbox::new(&files);
+    sandbox.run(&["check", "--fix"]).says("Gemini CLI would get docs/a.md twice");
+    assert_eq!(sandbox.read("CLAUDE.md"), "@docs/a.md。");
+    sandbox.write("GEMINI.md", "@CLAUDE.md");
+    sandbox.run(&["check", "--fix"]).exits(0);
+    assert_eq!(sandbox.read("CLAUDE.md"), "@docs/a.md 。");
+}
+
+#[test]
+fn a_repair_that_would_push_its_text_past_the_cut_is_held_back() {
+    let own = format!("@CLAUDE.md\n\n{}", prose(50_000));
+    let sandbox = Sandbox::new(&[("a/CLAUDE.md", "@b.md。"), ("a/b.md", &prose(20_000)), ("a/GEMINI.md", &own)]);
+    sandbox.run(&["check", "--fix"]).says("a/GEMINI.md would be cut");
+    assert_eq!(sandbox.read("a/CLAUDE.md"), "@b.md。");
+}
+
+#[test]
+fn a_split_into_parts_that_it_would_not_read_is_refused() {
+    let (text, settings) = (prose(60_000), r#"{"context": {"fileName": "CLAUDE.md"}}"#);
+    let sandbox = Sandbox::new(&[("pkg/CLAUDE.md", &text), ("pkg/a.ts", ""), (".gemini/settings.json", settings)]);
+    sandbox.run(&["split", "pkg/CLAUDE.md"]).exits(2).says("Gemini CLI reads this file too, and would lose text");
+    assert_eq!(sandbox.read("pkg/CLAUDE.md"), text);
 }

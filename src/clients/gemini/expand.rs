@@ -34,6 +34,8 @@ pub(super) struct Expansion {
 /// What the client makes of one file.
 pub(super) struct Part {
     pub file: FileId,
+    /// The folder from which its imports count.
+    pub folder: PathBuf,
     pub importers: Vec<FileId>,
     pub text: String,
     pub chars: Chars,
@@ -102,7 +104,7 @@ impl<'a, 'r> Expander<'a, 'r> {
         let Some((file, document)) = self.open(reference)? else { return Ok(()) };
         let source = document.source.text();
         let kept = if chain.is_empty() { js_trimmed_span(source) } else { 0..source.len() };
-        let part = self.start_part(file);
+        let part = self.start_part(file, reference);
         let mut copied = kept.start;
         for mut import in self.imports_of(reference, source)? {
             let (at, written) = (import.mention.start, &source[import.mention.start + 1..import.mention.end]);
@@ -138,7 +140,7 @@ impl<'a, 'r> Expander<'a, 'r> {
         }
         let Some((file, document)) = self.open(reference)? else { return Ok(()) };
         let source = document.source.text();
-        let part = self.start_part(file);
+        let part = self.start_part(file, reference);
         self.write(part, js_trim(source), js_trimmed_span(source).start, true);
         for import in self.imports_of(reference, source)?.into_iter().rev() {
             if seen.insert(import.reference.path.clone()) {
@@ -162,9 +164,9 @@ impl<'a, 'r> Expander<'a, 'r> {
     }
 
     /// Also makes the file the last of the importers.
-    fn start_part(&mut self, file: FileId) -> usize {
-        let importers = self.importers.clone();
-        self.made.parts.push(Part { file, importers, text: String::new(), chars: Chars(0), runs: Vec::new() });
+    fn start_part(&mut self, file: FileId, reference: &Reference) -> usize {
+        let (folder, importers) = (paths::parent(&reference.path).to_owned(), self.importers.clone());
+        self.made.parts.push(Part { file, folder, importers, text: String::new(), chars: Chars(0), runs: Vec::new() });
         self.importers.push(file);
         self.made.parts.len() - 1
     }

@@ -8,9 +8,11 @@ use super::read::{self, Read};
 use super::settings::Settings;
 use super::{FOLDER, GEMINI_MD};
 use crate::error::Result;
-use crate::model::{Finder, Reach, Reader, Reference, Request};
+use crate::model::{Finder, Reach, Reader, Reference, Request, is_copy_of_a_home};
 use crate::paths;
 use crate::tree::{Kind, Resolved, Tree};
+
+const EXTENSION_MANIFEST: &str = "gemini-extension.json";
 
 #[derive(Default)]
 pub(super) struct GeminiProject {
@@ -124,8 +126,16 @@ fn miscased(tree: &dyn Tree, path: &Path) -> Option<PathBuf> {
     alike.map(|node| path.with_file_name(&node.name))
 }
 
-fn strays(tree: &dyn Tree, start: &Path) -> impl Iterator<Item = PathBuf> {
+fn strays(tree: &dyn Tree, start: &Path) -> Vec<PathBuf> {
     let inside = start.join(FOLDER).join(GEMINI_MD);
-    let is_inside = tree.listing().is_some_and(|listing| listing.node(&inside).is_some());
-    miscased(tree, &start.join(GEMINI_MD)).into_iter().chain(is_inside.then_some(inside))
+    let is_listed = |path: &Path| tree.listing().is_some_and(|listing| listing.node(path).is_some());
+    let mut found = Vec::new();
+    // An extension names its own file, which loads wherever the extension is installed.
+    if !is_listed(&start.join(EXTENSION_MANIFEST)) {
+        found.extend(miscased(tree, &start.join(GEMINI_MD)));
+    }
+    if is_listed(&inside) && !is_copy_of_a_home(tree, start) {
+        found.push(inside);
+    }
+    found
 }

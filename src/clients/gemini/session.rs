@@ -25,10 +25,7 @@ impl Loader for GeminiProject {
     }
 
     fn usage(&self, is_excluded: &dyn Fn(&Path) -> bool) -> Usage {
-        let own_files = self.entries.values().flatten().filter(|entry| entry.name == GEMINI_MD);
-        let settings = self.settings.values().map(|settings| &settings.path);
-        let mut signs = own_files.map(|entry| &entry.reference.path).chain(settings).chain(&self.strays);
-        if signs.any(|path| !is_excluded(path)) { Usage::Possible } else { Usage::Unused }
+        Usage::possible_by(&self.signs_of_use(), is_excluded)
     }
 
     fn starts(&self) -> Vec<&Path> {
@@ -56,16 +53,15 @@ impl Loader for GeminiProject {
         let mut session = Session::new(self, files, scenario);
         take(Moment::Launch, session.launch());
         let launched = session.loaded.clone();
-        let refusal = |words: &str| Outcome { refusal: Some(words.into()), ..Outcome::default() };
         for &moment in &scenario.moments {
             let outcome = match moment {
                 Moment::TouchAnyIn(folder) => session.touch(folder, None),
                 Moment::Touch(file) => match self.reads.get(file) {
-                    Some(Read::Refused(cause)) => refusal(cause),
+                    Some(Read::Refused(cause)) => Outcome::refused(*cause),
                     Some(Read::Gives(length)) => session.touch(paths::parent(file), Some(*length)),
                     None => session.touch(paths::parent(file), None),
                 },
-                _ => refusal("for Gemini CLI, loadlint models only a launch and the files that are read"),
+                _ => Outcome::refused("for Gemini CLI, loadlint models only a launch and the files that are read"),
             };
             take(moment, outcome);
             if scenario.is_each_alone {
@@ -112,6 +108,12 @@ impl Loader for GeminiProject {
 }
 
 impl GeminiProject {
+    fn signs_of_use(&self) -> Vec<PathBuf> {
+        let own_files = self.entries.values().flatten().filter(|entry| entry.name == GEMINI_MD);
+        let settings = self.settings.values().map(|settings| &settings.path);
+        own_files.map(|entry| &entry.reference.path).chain(settings).chain(&self.strays).cloned().collect()
+    }
+
     fn is_users(&self, folder: &Path) -> bool {
         self.user_folder.as_deref() == Some(folder)
     }

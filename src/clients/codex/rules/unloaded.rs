@@ -6,7 +6,7 @@ use std::path::Path;
 use crate::clients::codex::project::CodexProject;
 use crate::clients::codex::{AGENTS_MD, CLIENT, FOLDER, OVERRIDE_MD};
 use crate::lint::{Facts, Finding, Measure, Subject};
-use crate::model::{Omission, Reason, Reference};
+use crate::model::{Omission, Reason, Reference, is_copy_of_a_home};
 use crate::paths;
 use crate::rule::Rule;
 
@@ -46,7 +46,7 @@ fn misplaced(facts: &Facts, codex: &CodexProject, entry: &Reference) -> Option<F
     let named = format!("{FOLDER}/{AGENTS_MD}");
     let mut beside = codex.entries.get(start).into_iter().flatten().filter_map(|other| text(facts, other));
     let is_covered = beside.any(|shown| shown.contains(&named) || has_most_of(shown, hidden));
-    if hidden.is_empty() || is_covered || is_copy_of_a_home(facts, start) {
+    if hidden.is_empty() || is_covered || is_copy_of_a_home(facts.tree, start) {
         return None;
     }
     let message = format!("Codex does not load this: it looks for {AGENTS_MD} beside {FOLDER}, not inside it");
@@ -61,12 +61,6 @@ fn miscased(path: &Path, name: &str) -> Finding {
     let message = format!("Codex misses this on Linux: it looks for {name}, and letter case matters there");
     let help = format!("rename it to {name} with `git mv`, and mend any link or import that names it");
     Finding::new(Rule::UnloadedFile, path, message, help).about(SUBJECT).measured([Measure::of(path, SUBJECT)])
-}
-
-/// In a repository of dotfiles, `.codex` is meant for a home folder, where Codex does read it.
-fn is_copy_of_a_home(facts: &Facts, folder: &Path) -> bool {
-    let names = [".bashrc", ".bash_profile", ".zshrc", ".profile", ".gitconfig", ".vimrc"];
-    names.iter().any(|name| matches!(facts.tree.kind(&folder.join(name)), Ok(Some(_))))
 }
 
 /// Whether `copy` has four fifths of `original`, line by line.
