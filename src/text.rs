@@ -146,6 +146,11 @@ pub fn percent(part: Chars, whole: Chars) -> usize {
     (part.0.saturating_mul(100)).checked_div(whole.0).unwrap_or(100)
 }
 
+/// Without the one byte order mark that may open a file.
+pub fn without_bom(text: &str) -> &str {
+    text.strip_prefix('\u{feff}').unwrap_or(text)
+}
+
 /// White space as JavaScript defines it: with the byte order mark, without U+0085.
 pub fn is_js_space(c: char) -> bool {
     c == '\u{feff}' || (c.is_whitespace() && c != '\u{85}')

@@ -182,6 +182,8 @@ pub enum Reason<'p> {
     AddedOnly,
     /// No file can match its scope.
     Unmatchable,
+    /// These settings name more text in a way that loadlint does not follow, such as by a URL.
+    NotFollowed,
 }
 
 /// The entry of a settings file that keeps a file from loading.

@@ -9,7 +9,7 @@ use super::{FILE_VARIABLE, FOLDER, FOLDER_VARIABLE, XDG_VARIABLE};
 use crate::error::{Error, Result};
 use crate::model::{Machine, Reader, Reference};
 use crate::paths;
-use crate::text::{Bytes, Source};
+use crate::text::{Bytes, Source, without_bom};
 use crate::tree::{Kind, Resolved};
 
 pub(super) const NAMES: [&str; 2] = ["opencode.json", "opencode.jsonc"];
@@ -21,6 +21,14 @@ pub(super) struct Config {
     pub reference: Reference,
     pub source: Arc<Source>,
     pub instructions: Vec<String>,
+}
+
+impl Config {
+    /// The folder of the project that it belongs to, which is never `.opencode`.
+    pub fn folder(&self) -> &Path {
+        let beside = paths::parent(&self.reference.path);
+        if beside.ends_with(FOLDER) { paths::parent(beside) } else { beside }
+    }
 }
 
 #[derive(Deserialize)]
@@ -70,7 +78,7 @@ fn read(reader: &Reader, path: PathBuf) -> Result<Option<Config>> {
     if text.is_empty() {
         return Ok(None);
     }
-    let keys: Keys = serde_json::from_slice(&plain_json(text.trim_start_matches('\u{feff}'))).map_err(|fault| {
+    let keys: Keys = serde_json::from_slice(&plain_json(without_bom(&text))).map_err(|fault| {
         // The parser's own message can quote the file.
         Error::file(&path, format!("line {} is not valid, so OpenCode refuses to start", fault.line()))
     })?;

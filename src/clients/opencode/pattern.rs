@@ -1,6 +1,6 @@
 //! The files that one entry of `instructions` names. An entry is a path or a glob, as npm's `glob` reads it.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use globset::{GlobBuilder, GlobMatcher};
@@ -15,13 +15,10 @@ const MAX_ALTERNATIVES: usize = 1_000;
 /// How many names one search may look at, for all the entries of a project together.
 const MAX_NAMES: usize = 5_000_000;
 
-pub(super) fn is_url(entry: &str) -> bool {
-    entry.starts_with("https://") || entry.starts_with("http://")
-}
-
 /// Whether we cannot tell what an entry names: it is a URL, or has a substitution or an extended glob.
 pub(super) fn is_unknown(entry: &str) -> bool {
-    is_url(entry) || ["{env:", "{file:", "@(", "!(", "+(", "*(", "?("].iter().any(|mark| entry.contains(mark))
+    let is_url = entry.starts_with("https://") || entry.starts_with("http://");
+    is_url || ["{env:", "{file:", "@(", "!(", "+(", "*(", "?("].iter().any(|mark| entry.contains(mark))
 }
 
 pub(super) fn has_wildcard(entry: &str) -> bool {
@@ -44,11 +41,13 @@ struct Place {
 pub(super) struct Search<'a> {
     finder: Finder<'a>,
     names_seen: usize,
+    /// What a pattern gave in a folder. Every start tries the root's entries in the root again.
+    known: HashMap<(String, PathBuf), Vec<PathBuf>>,
 }
 
 impl<'a> Search<'a> {
     pub fn new(finder: Finder<'a>) -> Self {
-        Self { finder, names_seen: 0 }
+        Self { finder, names_seen: 0, known: HashMap::new() }
     }
 
     /// What an entry names when it is tried in each of `folders`. The error is in words.
@@ -66,13 +65,17 @@ impl<'a> Search<'a> {
         let patterns: Vec<Vec<Part>> = alternatives(&pattern)?.iter().map(|pattern| parts(pattern)).collect();
         let mut files = Vec::new();
         for folder in folders {
-            let mut found: Vec<PathBuf> = Vec::new();
-            for parts in &patterns {
-                found.extend(self.matches(folder, parts)?);
+            let key = (pattern.to_string(), folder.to_path_buf());
+            if !self.known.contains_key(&key) {
+                let mut found = Vec::new();
+                for parts in &patterns {
+                    found.extend(self.matches(folder, parts)?);
+                }
+                // OpenCode's own order is not defined.
+                found.sort();
+                self.known.insert(key.clone(), found);
             }
-            // OpenCode's own order is not defined.
-            found.sort();
-            files.append(&mut found);
+            files.extend_from_slice(&self.known[&key]);
         }
         Ok(files)
     }

@@ -9,9 +9,12 @@ use super::{
     AGENTS_MD, CLAUDE_MD, CLIENT, CONTEXT_MD, FOLDER, FOLDER_VARIABLE, NO_CLAUDE, NO_CLAUDE_MD, NO_PROJECT, is_on,
 };
 use crate::error::Error;
-use crate::model::{Finder, Machine, Reader, Reference, Request, Target};
+use crate::lint::is_among_payloads;
+use crate::model::{Finder, Machine, Reach, Reader, Reference, Request, Target};
 use crate::paths;
 use crate::tree::{Kind, Resolved};
+
+const SIGNS_OF_USE: [&str; 3] = [config::NAMES[0], config::NAMES[1], FOLDER];
 
 #[derive(Default)]
 pub(super) struct OpenCodeProject {
@@ -21,6 +24,7 @@ pub(super) struct OpenCodeProject {
     pub user_files: Vec<Reference>,
     /// For each folder that has any, its entries with one of the names, in the order of the names.
     pub entries: BTreeMap<PathBuf, Vec<Reference>>,
+    /// The project's start folders, and then each other folder that has a config of its own.
     pub starts: Vec<Start>,
     /// The configs and `.opencode` folders on the way to a start folder. Only people who use OpenCode make them.
     pub signs_of_use: Vec<PathBuf>,
@@ -42,10 +46,17 @@ pub(super) struct List {
 }
 
 impl OpenCodeProject {
+    /// Each entry of `instructions` with its config and its files, once for each start that meets it.
+    pub fn listed(&self) -> impl Iterator<Item = (&Config, &str, &[Reference])> {
+        self.starts.iter().flat_map(|start| &start.lists).flat_map(|List { config, matches }| {
+            config.instructions.iter().zip(matches).map(move |(written, files)| (config, written.as_str(), &files[..]))
+        })
+    }
+
     pub fn read(reader: &mut Reader, request: &Request, starts: &[PathBuf]) -> Self {
         let (finder, machine) = (reader.finder, request.machine);
         let mut project = Self { is_project_switched_off: is_on(machine, NO_PROJECT), ..Self::default() };
-        for folder in starts {
+        for folder in starts.iter().chain(&other_starts(finder, request, starts)) {
             let start = Start { folder: folder.clone(), top: top(finder, folder), lists: Vec::new() };
             project.signs_of_use.extend(way(folder, &start.top).flat_map(|folder| signs_of_use(finder, folder)));
             project.starts.push(start);
@@ -84,6 +95,24 @@ impl OpenCodeProject {
     }
 }
 
+/// The folders besides `starts` that have a config. It works only in a session that starts there, so people do.
+fn other_starts(finder: Finder, request: &Request, starts: &[PathBuf]) -> Vec<PathBuf> {
+    if matches!(request.reach, Reach::Session { .. }) {
+        return Vec::new();
+    }
+    let (root, known) = (finder.tree.root(), HashSet::<&PathBuf>::from_iter(starts));
+    let mut folders = request.folders_holding(finder.tree, &SIGNS_OF_USE);
+    folders.retain(|folder| !known.contains(folder) && !keeps_config_for_elsewhere(root, folder));
+    folders
+}
+
+/// Such as a template, `.github`, or the `opencode` folder in which dotfiles and images keep a user's config.
+fn keeps_config_for_elsewhere(root: &Path, folder: &Path) -> bool {
+    let Ok(inside) = folder.strip_prefix(root) else { return true };
+    let is_hidden = inside.iter().any(|name| name.as_encoded_bytes().starts_with(b"."));
+    is_hidden || inside.ends_with("opencode") || is_among_payloads(root, &folder.join(config::NAMES[0]))
+}
+
 /// The folders from `start` up to `top`.
 pub(super) fn way<'a>(start: &'a Path, top: &Path) -> impl Iterator<Item = &'a Path> {
     start.ancestors().take_while(move |folder| paths::is_within(top, folder))
@@ -101,8 +130,8 @@ fn top(finder: Finder, start: &Path) -> PathBuf {
 }
 
 fn signs_of_use(finder: Finder, folder: &Path) -> Vec<PathBuf> {
-    let names = config::NAMES.into_iter().chain([FOLDER]);
-    names.filter(|name| finder.entry(folder, name.as_ref()).is_some()).map(|name| folder.join(name)).collect()
+    let present = SIGNS_OF_USE.iter().filter(|name| finder.entry(folder, name.as_ref()).is_some());
+    present.map(|name| folder.join(name)).collect()
 }
 
 /// Whatever exists counts, even a folder. A link to nothing does not.

@@ -1,14 +1,14 @@
-//! The findings that only OpenCode can have: a file that an empty one hides, and `instructions` that name
-//! nothing or a file of credentials.
+//! The findings that only OpenCode can have: a file that an empty one hides, a link to credentials, and
+//! `instructions` that name nothing or a file of credentials.
 
 use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
 use super::config::Config;
-use super::project::{List, OpenCodeProject};
-use super::{CLAUDE_MD, CLIENT, FOLDER, pattern};
+use super::project::OpenCodeProject;
+use super::{CLAUDE_MD, CLIENT, pattern};
 use crate::lint::{Facts, Finding, Subject};
-use crate::model::{Finder, Omission, Reason, Reference};
+use crate::model::{FileId, Finder, Omission, Reason, Reference, is_secret};
 use crate::paths;
 use crate::rule::Rule;
 use crate::text::js_trim;
@@ -16,7 +16,7 @@ use crate::tree::{Kind, Resolved};
 
 pub(super) fn check(facts: &Facts, opencode: &OpenCodeProject) -> Vec<Finding> {
     let hidden = facts.survey.of(&CLIENT).omissions.iter().filter_map(|omission| hidden(facts, omission));
-    let findings = hidden.chain(dead_entries(facts, opencode)).chain(secrets(facts, opencode));
+    let findings = hidden.chain(faulty_entries(facts, opencode)).chain(secret_links(facts, opencode));
     findings.map(|finding| finding.on(facts.project.checked_profiles(&CLIENT))).collect()
 }
 
@@ -26,7 +26,9 @@ pub(super) fn note(rule: Rule) -> Option<&'static str> {
         Rule::BrokenImport => Some(
             "For OpenCode, it is also an entry of `instructions` in opencode.json that names no file. OpenCode passes over such an entry in silence. A glob that matches nothing is not reported, and neither is a path that git ignores.",
         ),
-        Rule::SecretImport => Some("For OpenCode, it is also such a file among the `instructions` of opencode.json."),
+        Rule::SecretImport => {
+            Some("For OpenCode, it is also such a file among the `instructions` of opencode.json, with any extension.")
+        }
         _ => None,
     }
 }
@@ -45,46 +47,76 @@ fn hidden(facts: &Facts, omission: &Omission) -> Option<Finding> {
     Some(Finding::new(Rule::UnloadedFile, &entry.path, message, help).about(Subject::Client(&CLIENT)))
 }
 
-fn secrets(facts: &Facts, opencode: &OpenCodeProject) -> Vec<Finding> {
+/// The instruction files that are links to credentials. If a client with imports gets the file too, it reports that.
+fn secret_links(facts: &Facts, opencode: &OpenCodeProject) -> Vec<Finding> {
+    let is_ours_to_report = |file: FileId| {
+        let mut checked = facts.survey.clients.iter().filter(|survey| facts.project.is_checked(survey.client()));
+        facts.survey.of(&CLIENT).reaches(file)
+            && !checked.any(|survey| survey.client().follows_imports && survey.reaches(file))
+    };
+    let entries = opencode.entries.values().flatten();
+    let links = entries.filter(|entry| entry.is_secret && entry.file().is_some_and(is_ours_to_report));
+    let message = "this is a link to a file that holds credentials, which OpenCode loads as instructions";
+    links.map(|link| Finding::new(Rule::SecretImport, &link.path, message, "remove the link").about("link")).collect()
+}
+
+/// The entries that take in credentials, and those that name a file from no start folder.
+fn faulty_entries(facts: &Facts, opencode: &OpenCodeProject) -> Vec<Finding> {
+    let mut entries = BTreeMap::new();
+    for (config, written, files) in opencode.listed() {
+        let (_, known) = entries.entry((&config.reference.path, written)).or_insert((config, Vec::<&Reference>::new()));
+        known.extend(files);
+    }
     let (mut findings, mut seen) = (Vec::new(), HashSet::new());
-    for List { config, matches } in opencode.starts.iter().flat_map(|start| &start.lists) {
-        for (written, files) in config.instructions.iter().zip(matches) {
-            for file in files.iter().filter(|file| file.is_secret && seen.insert((&config.reference.path, &file.path)))
-            {
-                let name = facts.project.display(&file.path);
-                let message = format!("`instructions` takes in {name}, so OpenCode sends credentials to the model");
-                let finding =
-                    Finding::new(Rule::SecretImport, &config.reference.path, message, "remove or narrow the entry");
-                findings.push(at_entry(finding.about(name), config, written));
-            }
+    for ((config_path, written), (config, files)) in entries {
+        let secrets = files.iter().filter(|file| file.is_secret);
+        let mut names: Vec<String> = secrets.map(|file| facts.project.display(&file.path)).collect();
+        let mut condition = "";
+        if names.is_empty() {
+            names.extend(absent_secret(facts, config, written));
+            condition = " wherever such a file exists";
+        }
+        if names.is_empty() && files.is_empty() {
+            findings.extend(dead_entry(facts, config, written));
+        }
+        for name in names.into_iter().filter(|name| seen.insert((config_path, name.clone()))) {
+            let message =
+                format!("`instructions` takes in {name}, so OpenCode sends credentials to the model{condition}");
+            let finding = Finding::new(Rule::SecretImport, config_path, message, "remove or narrow the entry");
+            findings.push(at_entry(finding.about(name), config, written));
         }
     }
     findings
 }
 
-/// The entries that name a file from no start folder.
-fn dead_entries(facts: &Facts, opencode: &OpenCodeProject) -> Vec<Finding> {
-    let (mut entries, mut alive) = (BTreeMap::new(), HashSet::new());
-    for list in opencode.starts.iter().flat_map(|start| &start.lists) {
-        for (written, files) in list.config.instructions.iter().zip(&list.matches) {
-            let key = (&list.config.reference.path, written);
-            entries.insert(key, &list.config);
-            alive.extend((!files.is_empty()).then_some(key));
-        }
+/// What an entry names, if its spelling shows a file of credentials. Such a file is seldom in the clone that is checked.
+fn absent_secret(facts: &Facts, config: &Config, written: &str) -> Option<String> {
+    if written.starts_with('!') || pattern::is_unknown(written) {
+        return None;
     }
-    let dead = entries.into_iter().filter(|(key, _)| !alive.contains(key));
-    dead.filter_map(|((_, written), config)| dead_entry(facts, config, written)).collect()
+    let path = paths::join(config.folder(), written);
+    let finder = Finder { tree: facts.tree, home: None };
+    let names_secret = match finder.resolve(&path) {
+        Ok(Resolved::Found(..)) => false,
+        // A link to nothing.
+        Ok(Resolved::Missing(end)) if !path.starts_with(&end) => is_secret(&end, false),
+        // `.env*` matches `.env`, and `*.pem` matches `x.pem`.
+        _ => ["", "x"].iter().any(|filler| is_secret(Path::new(&written.replace('*', filler)), false)),
+    };
+    names_secret.then(|| if is_outside(written) { written.to_owned() } else { facts.project.display(&path) })
+}
+
+fn is_outside(written: &str) -> bool {
+    written.starts_with(['~', '/']) || Path::new(written).is_absolute()
 }
 
 fn dead_entry(facts: &Facts, config: &Config, written: &str) -> Option<Finding> {
-    let is_elsewhere = written.starts_with(['~', '/']) || Path::new(written).is_absolute();
-    if written.is_empty() || is_elsewhere || pattern::is_unknown(written) {
+    if written.is_empty() || is_outside(written) || pattern::is_unknown(written) {
         return None;
     }
     let beside = paths::parent(&config.reference.path);
-    let folder = if beside.ends_with(FOLDER) { paths::parent(beside) } else { beside };
     let finder = Finder { tree: facts.tree, home: None };
-    let path = paths::join(folder, written);
+    let path = paths::join(config.folder(), written);
     let help = match finder.resolve(&path).ok()? {
         _ if written.starts_with('!') => "OpenCode takes no exceptions with `!`. Narrow the other entries instead",
         _ if pattern::has_wildcard(written) || facts.tree.is_personal(&path) => return None,

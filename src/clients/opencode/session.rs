@@ -11,7 +11,7 @@ use crate::model::{
     Reference, Route, Scenario, StartAt, Switch, Target, Usage, When,
 };
 use crate::paths;
-use crate::text::Chars;
+use crate::text::{Chars, without_bom};
 
 /// The read tool gives these as attachments, with no text.
 const ATTACHED: [&str; 6] = ["png", "jpg", "jpeg", "gif", "webp", "pdf"];
@@ -63,7 +63,7 @@ impl Loader for OpenCodeProject {
     }
 
     fn text<'p>(&self, file: &'p File, _: &Delivery, _: &Fate) -> Option<Cow<'p, str>> {
-        Some(without_mark(file.document()?.source.text()).into())
+        Some(without_bom(file.document()?.source.text()).into())
     }
 
     fn why_loaded(&self, _: &Files, delivery: &Delivery) -> String {
@@ -81,7 +81,7 @@ impl Loader for OpenCodeProject {
             Reason::Displaced(other) => format!("OpenCode takes {} in its place", files.display(&other.path)),
             Reason::SwitchedOff(Switch { variable, .. }) => format!("{variable} is set"),
             Reason::Empty => "it is empty".into(),
-            Reason::External if omission.route.origin == Origin::Listed => {
+            Reason::NotFollowed => {
                 "its `instructions` have a URL, a substitution or an extended glob. OpenCode may load more from that \
                  entry, but loadlint does not follow it"
                     .into()
@@ -136,7 +136,7 @@ impl<'p> Session<'p> {
                 self.take(&mut outcome, entry, Origin::Listed, When::Launch);
             }
             if list.config.instructions.iter().any(|entry| pattern::is_unknown(entry)) {
-                self.omit(&mut outcome, &list.config.reference, Origin::Listed, Reason::External);
+                self.omit(&mut outcome, &list.config.reference, Origin::Listed, Reason::NotFollowed);
             }
         }
         // A link or a list can bring in a file that was passed over under its own name.
@@ -200,11 +200,11 @@ impl<'p> Session<'p> {
         }
         let Some(file) = entry.file() else { return self.omit(outcome, entry, origin, Reason::NoFile) };
         let chars = match &self.files[file].content {
-            Content::Text(document) if without_mark(document.source.text()).is_empty() => {
+            Content::Text(document) if without_bom(document.source.text()).is_empty() => {
                 return self.omit(outcome, entry, origin, Reason::Empty);
             }
             Content::Text(document) if document.source.text().starts_with('\u{feff}') => {
-                Chars::of(without_mark(document.source.text()))
+                Chars::of(without_bom(document.source.text()))
             }
             Content::Text(document) => document.source_chars(),
             // OpenCode takes all of a file that is too large for us to read.
@@ -227,9 +227,4 @@ fn is_below(start: &Path, folder: &Path) -> bool {
 
 fn route(entry: &Reference, origin: Origin) -> Route<'_> {
     Route::to(entry, origin, paths::parent(&entry.path))
-}
-
-/// OpenCode drops a byte order mark.
-fn without_mark(text: &str) -> &str {
-    text.strip_prefix('\u{feff}').unwrap_or(text)
 }

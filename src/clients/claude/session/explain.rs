@@ -110,6 +110,7 @@ pub(super) fn why_not(project: &ClaudeProject, omission: &Omission) -> String {
         Reason::OtherCheckout => "it is in .claude/worktrees, and loads only in a session that starts there".into(),
         Reason::AddedOnly => format!("an added folder's files load only with {LOADS_ADDED_FOLDERS}=1"),
         Reason::Unmatchable => "no file can match its `paths`".into(),
+        Reason::NotFollowed => "loadlint does not follow what it names".into(),
         Reason::SameText => "a launch file has the same text".into(),
     }
 }
