@@ -6,6 +6,7 @@ use std::path::Path;
 
 use serde_json::{Map, Value};
 
+use crate::opencode;
 use crate::support::Result;
 use crate::support::case::Content;
 
@@ -49,6 +50,12 @@ fn content(path: &Path, folder: &Path) -> Result<Option<Content>> {
     }
     if path.is_file() && (path.ends_with("settings.json") || path.ends_with("settings.local.json")) {
         return Ok(Some(harmless_settings(&fs::read(path)?).into()));
+    }
+    if path.is_file() && opencode::is_config(path) {
+        return Ok(Some(opencode::harmless_config(&fs::read_to_string(path)?)?.into()));
+    }
+    if opencode::may_be_plugin(path.strip_prefix(folder)?) {
+        return Ok(None);
     }
     if path.is_symlink() {
         let target = fs::read_link(path)?;

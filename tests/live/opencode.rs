@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use serde_json::json;
+use serde_json::{Deserializer, Value, json};
 
 use crate::api::{Api, DUMMY_KEY};
 use crate::chat;
@@ -48,6 +48,25 @@ fn named_files(text: &str, when: When, scratch: &Scratch) -> Result<Vec<Load>> {
         Ok(Load::new(scratch.relative(&Path::new(path).canonicalize()?), when, Status::Whole, text))
     };
     text.split(HEADING).skip(1).map(load).collect()
+}
+
+pub fn is_config(path: &Path) -> bool {
+    path.ends_with("opencode.json") || path.ends_with("opencode.jsonc")
+}
+
+/// Only the `instructions` of a config. Other keys, such as `mcp` and `plugin`, would have the client run commands.
+pub fn harmless_config(text: &str) -> Result<String> {
+    let Some((_, rest)) = text.split_once("\"instructions\":") else { return Ok("{}".into()) };
+    match Deserializer::from_str(rest).into_iter::<Value>().next() {
+        Some(Ok(list)) => Ok(json!({ "instructions": list }).to_string()),
+        _ => Err("write `instructions` as plain JSON, with no comment or trailing comma".into()),
+    }
+}
+
+/// OpenCode runs the scripts that it finds in `.opencode`, so of that folder only documents are safe to copy.
+pub fn may_be_plugin(path: &Path) -> bool {
+    let is_document = path.extension().is_some_and(|extension| ["md", "mdc", "txt"].iter().any(|it| extension == *it));
+    path.iter().any(|name| name == ".opencode") && !is_document
 }
 
 /// The matches of one glob come in no fixed order.
