@@ -60,6 +60,7 @@ fn settings_that_leave_it_without_instructions_are_reported() {
     sandbox.run(&[]).says("ignores `contextFileName`");
     sandbox.write(".gemini/settings.json", r#"{"context": {"fileName": "AGENTS.md"}} // for all"#);
     assert_eq!(sandbox.findings(&[]), NONE);
+    sandbox.run(&["context", "--profile", "gemini"]).says("named by `context.fileName`");
     sandbox.write(".gemini/GEMINI.md", "b");
     assert_eq!(sandbox.findings(&[]), ["warning unloaded-file .gemini/GEMINI.md:1"]);
     sandbox.write(".gemini/settings.json", "{\n,}");

@@ -79,6 +79,7 @@ impl Loader for GeminiProject {
         let cause = match (delivery.route.importers.last(), delivery.route.origin, delivery.when) {
             (Some(&importer), ..) => format!("imported by {}", files.name(importer)),
             (None, Origin::User, _) => "the user's own file".into(),
+            (None, ..) if !delivery.route.entry.path.ends_with(GEMINI_MD) => "named by `context.fileName`".into(),
             (None, _, When::Launch) => "on Gemini CLI's way from the root to the start folder".into(),
             (None, ..) => "on the way to the file that is read".into(),
         };
