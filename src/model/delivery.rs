@@ -169,6 +169,11 @@ pub enum Reason<'p> {
     Cycle,
     /// Outside the folders that the client reads without approval.
     External,
+    /// A link that leads out of the project, where the client does not follow it.
+    LinkedOut,
+    /// The client leaves it out of the launch, though a touch can bring it.
+    OnlyOnDemand,
+    NotUtf8,
     Excluded(Ban<'p>),
     Denied(Ban<'p>),
     SwitchedOff(Switch<'p>),

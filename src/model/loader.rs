@@ -25,6 +25,11 @@ pub trait Loader: Any + Send + Sync {
     /// The moments after a launch that can bring text in, when a session starts there.
     fn moments<'p>(&'p self, start: StartAt<'p>) -> Vec<Moment<'p>>;
 
+    /// Whether ordinary work seldom leads to a moment. Text that only such a moment repeats is no waste worth telling.
+    fn is_rare(&self, _moment: Moment) -> bool {
+        false
+    }
+
     /// Whether settings that a clone lacks bring text in, even where no instruction file is personal.
     fn has_personal_settings(&self) -> bool {
         false
@@ -54,7 +59,12 @@ pub trait Loader: Any + Send + Sync {
     }
 
     /// The file of `tree` whose touch brings in the most after a launch in the root, and what it brings.
-    fn heaviest_touch<'p>(&'p self, _tree: &dyn Tree, _profile: &'p Profile) -> Option<(PathBuf, Vec<Delivery<'p>>)> {
+    fn heaviest_touch<'p>(
+        &'p self,
+        _files: &'p Files,
+        _tree: &dyn Tree,
+        _profile: &'p Profile,
+    ) -> Option<(PathBuf, Vec<Delivery<'p>>)> {
         None
     }
 

@@ -262,7 +262,7 @@ impl<'p> Recorder<'p> {
                     self.record_launch(launches, start, &outcome);
                     launches += 1;
                 }
-                if !with_personal {
+                if !with_personal && !loader.is_rare(moment) {
                     finder.watch(project, start, moment, &outcome.deliveries);
                 }
                 self.record(outcome);

@@ -28,11 +28,12 @@ impl Cost {
     pub fn of(survey: &Survey, tree: &dyn Tree, profile: &Profile) -> Self {
         let client = survey.of(profile.client);
         let launch = client.launches.first();
-        let touch = client.loader.heaviest_touch(tree, profile).map(|(touched, deliveries)| HeaviestTouch {
-            path: survey.project.display(&touched),
-            files: deliveries.len(),
-            chars: deliveries.iter().map(|delivery| delivery.fate(profile).loaded).sum(),
-        });
+        let touch =
+            client.loader.heaviest_touch(survey.project, tree, profile).map(|(touched, deliveries)| HeaviestTouch {
+                path: survey.project.display(&touched),
+                files: deliveries.len(),
+                chars: deliveries.iter().map(|delivery| delivery.fate(profile).loaded).sum(),
+            });
         Self {
             launch: launch.map(|launch| client.launch_total(launch, profile)).unwrap_or_default(),
             addons: launch.map(|launch| AddonTotal::of(launch, profile)).unwrap_or_default(),

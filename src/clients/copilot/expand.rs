@@ -4,11 +4,12 @@ use std::borrow::Cow;
 use std::path::Path;
 
 use super::project::{CopilotProject, Import, Source};
-use super::{BOM, without_bom};
 use crate::document::Document;
 use crate::model::{Content, Delivery, Fate, File, FileId, Files, Limit, Omission, Outcome, Reason, Route, When};
 use crate::paths;
-use crate::text::{Bytes, Chars};
+use crate::text::{Bytes, Chars, without_bom};
+
+const BOM: char = '\u{feff}';
 
 /// The limits on the imports under one file.
 pub(super) const MAX_HOPS: usize = 8;
@@ -97,7 +98,7 @@ impl<'p> Expansion<'p> {
             if !paths::is_within(boundary, &target.path) {
                 self.omit(import, &route, Reason::External, progress);
             } else if target.document().is_some_and(|document| !document.is_utf8()) {
-                self.omit(import, &route, Reason::NoFile, progress);
+                self.omit(import, &route, Reason::NotUtf8, progress);
             } else if route.importers.len() > MAX_HOPS {
                 self.omit(import, &route, Reason::TooDeep, progress);
             } else if progress.imported.len() == MAX_IMPORTS || progress.size + target.size() > MAX_IMPORTED {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::without_bom;
+use crate::text::without_bom;
 
 /// The span of each import, with its `@`.
 pub(super) fn mentions(text: &str) -> Vec<Range<usize>> {

@@ -2,14 +2,17 @@
 //!
 //! This file describes the client and plugs it in. `project` finds and reads its files, with `mentions` to find the
 //! imports in one and `scope` to read a rule's frontmatter. `session` plays a session from what was read, with `expand`
-//! to follow the imports, and `rules` turns the losses into findings.
+//! to follow the imports, and `touches` asks what a read of each file of the tree would bring. `rules` turns the losses
+//! into findings, and `budget` the totals.
 
+mod budget;
 mod expand;
 mod mentions;
 mod project;
 mod rules;
 mod scope;
 mod session;
+mod touches;
 
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
@@ -26,7 +29,6 @@ const OWN_NAME: &str = "copilot-instructions.md";
 const OWN_FILE: &str = ".github/copilot-instructions.md";
 const OWN_RULES: &str = ".github/instructions";
 const OWN_RULE_ENDING: &str = ".instructions.md";
-const BOM: char = '\u{feff}';
 const HOME_VARIABLE: &str = "COPILOT_HOME";
 const FOLDERS_VARIABLE: &str = "COPILOT_CUSTOM_INSTRUCTIONS_DIRS";
 
@@ -71,8 +73,4 @@ impl Plugin for Copilot {
 
 fn user_folder(machine: &Machine, start: &Path) -> PathBuf {
     machine.variables.get(HOME_VARIABLE).map_or_else(|| machine.home.join(".copilot"), |path| paths::join(start, path))
-}
-
-fn without_bom(text: &str) -> &str {
-    text.strip_prefix(BOM).unwrap_or(text)
 }

@@ -9,11 +9,11 @@ use super::expand::MAX_HOPS;
 use super::mentions::mentions;
 use super::{CLIENT, FOLDERS_VARIABLE, OWN_FILE, OWN_NAME, OWN_RULE_ENDING, OWN_RULES, user_folder};
 use crate::error::Result;
-use crate::model::{FileId, Finder, Machine, Origin, Reach, Reader, Reference, Request, Target};
+use crate::model::{FileId, Finder, Machine, Origin, Reader, Reference, Request, Target};
 use crate::paths;
 use crate::tree::{Kind, Resolved};
 
-/// It is read only in the folders that are neither the root nor the start.
+/// In the root and the start folder, it comes only as the `CLAUDE.md` of the folder `.claude`, on demand.
 pub(super) const INNER_FILE: &str = ".claude/CLAUDE.md";
 /// The one file, other than rules, whose imports are not followed.
 const PLAIN_FILE: &str = "GEMINI.md";
@@ -76,10 +76,6 @@ impl CopilotProject {
         let names = [".github", ".claude", "AGENTS.md", "CLAUDE.md", PLAIN_FILE];
         let mut candidates = request.folders_holding(tree, &names);
         candidates.retain(|folder| paths::is_within(&root, folder));
-        if let Reach::Everything { .. } = request.reach {
-            // Work on the project's code never reads a file in these, so what only that brings does not count.
-            candidates.retain(|folder| starts.contains(folder) || !folder.ends_with(".claude"));
-        }
         let mut folders = BTreeMap::new();
         for path in candidates {
             let folder = read_folder(reader, &path);
@@ -141,7 +137,7 @@ fn signs_of_use(finder: Finder, starts: &[PathBuf]) -> Vec<PathBuf> {
     let mut signs = Vec::new();
     for start in starts {
         let Some(github) = real_folder(finder, start, ".github") else { continue };
-        signs.extend(spelled_like(&list(finder, &github), OWN_NAME).map(|name| github.join(name)));
+        signs.extend(spelled_like(&list(finder, &github), OWN_NAME).iter().map(|name| github.join(name)));
         let rules = real_folder(finder, start, OWN_RULES).map(|folder| markdown_files(finder, &folder));
         signs.extend(rules.into_iter().flatten().filter(|path| has_ending(path, OWN_RULE_ENDING)));
     }
@@ -161,9 +157,14 @@ fn read_folder(reader: &mut Reader, path: &Path) -> Folder {
                 (inner, spelled)
             }
         };
-        let Some(found) = spelled.and_then(|it| source(reader, &beside.join(it), Origin::Project, path)) else {
-            continue;
-        };
+        let mut found: Option<Source> = None;
+        for spelling in spelled {
+            // A link that leads nowhere gives way to another spelling.
+            if found.as_ref().is_none_or(|source| matches!(source.entry.target, Target::Missing | Target::Loop)) {
+                found = source(reader, &beside.join(spelling), Origin::Project, path).or(found);
+            }
+        }
+        let Some(found) = found else { continue };
         let boundary = (name != PLAIN_FILE).then(|| finder.tree.root().to_owned());
         folder.files.push(Source { name, boundary, ..found });
     }
@@ -217,10 +218,12 @@ fn list(finder: Finder, folder: &Path) -> Vec<(OsString, Kind)> {
     finder.tree.list(folder).unwrap_or_default()
 }
 
-/// The exact name if it is there, and otherwise the first that differs only in letter case.
-fn spelled_like(entries: &[(OsString, Kind)], name: &str) -> Option<OsString> {
-    let alike = entries.iter().map(|(entry, _)| entry).filter(|entry| entry.eq_ignore_ascii_case(name));
-    alike.min_by_key(|entry| *entry != name).cloned()
+/// The exact name if it is there, and then those that differ only in letter case.
+fn spelled_like(entries: &[(OsString, Kind)], name: &str) -> Vec<OsString> {
+    let mut alike: Vec<_> =
+        entries.iter().map(|(entry, _)| entry).filter(|it| it.eq_ignore_ascii_case(name)).cloned().collect();
+    alike.sort_by_key(|entry| entry != name);
+    alike
 }
 
 /// At any depth, in the order in which they load. Hidden names and links to folders are passed over.

@@ -3,13 +3,15 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::project::{CopilotProject, Source, has_ending};
+use super::project::{CopilotProject, Import, Source, has_ending};
 use super::scope::{Scope, frontmatter, value_on_line};
-use super::{CLIENT, OWN_FILE, OWN_RULE_ENDING, without_bom};
+use super::session::is_dangling_link;
+use super::{CLIENT, OWN_FILE, OWN_RULE_ENDING, budget};
 use crate::lint::{Facts, Finding, Subject};
 use crate::model::{File, Loader, Omission, Reason, Target};
 use crate::paths;
 use crate::rule::{Rule, Severity};
+use crate::text::{clipped, without_bom};
 use crate::tree::Kind;
 
 /// Keys that people write for `applyTo`.
@@ -17,8 +19,13 @@ const MISTAKEN_KEYS: [&str; 7] = ["globs", "applyto", "ApplyTo", "appliesTo", "a
 
 pub(super) fn check(facts: &Facts, copilot: &CopilotProject) -> Vec<Finding> {
     let mut findings = secrets(facts, copilot);
+    findings.extend(budget::check(facts, copilot));
     for omission in &facts.survey.of(&CLIENT).omissions {
-        findings.extend(misnamed(facts, omission).or_else(|| lost_import(facts, copilot, omission)));
+        findings.extend(
+            [misnamed(facts, omission), dangling(omission), lost_import(facts, copilot, omission)]
+                .into_iter()
+                .flatten(),
+        );
     }
     for rule in copilot.folders.values().flat_map(|folder| &folder.rules) {
         let Some(file) = rule.entry.file().map(|id| &facts.project[id]) else { continue };
@@ -34,10 +41,16 @@ pub(super) fn check(facts: &Facts, copilot: &CopilotProject) -> Vec<Finding> {
 pub(super) fn note(rule: Rule) -> Option<&'static str> {
     Some(match rule {
         Rule::UnloadedFile => {
-            "Copilot CLI reads only the files in `.github/instructions` whose names end in `.instructions.md`. Another file there is reported if it has `applyTo` and no loaded file names it."
+            "Copilot CLI reads only the files in `.github/instructions` whose names end in `.instructions.md`. Another file there is reported if it has `applyTo` and no loaded file names it. So is one of its own files that is a link to nothing."
         }
         Rule::BrokenImport => {
             "Copilot CLI counts an import in `.github/copilot-instructions.md` from `.github`, so a path from the root fails. Under one file it follows 8 hops, and imports 64 files and 524,288 bytes."
+        }
+        Rule::SecretImport => {
+            "Copilot CLI imports from comments and indented code too. As all its findings, this is a warning unless the profile `copilot` is named."
+        }
+        Rule::OverBudget => {
+            "What Copilot CLI receives is held to `launch` and `touch` too. For it, a baseline keeps only the largest total of each."
         }
         Rule::DeadScope => {
             "For Copilot CLI, a pattern that starts or ends with `/` matches nothing, in `.claude/rules` too."
@@ -64,28 +77,34 @@ fn span_of(file: &File, part: &str) -> Range<usize> {
     text(file).find(part).map_or(0..0, |start| start..start + part.len())
 }
 
-/// The imports of credentials, but for those in a file that another client with imports reads too, and so reports.
+/// Another client may report the same import or link. The subjects are the same as theirs, so only the gravest stays.
 fn secrets(facts: &Facts, copilot: &CopilotProject) -> Vec<Finding> {
-    let mut found = BTreeMap::new();
-    for ((importer, _), imports) in &copilot.imports {
-        let readers = facts.survey.clients.iter().filter(|it| it.client().follows_imports && it.reaches(*importer));
-        if !readers.map(|survey| survey.client()).eq([&CLIENT]) {
-            continue;
+    let survey = facts.survey.of(&CLIENT);
+    let mut findings = Vec::new();
+    let sources = copilot.folders.values().flat_map(|folder| folder.files.iter().chain(&folder.rules));
+    for link in sources.map(|source| &source.entry).filter(|entry| entry.is_secret) {
+        // Credentials are mostly kept out of git, so a link that leads nowhere here works in other clones.
+        if link.file().is_none_or(|file| survey.reaches(file)) {
+            let message = "this is a link to a file that holds credentials, which Copilot CLI loads as instructions";
+            findings.push(Finding::new(Rule::SecretImport, &link.path, message, "remove the link").about("link"));
         }
-        for import in imports.iter().filter(|import| import.reference.is_secret) {
-            if matches!(import.reference.target, Target::File(_) | Target::Missing) {
-                found.insert((*importer, import.span.start), import.span.clone());
+    }
+    let mut leaks = BTreeMap::new();
+    for ((importer, _), imports) in copilot.imports.iter().filter(|((importer, _), _)| survey.reaches(*importer)) {
+        for Import { span, reference } in imports.iter().filter(|import| import.reference.is_secret) {
+            if matches!(reference.target, Target::File(_) | Target::Missing) {
+                leaks.insert((*importer, span.start, facts.project.display(&reference.path)), span.clone());
             }
         }
     }
-    let findings = found.into_iter().map(|((importer, _), span)| {
-        let file = &facts.project[importer];
-        let message = "this import names a file of credentials, which Copilot CLI sends to the model if it is there";
-        let finding =
-            Finding::new(Rule::SecretImport, &file.path, message, "remove the import, or put it in backticks");
-        finding.about(&text(file)[span.start + 1..span.end]).at(file, span, "a file of credentials")
-    });
-    findings.collect()
+    for ((importer, _, secret), span) in leaks {
+        let (file, name) = (&facts.project[importer], clipped(&secret));
+        let message =
+            format!("Copilot CLI imports {name} here, and so sends credentials to the model wherever the file exists");
+        let finding = Finding::new(Rule::SecretImport, &file.path, message, "put the name and its `@` in backticks");
+        findings.push(finding.about(&*secret).at(file, span, "loads the file, whatever the sentence says"));
+    }
+    findings
 }
 
 /// Many teams keep ordinary pages in the folder, so only a file that is written as a rule counts.
@@ -103,6 +122,18 @@ fn misnamed(facts: &Facts, omission: &Omission) -> Option<Finding> {
     Some(Finding::new(Rule::UnloadedFile, path, message, help).about(Subject::Client(&CLIENT)))
 }
 
+/// Only of its own files. The clients that the others were written for report those.
+fn dangling(omission: &Omission) -> Option<Finding> {
+    let link = omission.reference;
+    let is_own = link.path.ends_with(OWN_FILE) || has_ending(&link.path, OWN_RULE_ENDING);
+    if !(is_own && is_dangling_link(omission)) || link.is_personal || link.is_secret {
+        return None;
+    }
+    let message = "Copilot CLI never loads this: it is a link that leads to no file";
+    let help = "mend the link, or remove it. Its target counts from the folder that holds the link";
+    Some(Finding::new(Rule::UnloadedFile, &link.path, message, help).about(Subject::Client(&CLIENT)))
+}
+
 fn lost_import(facts: &Facts, copilot: &CopilotProject, omission: &Omission) -> Option<Finding> {
     let (span, importer) = (omission.mention.clone()?, &facts.project[*omission.route.importers.last()?]);
     let (survey, source) = (facts.survey.of(&CLIENT), text(importer));
@@ -117,7 +148,7 @@ fn lost_import(facts: &Facts, copilot: &CopilotProject, omission: &Omission) -> 
                 && omission.is_meant
                 && omission.route.importers.len() == 1
                 // Not a link: its target is also read from its own folder, where the import may be right.
-&& importer.path.ends_with(OWN_FILE) =>
+                && importer.path.ends_with(OWN_FILE) =>
         {
             let meant = paths::join(omission.route.folder, written);
             let exists = paths::is_within(&copilot.root, &meant) && facts.tree.kind(&meant).ok()? == Some(Kind::File);

@@ -8,13 +8,14 @@ use std::path::{Path, PathBuf};
 use super::expand::{Expansion, Form, MAX_HOPS, MAX_IMPORTED, MAX_IMPORTS};
 use super::project::{CopilotProject, Folder, INNER_FILE, Source};
 use super::scope::Scope;
-use super::{CLIENT, OWN_FILE, OWN_RULE_ENDING, without_bom};
+use super::{CLIENT, OWN_FILE, OWN_RULE_ENDING, touches};
 use crate::model::{
     Client, Delivery, Fate, File, FileId, Files, Loader, Moment, Omission, Origin, Outcome, Profile, Reason, Route,
     Scenario, StartAt, Target, Usage, When,
 };
 use crate::paths;
-use crate::text::grouped;
+use crate::text::{clipped, grouped, listed, without_bom};
+use crate::tree::Tree;
 
 impl Loader for CopilotProject {
     fn client(&self) -> &'static Client {
@@ -34,6 +35,11 @@ impl Loader for CopilotProject {
         let start = start.folder();
         let below = self.folders.keys().filter(|folder| *folder != start && paths::is_within(start, folder));
         [start].into_iter().chain(below.map(PathBuf::as_path)).map(Moment::TouchAnyIn).collect()
+    }
+
+    /// Work on a project's code does not read the files in `.claude`.
+    fn is_rare(&self, moment: Moment) -> bool {
+        matches!(moment, Moment::TouchAnyIn(folder) if folder.ends_with(".claude"))
     }
 
     fn play<'p>(
@@ -73,8 +79,10 @@ impl Loader for CopilotProject {
         let route = &delivery.route;
         match (route.importers.last(), route.pattern, route.origin) {
             (Some(importer), ..) => format!("imported by {}", files.name(*importer)),
-            (_, Some(pattern), _) => format!("its pattern `{pattern}` matches"),
-            _ if !route.scope.is_empty() => "a rule for the files that it names".into(),
+            (_, Some(pattern), _) => format!("its pattern `{}` matches", clipped(pattern)),
+            _ if !route.scope.is_empty() => {
+                format!("a rule for {}", listed(route.scope.iter().map(|pattern| format!("`{}`", clipped(pattern))), 4))
+            }
             (.., Origin::User) => "the user's own file".into(),
             _ if delivery.when == When::Demand => "on the way to a file that was read".into(),
             (.., Origin::Rule | Origin::UserRule) => "a rule for every file".into(),
@@ -93,14 +101,29 @@ impl Loader for CopilotProject {
             Reason::Over(_) => {
                 format!("one file can import {MAX_IMPORTS} files and {} bytes in all", grouped(MAX_IMPORTED.0))
             }
-            Reason::External if omission.mention.is_none() && omission.reference.path.ends_with(INNER_FILE) => {
+            Reason::OnlyOnDemand => {
                 "in the root or the start folder, it comes only when a file in .claude is read".into()
             }
-            Reason::External => "it lies outside the folder that Copilot CLI keeps to".into(),
+            Reason::LinkedOut => "it is a link out of the repository, which Copilot CLI follows only at launch".into(),
+            Reason::External => "it lies outside the folder that Copilot CLI imports from".into(),
+            Reason::NotUtf8 => "it is not valid UTF-8".into(),
             _ if matches!(omission.reference.target, Target::Outside(_)) => "it lies outside the project".into(),
-            _ if omission.mention.is_some() && omission.reference.file().is_some() => "it is not valid UTF-8".into(),
-            _ => "it is not a file, or a link to one".into(),
+            _ if is_dangling_link(omission) => "it is a link that leads to no file".into(),
+            _ => "there is no such file, or it cannot be read".into(),
         }
+    }
+
+    fn heaviest_touch<'p>(
+        &'p self,
+        files: &'p Files,
+        tree: &dyn Tree,
+        _: &'p Profile,
+    ) -> Option<(PathBuf, Vec<Delivery<'p>>)> {
+        touches::heaviest(self, files, tree, &self.root, &|delivery| delivery.usual.loaded.0 as u64)
+    }
+
+    fn files_in_scopes(&self, tree: &dyn Tree, routes: &[&Route]) -> Vec<HashSet<usize>> {
+        touches::files_in_scopes(tree, routes)
     }
 
     fn imports(&self, file: FileId) -> Vec<(Range<usize>, FileId)> {
@@ -165,7 +188,7 @@ impl<'p> Session<'p> {
         }
 
         let misnamed = ends.iter().flat_map(|folder| &folder.misnamed).map(|source| (source, Reason::Unregistered));
-        for (source, reason) in unread.into_iter().map(|source| (source, Reason::External)).chain(misnamed) {
+        for (source, reason) in unread.into_iter().map(|source| (source, Reason::OnlyOnDemand)).chain(misnamed) {
             if outcome.deliveries.iter().all(|delivery| Some(delivery.file) != source.entry.file()) {
                 self.omit(source, reason, &mut outcome);
             }
@@ -188,7 +211,7 @@ impl<'p> Session<'p> {
             for source in folder.files.iter().chain(&folder.rules) {
                 match self.open(source, &mut outcome) {
                     Some(file) if !paths::is_within(root, &file.path) => {
-                        self.omit(source, Reason::External, &mut outcome);
+                        self.omit(source, Reason::LinkedOut, &mut outcome);
                     }
                     Some(file) if known.files.insert(file.id) => known.waiting.push((source, file)),
                     _ => {}
@@ -239,6 +262,10 @@ impl<'p> Session<'p> {
             outcome.omissions.push(Omission::of_entry(route, reason, self.start));
         }
     }
+}
+
+pub(super) fn is_dangling_link(omission: &Omission) -> bool {
+    omission.mention.is_none() && matches!(omission.reference.target, Target::Missing | Target::Loop)
 }
 
 /// `None` unless it is a rule for some files only.

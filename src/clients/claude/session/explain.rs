@@ -93,6 +93,9 @@ pub(super) fn why_not(project: &ClaudeProject, omission: &Omission) -> String {
         Reason::TooDeep => "it is a fifth import hop".into(),
         Reason::Cycle => "it is already loading".into(),
         Reason::External => "it lies outside the start folder, which needs approval".into(),
+        Reason::LinkedOut => "it is a link that leads out of the project".into(),
+        Reason::OnlyOnDemand => "it loads only on demand".into(),
+        Reason::NotUtf8 => "it is not valid UTF-8".into(),
         Reason::Excluded(ban) => {
             format!("`{}` in claudeMdExcludes of {}", clipped(ban.written), project.display(ban.settings))
         }

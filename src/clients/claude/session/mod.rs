@@ -72,7 +72,12 @@ impl Loader for ClaudeProject {
         moments
     }
 
-    fn heaviest_touch<'p>(&'p self, tree: &dyn Tree, profile: &'p Profile) -> Option<(PathBuf, Vec<Delivery<'p>>)> {
+    fn heaviest_touch<'p>(
+        &'p self,
+        _: &'p Files,
+        tree: &dyn Tree,
+        profile: &'p Profile,
+    ) -> Option<(PathBuf, Vec<Delivery<'p>>)> {
         heaviest::heaviest_touch(self, tree, profile).map(|heaviest| (heaviest.touched, heaviest.deliveries))
     }
 
