@@ -8,6 +8,7 @@ pub mod init;
 mod journal;
 mod linked;
 mod lock;
+mod narrowing;
 mod recovery;
 pub mod split;
 

@@ -46,9 +46,7 @@ impl<'a> Site<'a> {
         let any_disk = AnyDisk::new(self.tree);
         let tree: &dyn Tree = if request.is_for_any_disk { &any_disk } else { self.tree };
         let named = self.selection.named.as_deref();
-        let is_named =
-            |client: &Client| named.is_some_and(|named| named.iter().any(|profile| profile.client == client));
-        let may_be_checked = |client: &Client| named.is_none() || is_named(client);
+        let may_be_checked = |client: &Client| named.is_none() || request.asks_for(client);
         let is_for_edit = matches!(request.reach, Reach::Everything { is_for_edit: true, .. });
 
         let mut start_folders = request.start_folders(tree);
@@ -76,7 +74,7 @@ impl<'a> Site<'a> {
 
         let mut profiles: Vec<Profile> = named.unwrap_or_default().to_vec();
         let (mut unchecked, mut doubtful) = (Vec::new(), Vec::new());
-        for loader in loaders.iter().filter(|loader| !is_named(loader.client())) {
+        for loader in loaders.iter().filter(|loader| !request.asks_for(loader.client())) {
             let client = loader.client();
             match loader.usage(&|path: &Path| self.config.excludes(&files.root, path) || self.leads_to_a_page(path)) {
                 usage @ (Usage::Possible | Usage::Certain) if named.is_none() => {

@@ -86,3 +86,20 @@ fn a_split_may_rely_on_the_parts_that_another_client_reads() {
     split("200k,opencode").exits(2).says("OpenCode reads this file too, and would lose text");
     split("200k,copilot").exits(0);
 }
+
+#[test]
+fn a_scope_that_another_client_reads_more_narrowly_is_held_back() {
+    let rule = "---\nglobs: /src/**\n---\nUse tabs.\n";
+    let sandbox = Sandbox::new(&[(".claude/rules/a.md", rule), ("src/a.ts", ""), ("src/b.ts", "")]);
+    sandbox.run(&["check", "--fix", "--profile=1m,copilot"]).says("match 0 files there, and 2 for Claude Code");
+    assert_eq!(sandbox.read(".claude/rules/a.md"), rule);
+    sandbox.run(&["check", "--fix", "--profile=1m"]).exits(0);
+    assert!(sandbox.read(".claude/rules/a.md").contains("paths"));
+
+    sandbox.write("CLAUDE.md", "# Project\n\nBe brief.\n\n## Sources\n\nKeep files short.\n");
+    let split = |pattern: &str| {
+        sandbox.run(&["split", "CLAUDE.md", "--section=Sources", "--paths", pattern, "--profile=1m,copilot"])
+    };
+    split("/src/**").exits(2).says("Copilot CLI reads this file too").says("match 0 files there, and 2 for");
+    split("src/**/*").exits(0);
+}

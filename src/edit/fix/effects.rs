@@ -5,10 +5,12 @@ use std::path::{Path, PathBuf};
 
 use super::{Key, Repair};
 use crate::clients::claude::{self, Surveyed, leaks, limits};
+use crate::edit::narrowing::narrowings;
 use crate::lint::Subject;
 use crate::model::{Comparison, Delivery, FileId, Profile, Reason, Receipt, Repeat, Route, Survey, When, compare};
 use crate::rule::Rule;
 use crate::text::{counted, grouped};
+use crate::tree::Tree;
 
 #[derive(Clone)]
 pub(super) struct Loss {
@@ -38,7 +40,7 @@ impl<'a> Effects<'a> {
         (profile, self.compare(profile))
     }
 
-    pub fn losses(self) -> Vec<Loss> {
+    pub fn losses(self, tree: &dyn Tree) -> Vec<Loss> {
         let (profile, files) = self.compare_claude();
         let (mut losses, explained) = self.out_of_reach(&files);
         for profile in &self.after.project.profiles {
@@ -67,6 +69,11 @@ impl<'a> Effects<'a> {
                     losses.push(Loss { reason, split: None, suspects: vec![Key::of_frontmatter(&gone.file.path)] });
                 }
             }
+            losses.extend(narrowings(tree, profile.client, self.before, self.after).into_iter().map(|narrowing| {
+                let (title, name) = (profile.client.title, self.after.project.display(narrowing.path));
+                let reason = format!("{title} reads {name} too, and its patterns would {}", narrowing.cause);
+                Loss { reason, split: None, suspects: vec![Key::of_frontmatter(narrowing.path)] }
+            }));
         }
         losses.extend(self.new_leaks());
         losses.extend(self.new_repeats());

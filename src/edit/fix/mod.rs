@@ -179,7 +179,7 @@ impl Fixer<'_> {
             let project = self.project(&trial.written)?;
             let survey = Survey::new(&project);
             if !self.round(&mut trial, &survey, is_allowed)? {
-                trial.losses = Effects { before, after: &survey }.losses();
+                trial.losses = Effects { before, after: &survey }.losses(self.site.tree);
                 return Ok(Trial { project: Some(project), ..trial });
             }
         }

@@ -4,6 +4,7 @@ use super::draft::Piece;
 use super::promise::Promise;
 use super::subject::Subject;
 use crate::clients::claude::{self};
+use crate::edit::narrowing::narrowings;
 use crate::error::{Error, Result};
 use crate::model::{Client, Limit, Survey, Usage, compare};
 use crate::paths;
@@ -78,6 +79,11 @@ fn loss(subject: &Subject, other: &OtherReader, after: &Survey, pieces: &[Piece]
         if matches!(promise, Promise::SameAsBefore) && timings[receipt.file.id.index()] > was_due {
             return Some(format!("it would read {name} in fewer sessions"));
         }
+    }
+    if matches!(promise, Promise::Scoped { .. })
+        && let Some(narrowing) = narrowings(subject.site.tree, client, before, after).first()
+    {
+        return Some(format!("the patterns would {}", narrowing.cause));
     }
     // An import can move into a part in which this client follows none, and a part can use up a shared budget.
     let mut rest = files.iter().filter(|(path, _)| pieces.iter().all(|piece| piece.path != **path));

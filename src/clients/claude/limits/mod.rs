@@ -11,7 +11,7 @@ use std::sync::LazyLock;
 use serde::Deserialize;
 
 pub use behaviour::Behaviour;
-pub use model::{choose, profile_with_cap, profile_with_window};
+pub use model::{choose, gets_agents_last, profile_with_cap, profile_with_window};
 pub use selection::{ModelSettings, Selector};
 
 use super::CLIENT;

@@ -20,6 +20,7 @@ pub(super) struct Models {
     chars_per_token: usize,
     older_chars_per_token: usize,
     older: Vec<String>,
+    agents_first: Vec<String>,
     pub retired: Vec<String>,
     pub families: HashMap<String, Family>,
     /// The other names of families.
@@ -44,6 +45,12 @@ pub fn profile_with_window(name: String, window: Tokens) -> Profile {
 pub fn profile_with_cap(name: String, cap: Chars) -> Profile {
     let window = Chars(cap.max(DATA.models.least_cap).0.saturating_mul(100) / DATA.models.window_percent);
     Profile { name, client: &CLIENT, cap: Some(cap), window: Some(window), model: None }
+}
+
+/// Newer models are given a nested AGENTS.md in a message of its own, after the one with the other files.
+pub fn gets_agents_last(profile: &Profile) -> bool {
+    let Some(id) = &profile.model else { return profile.name == "1m" };
+    !DATA.models.older.iter().chain(&DATA.models.agents_first).any(|older| id == older)
 }
 
 fn cap(window: Tokens, chars_per_token: usize) -> Chars {

@@ -27,7 +27,6 @@ pub use self::heaviest::{Wanted, heaviest_touches};
 pub use self::hooks::HookOutput;
 use self::launch::Launch;
 pub use self::subagent::skill_named;
-use self::touch::refused;
 use super::settings::Event;
 use super::skills::later::LaterSkills;
 use super::skills::{self, body, registry};
@@ -134,10 +133,10 @@ impl Loader for ClaudeProject {
                     match later.named(launch.view, &skills, name).as_ref().or(named.get(name).copied()) {
                         // A survey plays no touch first, but wants the body of such a skill all the same.
                         Some(skill) if skill.waits_for_touch() && !scenario.is_each_alone => {
-                            refused("it cannot be invoked until a file that its `paths` match is touched".into())
+                            Outcome::refused("it cannot be invoked until a file that its `paths` match is touched")
                         }
                         Some(skill) => history.invoke(launch.view, skill),
-                        None => refused("no skill or command has that name".into()),
+                        None => Outcome::refused("no skill or command has that name"),
                     }
                 }
                 Moment::Delegate(name) => {

@@ -8,8 +8,9 @@ use super::controls;
 use super::fit::SizeRule;
 use super::gather::{Found, Gather, Name, View};
 use super::launch::Launch;
+use crate::clients::claude::limits;
 use crate::clients::claude::{CLAUDE_FOLDER, ClaudeText, Folder};
-use crate::model::{Omission, Origin, Outcome, Profile, Reason, When};
+use crate::model::{Omission, Origin, Outcome, Reason, When};
 use crate::paths;
 
 pub(super) struct Session<'l, 'p> {
@@ -28,7 +29,7 @@ impl<'l, 'p> Session<'l, 'p> {
     pub fn touch(&mut self, file: &Path) -> Outcome<'p> {
         let settings = self.launch.view.settings;
         match settings.asking(file) {
-            Some(ban) if settings.denying(file).is_none() => refused(format!(
+            Some(ban) if settings.denying(file).is_none() => Outcome::refused(format!(
                 "`{}` makes the client ask first, and unless someone says yes, the Read fails",
                 ban.written
             )),
@@ -40,10 +41,10 @@ impl<'l, 'p> Session<'l, 'p> {
     pub fn touch_approved(&mut self, file: &Path) -> Outcome<'p> {
         let view = self.launch.view;
         if !view.is_in_start(file) && !view.is_in_added_folder(file) {
-            return refused("it lies outside the start folder".into());
+            return Outcome::refused("it lies outside the start folder");
         }
         if let Some(ban) = view.settings.denying(file) {
-            return refused(format!("`{}` denies the Read", ban.written));
+            return Outcome::refused(format!("`{}` denies the Read", ban.written));
         }
         // What the model has read for itself is not loaded for it.
         let folders = view.project.folders_down_to(paths::parent(file));
@@ -119,7 +120,7 @@ impl<'l, 'p> Session<'l, 'p> {
         found.retain(|found| !self.launch.names.contains(&found.name) && self.demanded.insert(found.name));
         let agents_count = outcome.deliveries.len();
         outcome.deliveries.extend(found.into_iter().map(|found| self.launch.deliver(found, SizeRule::Demand)));
-        if self.launch.profiles.first().is_some_and(|profile| gets_agents_last(profile)) {
+        if self.launch.profiles.first().is_some_and(|profile| limits::gets_agents_last(profile)) {
             outcome.deliveries.rotate_left(agents_count);
         }
         outcome.omissions.extend(gather.omissions);
@@ -133,27 +134,6 @@ fn usual_worktree<'t>(start: &Path, touched: &'t Path) -> Option<&'t Path> {
     let holder = Path::new(CLAUDE_FOLDER).join("worktrees");
     let off_the_way_to_start = touched.ancestors().take_while(|folder| !paths::is_within(paths::parent(folder), start));
     off_the_way_to_start.filter(|folder| paths::parent(folder).ends_with(&holder)).last()
-}
-
-/// Newer models are given a nested AGENTS.md in a message of its own, after the one with the other files.
-fn gets_agents_last(profile: &Profile) -> bool {
-    const OLDER_MODELS: [&str; 7] = [
-        "claude-3",
-        "claude-sonnet-4",
-        "claude-haiku-4",
-        "claude-opus-4-1",
-        "claude-opus-4-5",
-        "claude-opus-4-6",
-        "claude-opus-4-7",
-    ];
-    match &profile.model {
-        Some(id) => id != "claude-opus-4" && !OLDER_MODELS.iter().any(|older| id.contains(older)),
-        None => profile.name == "1m",
-    }
-}
-
-pub(super) fn refused<'p>(reason: String) -> Outcome<'p> {
-    Outcome { refusal: Some(reason), ..Outcome::default() }
 }
 
 /// The scoped rules that a touch sets off. Their patterns count from `base`.
