@@ -138,3 +138,13 @@ fn a_split_into_parts_that_it_would_not_read_is_refused() {
     sandbox.run(&["split", "pkg/CLAUDE.md"]).exits(2).says("Gemini CLI reads this file too, and would lose text");
     assert_eq!(sandbox.read("pkg/CLAUDE.md"), text);
 }
+
+#[test]
+fn a_repair_that_would_send_it_credentials_is_held_back() {
+    // Claude Code takes a `~~~` fence for code, and Gemini CLI does not.
+    let sandbox = Sandbox::new(&[("CLAUDE.md", "@a.md。"), ("a.md", "~~~\n@.env\n~~~\n"), ("GEMINI.md", "@CLAUDE.md")]);
+    sandbox.run(&["check", "--fix"]).says("Gemini CLI would import .env");
+    sandbox.write(".env", "KEY=1");
+    sandbox.run(&["check", "--fix"]).says("Gemini CLI would import .env");
+    assert_eq!(sandbox.read("CLAUDE.md"), "@a.md。");
+}

@@ -7,7 +7,9 @@ use super::{Key, Repair};
 use crate::clients::claude::{self, Surveyed, leaks, limits};
 use crate::edit::narrowing::narrowings;
 use crate::lint::Subject;
-use crate::model::{Comparison, Delivery, FileId, Profile, Reason, Receipt, Repeat, Route, Survey, When, compare};
+use crate::model::{
+    ClientSurvey, Comparison, Delivery, FileId, Profile, Project, Reason, Receipt, Repeat, Route, Survey, When, compare,
+};
 use crate::rule::Rule;
 use crate::text::{counted, grouped};
 use crate::tree::Tree;
@@ -76,6 +78,7 @@ impl<'a> Effects<'a> {
             }));
         }
         losses.extend(self.new_leaks());
+        losses.extend(self.new_leaks_to_others());
         losses.extend(self.new_repeats());
         losses
     }
@@ -190,6 +193,28 @@ impl<'a> Effects<'a> {
         losses.collect()
     }
 
+    /// Another client can see an import of a secret where Claude Code sees none.
+    fn new_leaks_to_others(self) -> Vec<Loss> {
+        let (project, mut losses) = (self.after.project, Vec::new());
+        let others = self.after.clients.iter().filter(|survey| *survey.client() != claude::CLIENT);
+        for survey in others.filter(|survey| project.is_checked(survey.client())) {
+            let earlier = imported_secrets(self.before.project, self.before.of(survey.client()));
+            let known: HashSet<&Path> = earlier.into_iter().map(|(secret, _)| secret).collect();
+            for (secret, route) in imported_secrets(project, survey) {
+                let Some(&importer) = route.importers.last().filter(|_| !known.contains(secret)) else { continue };
+                let (title, name) = (survey.client().title, project.display(secret));
+                let to_importer =
+                    Route { importers: route.importers[..route.importers.len() - 1].to_vec(), ..route.clone() };
+                losses.push(Loss {
+                    reason: format!("{title} would import {name}, which holds credentials"),
+                    split: None,
+                    suspects: self.new_steps(&to_importer, importer),
+                });
+            }
+        }
+        losses
+    }
+
     /// The imports on the way to a file that did not work before, the nearest first.
     fn new_steps(self, route: &Route, last: FileId) -> Vec<Key> {
         let (before, after) = (claude::project(self.before.project), self.after.project);
@@ -236,6 +261,14 @@ impl<'a> Effects<'a> {
         }
         more.into_iter().chain(less).collect()
     }
+}
+
+/// The files with credentials that a client gets, or would get wherever they exist.
+fn imported_secrets<'a>(project: &'a Project, survey: &'a ClientSurvey<'a>) -> Vec<(&'a Path, &'a Route<'a>)> {
+    let delivered = survey.deliveries().filter(|delivery| project.is_secret(delivery.file));
+    let absent = survey.omissions.iter().filter(|it| it.reference.is_secret && matches!(it.reason, Reason::NoFile));
+    let delivered = delivered.map(|delivery| (project[delivery.file].path.as_path(), &delivery.route));
+    delivered.chain(absent.map(|omission| (omission.reference.path.as_path(), &omission.route))).collect()
 }
 
 fn when(receipt: Option<Receipt>) -> When {
