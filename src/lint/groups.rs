@@ -35,6 +35,8 @@ fn merge(files: &Files, mut first: Finding, others: Vec<Finding>) -> Finding {
             first.profiles.push(profile.clone());
         }
     }
+    let in_same_file = others.iter().filter(|other| other.path == first.path && other.place.is_some());
+    first.message += &more_on_lines(in_same_file.map(Finding::line).collect());
     let mut paths: Vec<_> =
         others.into_iter().flat_map(|other| [other.path].into_iter().chain(other.related)).collect();
     let mut named = HashSet::from([first.path.clone()]);
@@ -66,15 +68,20 @@ pub(super) fn merge_like_notes(findings: Vec<Finding>) -> Vec<Finding> {
             None => merged.push((finding, Vec::new())),
         }
     }
-    let with_lines = merged.into_iter().map(|(mut first, mut lines)| {
-        let count = lines.len();
-        if count > 0 {
-            lines.dedup();
-            let word = if lines.len() == 1 { "line" } else { "lines" };
-            let lines = listed(lines.iter().map(grouped), 10);
-            first.message += &format!("\n{} more like it in this file, on {word} {lines}", grouped(count));
-        }
+    let with_lines = merged.into_iter().map(|(mut first, lines)| {
+        first.message += &more_on_lines(lines);
         first
     });
     with_lines.collect()
+}
+
+/// The sentence for the findings on these lines, which the first of their file stands for. Empty if there are none.
+fn more_on_lines(mut lines: Vec<usize>) -> String {
+    let count = lines.len();
+    if count == 0 {
+        return String::new();
+    }
+    lines.dedup();
+    let word = if lines.len() == 1 { "line" } else { "lines" };
+    format!("\n{} more like it in this file, on {word} {}", grouped(count), listed(lines.iter().map(grouped), 10))
 }

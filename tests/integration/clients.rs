@@ -103,3 +103,11 @@ fn a_scope_that_another_client_reads_more_narrowly_is_held_back() {
     split("/src/**").exits(2).says("Copilot CLI reads this file too").says("match 0 files there, and 2 for");
     split("src/**/*").exits(0);
 }
+
+#[test]
+fn the_imports_of_one_file_that_load_anyway_are_all_named() {
+    let rules = ["a", "b", "c"].map(|name| (format!(".claude/rules/{name}.md"), format!("{name}\n{}", prose(1_000))));
+    let sandbox = Sandbox::new(&[("CLAUDE.md", "@.claude/rules/a.md\n@.claude/rules/b.md\n@.claude/rules/c.md\n")]);
+    rules.iter().for_each(|(path, text)| sandbox.write(path, text));
+    sandbox.run(&["check", "--profile=1m,copilot"]).says("2 more like it in this file, on lines 2 and 3");
+}

@@ -57,6 +57,12 @@ fn content(path: &Path, folder: &Path) -> Result<Option<Content>> {
     if opencode::may_be_plugin(path.strip_prefix(folder)?) {
         return Ok(None);
     }
+    if path.is_file() && path.ends_with(".codex/config.toml") {
+        return Ok(Some(harmless_codex_config(&fs::read_to_string(path)?)?.into()));
+    }
+    if path.is_file() && may_name_a_program(path.strip_prefix(folder)?) {
+        return Ok(Some(String::new().into()));
+    }
     if path.is_symlink() {
         let target = fs::read_link(path)?;
         // An absolute link would lead from the copy back to the original.
@@ -67,6 +73,20 @@ fn content(path: &Path, folder: &Path) -> Result<Option<Content>> {
         return Ok(Some(Content::Link { link: link.to_string_lossy().into() }));
     }
     Ok(if path.is_file() { Some(Content::from_bytes(&fs::read(path)?)) } else { None })
+}
+
+/// Clients find hooks, servers and extensions in hidden places, such as `.mcp.json` and `.github/hooks`.
+fn may_name_a_program(path: &Path) -> bool {
+    let is_hidden = path.iter().any(|name| name.as_encoded_bytes().starts_with(b"."));
+    let endings = ["json", "jsonc", "toml", "yaml", "yml", "js", "mjs", "cjs", "ts"];
+    is_hidden && path.extension().is_some_and(|ending| endings.iter().any(|known| ending.eq_ignore_ascii_case(known)))
+}
+
+/// The keys that affect loading hold numbers and lists of strings, which TOML and JSON write alike.
+fn harmless_codex_config(text: &str) -> Result<String> {
+    let config: Map<String, Value> = toml::from_str(text)?;
+    let kept = config.iter().filter(|(key, _)| key.starts_with("project_doc_") || *key == "project_root_markers");
+    Ok(kept.map(|(key, value)| format!("{key} = {value}\n")).collect())
 }
 
 /// The client ignores settings that are not JSON, so those become empty.

@@ -6,8 +6,9 @@ use serde_json::Value;
 
 use super::call::Call;
 use super::yaml::Outline;
-use super::{Attempt, Insertion, without_bom};
+use super::{Attempt, Insertion};
 use crate::paths;
+use crate::text::without_bom;
 
 pub(super) fn for_pre_commit(path: &Path, text: &str, call: &Call) -> Attempt {
     let (name, entry) = (call.name(), format!("sh -c '{}'", call.shell_line("")));

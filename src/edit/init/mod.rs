@@ -21,6 +21,7 @@ use super::{Change, access};
 use crate::error::{Error, Result};
 use crate::paths;
 use crate::text::Bytes;
+use crate::text::without_bom;
 use crate::tree::{Contents, Hooks, read_file, real_path};
 
 const MAX_FILE: Bytes = Bytes(4 << 20);
@@ -135,10 +136,6 @@ impl Insertion {
         changed.replace_range(self.empty_list.clone().unwrap_or_default(), "");
         changed
     }
-}
-
-fn without_bom(text: &str) -> &str {
-    text.strip_prefix('\u{feff}').unwrap_or(text)
 }
 
 /// `None` if nothing has this name.

@@ -7,8 +7,9 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::{read, without_bom};
+use super::read;
 use crate::paths;
+use crate::text::without_bom;
 use crate::tree::Hooks;
 
 const HOOK: &str = "pre-commit";

@@ -4,7 +4,8 @@
 //! last command still gives the exit status.
 
 use super::call::Call;
-use super::{Attempt, Insertion, without_bom};
+use super::{Attempt, Insertion};
+use crate::text::without_bom;
 
 const SHELLS: [&str; 6] = ["sh", "bash", "dash", "ash", "ksh", "zsh"];
 

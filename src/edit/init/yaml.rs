@@ -4,7 +4,8 @@
 
 use yaml_rust2::parser::{Event, Parser};
 
-use super::{Attempt, Insertion, without_bom};
+use super::{Attempt, Insertion};
+use crate::text::without_bom;
 
 const MAX_DEPTH: usize = 64;
 
