@@ -100,7 +100,9 @@ fn a_scope_that_another_client_reads_more_narrowly_is_held_back() {
     let split = |pattern: &str| {
         sandbox.run(&["split", "CLAUDE.md", "--section=Sources", "--paths", pattern, "--profile=1m,copilot"])
     };
-    split("/src/**").exits(2).says("Copilot CLI reads this file too").says("match 0 files there, and 2 for");
+    // For Claude Code, a pattern that names a folder takes in all that is in it.
+    sandbox.write("src/deep/c.ts", "");
+    split("src/*").exits(2).says("Copilot CLI reads this file too").says("match 2 files there, and 3 for");
     split("src/**/*").exits(0);
 }
 
