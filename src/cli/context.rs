@@ -103,6 +103,11 @@ pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
         Format::Human if args.text => environment.print_exactly(&context.text(environment.is_terminal())),
         Format::Human => environment.print(&context.human(environment.terminal)),
     }?;
+    if args.text || matches!(args.format, Format::Json) {
+        for secret in context.delivered_files().filter(|&file| project.is_secret(file)) {
+            environment.note(&format!("this output holds {}, so do not share it", project.name(secret)));
+        }
+    }
     Ok(environment.finish(Exit::Clean, &project.problems))
 }
 

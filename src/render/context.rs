@@ -227,6 +227,10 @@ impl<'a> Context<'a> {
         Ok(())
     }
 
+    pub fn delivered_files(&self) -> impl Iterator<Item = FileId> {
+        self.files.iter().map(|entry| entry.file)
+    }
+
     pub fn human(&self, terminal: Terminal) -> String {
         let version = self.client.as_ref().map(|version| format!(" {version}, profile {}", self.profile));
         let client = format!("{}{}", self.model.client.title, version.unwrap_or_default());

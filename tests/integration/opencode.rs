@@ -96,7 +96,7 @@ fn a_link_to_credentials_is_reported_once() {
     let leaks = || Vec::from_iter(sandbox.findings(&[]).into_iter().filter(|found| found.contains("secret-import")));
     sandbox.link("AGENTS.md", ".env");
     assert_eq!(leaks().len(), 1);
-    sandbox.run(&[]).says("which OpenCode loads as instructions");
+    sandbox.run(&[]).says("sent to the model by Codex and OpenCode");
     std::fs::remove_file(sandbox.prepare("CLAUDE.md")).unwrap();
     assert_eq!(leaks().len(), 1);
 }

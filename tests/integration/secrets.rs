@@ -150,3 +150,13 @@ fn no_repair_starts_a_leak() {
     sandbox.run(&["check", "--fix"]).says("a b.md would load, and it imports .env");
     assert_eq!(sandbox.read("CLAUDE.md"), "@a b.md");
 }
+
+#[cfg(unix)]
+#[test]
+fn a_link_is_reported_once_for_every_client_that_reads_it() {
+    let sandbox = Sandbox::new(&[("CLAUDE.md", "Be brief.\n"), (".env", "KEY=hunter2\n"), ("opencode.json", "{}")]);
+    sandbox.link("AGENTS.md", ".env");
+    sandbox.run(&["check"]).says("sent to the model by Codex and OpenCode");
+    assert_eq!(sandbox.findings(&["--profile=1m,codex"]), ["error secret-import AGENTS.md:1"]);
+    sandbox.run(&["context", "--profile=codex", "--text"]).says("this output holds .env, so do not share it");
+}

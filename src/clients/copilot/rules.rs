@@ -77,18 +77,10 @@ fn span_of(file: &File, part: &str) -> Range<usize> {
     text(file).find(part).map_or(0..0, |start| start..start + part.len())
 }
 
-/// Another client may report the same import or link. The subjects are the same as theirs, so only the gravest stays.
+/// Another client may report the same import. The subjects are the same as theirs, so only the gravest stays.
 fn secrets(facts: &Facts, copilot: &CopilotProject) -> Vec<Finding> {
     let survey = facts.survey.of(&CLIENT);
     let mut findings = Vec::new();
-    let sources = copilot.folders.values().flat_map(|folder| folder.files.iter().chain(&folder.rules));
-    for link in sources.map(|source| &source.entry).filter(|entry| entry.is_secret) {
-        // Credentials are mostly kept out of git, so a link that leads nowhere here works in other clones.
-        if link.file().is_none_or(|file| survey.reaches(file)) {
-            let message = "this is a link to a file that holds credentials, which Copilot CLI loads as instructions";
-            findings.push(Finding::new(Rule::SecretImport, &link.path, message, "remove the link").about("link"));
-        }
-    }
     let mut leaks = BTreeMap::new();
     for ((importer, _), imports) in copilot.imports.iter().filter(|((importer, _), _)| survey.reaches(*importer)) {
         for Import { span, reference } in imports.iter().filter(|import| import.reference.is_secret) {

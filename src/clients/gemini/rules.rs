@@ -56,11 +56,6 @@ fn imports(facts: &Facts, gemini: &GeminiProject) -> Vec<Finding> {
     for (folder, entries) in &gemini.entries {
         let keeps_tokens = is_all_flat && gemini.settings.contains_key(folder);
         for entry in entries.iter().filter(|entry| entry.reference.file().is_some_and(|file| survey.reaches(file))) {
-            if entry.reference.is_secret {
-                let message = "this is or links to a file with credentials, which Gemini CLI loads as instructions";
-                let help = "remove the link, or take the name out of `context.fileName`";
-                findings.push(Finding::new(Rule::SecretImport, &entry.reference.path, message, help).about("link"));
-            }
             let imports = if keeps_tokens { &entry.flat.imports } else { &entry.tree.imports };
             let is_new =
                 |import: &&Import| seen.insert((import.importers.last().copied(), import.reference.path.clone()));

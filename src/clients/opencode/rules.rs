@@ -8,7 +8,7 @@ use super::config::Config;
 use super::project::OpenCodeProject;
 use super::{CLAUDE_MD, CLIENT, pattern};
 use crate::lint::{Facts, Finding, Subject};
-use crate::model::{FileId, Finder, Omission, Reason, Reference, is_secret};
+use crate::model::{Finder, Omission, Reason, Reference, is_secret};
 use crate::paths;
 use crate::rule::Rule;
 use crate::text::js_trim;
@@ -16,7 +16,7 @@ use crate::tree::{Kind, Resolved};
 
 pub(super) fn check(facts: &Facts, opencode: &OpenCodeProject) -> Vec<Finding> {
     let hidden = facts.survey.of(&CLIENT).omissions.iter().filter_map(|omission| hidden(facts, omission));
-    let findings = hidden.chain(faulty_entries(facts, opencode)).chain(secret_links(facts, opencode));
+    let findings = hidden.chain(faulty_entries(facts, opencode));
     findings.map(|finding| finding.on(facts.project.checked_profiles(&CLIENT))).collect()
 }
 
@@ -45,19 +45,6 @@ fn hidden(facts: &Facts, omission: &Omission) -> Option<Finding> {
     let message = format!("OpenCode does not load this: the empty {name} takes its place");
     let help = format!("remove {name}, or put the instructions there");
     Some(Finding::new(Rule::UnloadedFile, &entry.path, message, help).about(Subject::Client(&CLIENT)))
-}
-
-/// The instruction files that are links to credentials. If a client with imports gets the file too, it reports that.
-fn secret_links(facts: &Facts, opencode: &OpenCodeProject) -> Vec<Finding> {
-    let is_ours_to_report = |file: FileId| {
-        let mut checked = facts.survey.clients.iter().filter(|survey| facts.project.is_checked(survey.client()));
-        facts.survey.of(&CLIENT).reaches(file)
-            && !checked.any(|survey| survey.client().follows_imports && survey.reaches(file))
-    };
-    let entries = opencode.entries.values().flatten();
-    let links = entries.filter(|entry| entry.is_secret && entry.file().is_some_and(is_ours_to_report));
-    let message = "this is a link to a file that holds credentials, which OpenCode loads as instructions";
-    links.map(|link| Finding::new(Rule::SecretImport, &link.path, message, "remove the link").about("link")).collect()
 }
 
 /// The entries that take in credentials, and those that name a file from no start folder.

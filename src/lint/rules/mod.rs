@@ -4,6 +4,7 @@ mod dead_pointer;
 mod file_budget;
 mod garbled_text;
 mod loaded_twice;
+mod secret_link;
 mod tail_loss;
 mod unfollowed_import;
 
@@ -17,6 +18,7 @@ const RULES: &[fn(&Facts) -> Vec<Finding>] = &[
     unfollowed_import::check,
     dead_pointer::check,
     loaded_twice::check,
+    secret_link::check,
 ];
 
 pub(super) fn run(facts: &Facts) -> impl Iterator<Item = Finding> {

@@ -4,10 +4,10 @@ use std::path::Path;
 use super::Facts;
 use super::leaks::{Leak, leaks};
 use crate::clients::claude::skills::attachments::{self, Attachment};
-use crate::clients::claude::{ClaudeFile, Folder, Mention, Surveyed};
+use crate::clients::claude::{ClaudeFile, Mention, Surveyed};
 use crate::document::Document;
 use crate::lint::Finding;
-use crate::model::{Reference, Target, is_secret};
+use crate::model::{Target, is_secret};
 use crate::rule::Rule;
 use crate::text::clipped;
 use crate::tree::{self, Kind, Resolved};
@@ -16,13 +16,11 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
     let imports = leaks(Surveyed { project: facts.project, survey: facts.survey })
         .into_iter()
         .filter_map(|leak| imported(facts, &leak));
-    let entries = facts.project.folders.iter().flat_map(Folder::entries);
-    let links = entries.filter(|entry| entry.is_secret).filter_map(|entry| linked(facts, entry));
     let attachments = facts.invoked_files().flat_map(|(file, route)| {
         let found = file.document().map(attachments::find).unwrap_or_default();
         found.into_iter().filter_map(move |attachment| attached(facts, file, &route.entry.path, &attachment))
     });
-    imports.chain(links).chain(attachments).collect()
+    imports.chain(attachments).collect()
 }
 
 /// `found_at` is the path under which the client finds the skill.
@@ -85,15 +83,6 @@ fn imported(facts: &Facts, leak: &Leak) -> Option<Finding> {
     };
     let finding = Finding::new(Rule::SecretImport, &importer.path, message, help).about(&*subject).fixed_by(fix);
     Some(finding.at(importer, import.mention.span.clone(), "loads the file, whatever the sentence says"))
-}
-
-/// A CLAUDE.md or a rule that is itself a link to a secret.
-fn linked(facts: &Facts, entry: &Reference) -> Option<Finding> {
-    if entry.file().is_some_and(|id| !facts.survey.reaches(id)) {
-        return None;
-    }
-    let message = "this is a link to a file that holds credentials, which the client loads as instructions";
-    Some(Finding::new(Rule::SecretImport, &entry.path, message, "remove the link").about("link"))
 }
 
 /// Outside ordinary text, the client finds imports in a list item's code spans, but also in comments and link titles.
