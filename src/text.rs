@@ -218,9 +218,36 @@ impl Source {
     }
 }
 
+/// Moves a byte offset to where a string can be sliced. An offset past the end gives the end.
+///
+/// These stand in for `str::floor_char_boundary` and `str::ceil_char_boundary`, which need Rust 1.91.
+pub trait CharBoundaries {
+    /// The last boundary at or before `offset`.
+    fn floor_boundary(&self, offset: usize) -> usize;
+    /// The first boundary at or after `offset`.
+    fn ceil_boundary(&self, offset: usize) -> usize;
+}
+
+impl CharBoundaries for str {
+    fn floor_boundary(&self, offset: usize) -> usize {
+        (0..=offset.min(self.len())).rfind(|&at| self.is_char_boundary(at)).unwrap_or(0)
+    }
+
+    fn ceil_boundary(&self, offset: usize) -> usize {
+        (offset..self.len()).find(|&at| self.is_char_boundary(at)).unwrap_or(self.len())
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn offsets_move_to_the_nearest_boundary() {
+        let offsets = [0, 1, 2, 4, 5, 6, 7, usize::MAX];
+        assert_eq!(offsets.map(|offset| "a😀é".floor_boundary(offset)), [0, 1, 1, 1, 5, 5, 7, 7]);
+        assert_eq!(offsets.map(|offset| "a😀é".ceil_boundary(offset)), [0, 1, 5, 5, 5, 7, 7, 7]);
+    }
 
     #[test]
     fn characters_are_utf16_units() {

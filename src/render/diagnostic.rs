@@ -9,7 +9,7 @@ use super::terminal::{Terminal, inert};
 use crate::error::Error;
 use crate::lint::Finding;
 use crate::rule::Severity;
-use crate::text::{Chars, Source};
+use crate::text::{CharBoundaries, Chars, Source};
 
 /// The columns that miette puts before a message, a help text, and a line of an excerpt.
 const MESSAGE_INDENT: usize = 4;
@@ -48,7 +48,7 @@ pub fn error(terminal: Terminal, error: &Error, describe: impl Fn(&std::path::Pa
         Error::File { path, cause } => (format!("{}: {cause}", inert(&describe(path))), None),
         Error::Syntax { path, text, span, cause, .. } => {
             let source = Source::new(text.clone());
-            let span = text.floor_char_boundary(span.start)..text.floor_char_boundary(span.end);
+            let span = text.floor_boundary(span.start)..text.floor_boundary(span.end);
             let position = format!("{}:{}", source.line_at(span.start), source.column_at(span.start));
             let excerpt = Excerpt::new(&source, &span, excerpt_width(terminal), false);
             (format!("{}:{position}: {}", inert(&describe(path)), Chars(400).prefix(cause)), Some((excerpt, None)))

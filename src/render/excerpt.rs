@@ -8,7 +8,7 @@ use miette::{MietteError, MietteSpanContents, SourceCode, SourceSpan, SpanConten
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::terminal::{inert, width};
-use crate::text::Source;
+use crate::text::{CharBoundaries, Source};
 
 pub(super) struct Excerpt {
     text: String,
@@ -44,13 +44,13 @@ impl Excerpt {
 const MOST_BYTES: usize = 2_000;
 
 fn head(text: &str, columns: usize) -> String {
-    let near = &text[..text.floor_char_boundary(MOST_BYTES)];
+    let near = &text[..text.floor_boundary(MOST_BYTES)];
     let (pieces, is_whole) = fitting(near.graphemes(true), columns);
     pieces.concat() + if is_whole && near.len() == text.len() { "" } else { "…" }
 }
 
 fn tail(text: &str, columns: usize) -> String {
-    let near = &text[text.ceil_char_boundary(text.len().saturating_sub(MOST_BYTES))..];
+    let near = &text[text.ceil_boundary(text.len().saturating_sub(MOST_BYTES))..];
     let (pieces, is_whole) = fitting(near.graphemes(true).rev(), columns);
     let mark = if is_whole && near.len() == text.len() { "" } else { "…" };
     std::iter::once(mark).chain(pieces.iter().rev().map(String::as_str)).collect()

@@ -13,7 +13,7 @@ use crate::model::{
     Reason, Reference, Route, Scenario, StartAt, Status, Target, Usage, When,
 };
 use crate::paths;
-use crate::text::{Bytes, Chars};
+use crate::text::{Bytes, CharBoundaries, Chars};
 
 impl Loader for CodexProject {
     fn client(&self) -> &'static Client {
@@ -183,7 +183,7 @@ fn deliver<'p>(entry: &'p Reference, file: &File, origin: Origin, limit: Limit) 
 fn cut_at(document: &Document, room: Bytes) -> Fate {
     let (source, kept) = (document.source.text(), room.0 as usize);
     let shown = String::from_utf8_lossy(&document.bytes()[..kept]);
-    let offset = source.floor_char_boundary(source.bytes().zip(shown.bytes()).take_while(|(a, b)| a == b).count());
+    let offset = source.floor_boundary(source.bytes().zip(shown.bytes()).take_while(|(a, b)| a == b).count());
     let (when, status) = if kept == 0 { (When::Never, Status::Never) } else { (When::Launch, Status::Prefix) };
     let cut = Some(Cut { kept, offset, line: document.source.line_at(offset) });
     Fate { when, status, loaded: Chars::of(&shown), whole: document.source_chars(), cut }

@@ -13,7 +13,7 @@ use crate::model::{
     Profile, Reason, Route, Scenario, StartAt, Status, Target, Usage, When,
 };
 use crate::paths;
-use crate::text::{Bytes, Chars, grouped};
+use crate::text::{Bytes, CharBoundaries, Chars, grouped};
 
 const BEFORE_FILES: &str = "\n\n--- Newly Discovered Project Context ---\n";
 const BETWEEN_FILES: &str = "\n\n";
@@ -280,7 +280,7 @@ fn fate(file: &File, part: &Part, room: usize) -> Fate {
     let whole = Fate::whole(When::Demand, part.chars);
     let first_cut = part.runs.iter().find(|run| !run.in_text.is_empty() && run.sent_at + run.in_text.len() > room);
     let Some((run, document)) = first_cut.zip(file.document()) else { return whole };
-    let kept = part.text.floor_char_boundary(run.in_text.start + room.saturating_sub(run.sent_at));
+    let kept = part.text.floor_boundary(run.in_text.start + room.saturating_sub(run.sent_at));
     let offset = run.source_at + if run.is_copied { kept - run.in_text.start } else { 0 };
     let (when, status) = if kept == 0 { (When::Never, Status::Never) } else { (When::Demand, Status::Prefix) };
     let cut = Some(Cut { kept, offset, line: document.source.line_at(offset) });

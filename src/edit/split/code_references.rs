@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 
 use crate::clients::claude::CLAUDE_FOLDER;
 use crate::paths;
+use crate::text::CharBoundaries;
 use crate::tree::Tree;
 
 /// How much of the text before a name is looked at.
@@ -52,13 +53,13 @@ impl Sought<'_> {
         let (mut mentions, mut start) = (Vec::new(), 0);
         for (index, line) in text.split_inclusive('\n').enumerate() {
             for (at, name) in line.match_indices(self.name) {
-                let before = &text[text.ceil_char_boundary((start + at).saturating_sub(MAX_CONTEXT_BYTES))..start + at];
-                let after = &line[at + name.len()..line.floor_char_boundary(at + name.len() + MAX_CONTEXT_BYTES)];
+                let before = &text[text.ceil_boundary((start + at).saturating_sub(MAX_CONTEXT_BYTES))..start + at];
+                let after = &line[at + name.len()..line.floor_boundary(at + name.len() + MAX_CONTEXT_BYTES)];
                 let written = self.written(before);
                 let can_count = is_whole_name(before, after) && (!is_foreign || written.path.starts_with(".."));
                 if can_count && self.is_meant(file, &written) {
                     let on_line = before.rsplit('\n').next().unwrap_or_default();
-                    let is_remark = is_comment(&line[..at.min(line.floor_char_boundary(MAX_CONTEXT_BYTES))])
+                    let is_remark = is_comment(&line[..at.min(line.floor_boundary(MAX_CONTEXT_BYTES))])
                         || (is_common(&written.path) && is_in_sentence(on_line, after));
                     mentions.push(Mention { line: index + 1, is_remark });
                 }

@@ -3,6 +3,8 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
+use crate::text::CharBoundaries;
+
 /// A longer label is no footnote's.
 const MAX_LABEL_BYTES: usize = 200;
 
@@ -24,7 +26,7 @@ impl Definitions {
         };
         let (mut uses, mut used_footnotes) = (links.to_vec(), Vec::new());
         for (at, mark) in text.match_indices("[^") {
-            let rest = &text[at + mark.len()..text.floor_char_boundary(at + MAX_LABEL_BYTES)];
+            let rest = &text[at + mark.len()..text.floor_boundary(at + MAX_LABEL_BYTES)];
             let label = rest.split_once(']').map(|(label, _)| label.to_lowercase());
             let Some(&definition) = label.and_then(|label| by_label.get(label.as_str())) else { continue };
             match holder(at) {

@@ -11,6 +11,7 @@ use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd};
 
 use super::anchors::Anchors;
 use crate::model::Destination;
+use crate::text::CharBoundaries;
 
 /// What these elements hold is not Markdown.
 const VERBATIM: [&str; 4] = ["pre", "script", "style", "textarea"];
@@ -92,7 +93,7 @@ impl Links {
     fn read_html(&mut self, text: &str, start: usize, skipped: &[Range<usize>]) {
         for at in memchr::memchr_iter(b'<', text.as_bytes()).filter(|&at| at >= start && !covers(skipped, at)) {
             let Some(name) = tag_name(&text[at..]) else { continue };
-            let rest = &text[at + 1..text.floor_char_boundary(at + MAX_TAG_BYTES)];
+            let rest = &text[at + 1..text.floor_boundary(at + MAX_TAG_BYTES)];
             let tag = at..at + 1 + rest.find(['<', '>']).unwrap_or_default();
             let value = |attribute: &str| attribute_value(text, tag.clone(), attribute);
             let destination = match name.to_ascii_lowercase().as_str() {
@@ -180,7 +181,7 @@ fn stand_in(text: &str, start: usize, wrappers: &[(&str, Range<usize>)]) -> Stri
     let wrapped = merged(wrappers.iter().map(|(_, span)| span.clone()));
     let mut bytes = text.as_bytes().to_vec();
     for (at, _) in text.match_indices("[^") {
-        let rest = &text[at + 2..text.floor_char_boundary(at + MAX_TAG_BYTES)];
+        let rest = &text[at + 2..text.floor_boundary(at + MAX_TAG_BYTES)];
         let Some(end) = rest.find(|c: char| c.is_whitespace() || matches!(c, '[' | ']')) else { continue };
         if rest[end..].starts_with(']') && !rest[end..].starts_with("](") {
             // Punctuation, which adds nothing to the anchor of a heading.

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result};
-use crate::text::clipped;
+use crate::text::{CharBoundaries, clipped};
 use crate::tree::{Kind, Tree};
 
 /// The most that a name takes from a heading. Its first word may be longer, up to `MAX_WORD_BYTES`.
@@ -81,7 +81,7 @@ impl<'a> Namer<'a> {
             }
             Naming::Chosen(name) => return Ok(self.free(name.clone(), false)),
             // An import ends at `#` or a backslash.
-            Naming::AfterHeadings { stem } => stem[..stem.floor_char_boundary(128)].replace(['#', '\\'], "-"),
+            Naming::AfterHeadings { stem } => stem[..stem.floor_boundary(128)].replace(['#', '\\'], "-"),
         };
         let titled = heading.and_then(|heading| after_heading(&stem, heading));
         let titled = titled.map(|base| self.free(base, is_continued)).filter(|path| !is_hidden(path));
@@ -120,7 +120,7 @@ fn after_heading(stem: &str, heading: &str) -> Option<String> {
     let mut said: HashSet<&str> = words(&lower_stem).chain(FILLER_WORDS).collect();
     let mut telling = unnumbered.filter(|word| said.insert(word)).take(MAX_SLUG_WORDS);
     let first = telling.next()?;
-    let mut slug = first[..first.floor_char_boundary(MAX_WORD_BYTES)].to_owned();
+    let mut slug = first[..first.floor_boundary(MAX_WORD_BYTES)].to_owned();
     let room = MAX_SLUG_BYTES.min(GOOD_NAME_BYTES.saturating_sub(stem.len() + 1));
     for word in telling {
         if slug.len() + 1 + word.len() > room {

@@ -4,6 +4,7 @@ use memchr::memmem;
 
 use super::Pointer;
 use crate::model::Destination;
+use crate::text::CharBoundaries;
 
 /// No real path is longer, and the limit keeps the search linear.
 const MAX_PATH_BYTES: usize = 400;
@@ -19,14 +20,14 @@ fn pointer_at(text: &str, dot: usize) -> Option<Pointer> {
     if goes_on || after.starts_with(['/', '-', '_']) {
         return None;
     }
-    let from = text.ceil_char_boundary(dot.saturating_sub(MAX_PATH_BYTES));
+    let from = text.ceil_boundary(dot.saturating_sub(MAX_PATH_BYTES));
     let from = memchr::memrchr(b'\n', &text.as_bytes()[from..dot]).map_or(from, |at| from + at + 1);
     let line = &text[from..dot];
 
     if let Some(bracket) = line.rfind(']')
         && line[bracket + 1..].starts_with(['(', ':'])
         && let Some(link) =
-            Destination::in_markdown(text, from + bracket + 2..text.floor_char_boundary(end + MAX_PATH_BYTES))
+            Destination::in_markdown(text, from + bracket + 2..text.floor_boundary(end + MAX_PATH_BYTES))
         && link.path.end == end
     {
         let path = link.decoded_path(text);

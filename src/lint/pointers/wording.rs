@@ -6,6 +6,7 @@
 use std::ops::Range;
 
 use crate::document::Document;
+use crate::text::CharBoundaries;
 
 /// How many bytes are read on each side of a pointer.
 const REACH: usize = 300;
@@ -55,16 +56,16 @@ pub struct Wording {
 impl Wording {
     pub(super) fn around(document: &Document, span: Range<usize>) -> Self {
         let text = document.source.text();
-        let above = &text[text.ceil_char_boundary(span.start.saturating_sub(4 * REACH))..span.start];
+        let above = &text[text.ceil_boundary(span.start.saturating_sub(4 * REACH))..span.start];
         let mut lines = above.rsplit('\n');
         let before = lines.next().unwrap_or_default();
-        let after = text[span.end..text.floor_char_boundary(span.end + REACH)].lines().next().unwrap_or_default();
+        let after = text[span.end..text.floor_boundary(span.end + REACH)].lines().next().unwrap_or_default();
         let is_item = |line: &str| line.trim_start().starts_with(|c: char| "-*+|".contains(c) || c.is_ascii_digit());
         let leading =
             if is_item(before) { lines.find(|line| !is_item(line) && !line.trim().is_empty()) } else { lines.next() };
         let headings = document.headings();
         let heading = headings[..headings.partition_point(|heading| heading.span.start < span.start)].last();
-        let before = &before[before.ceil_char_boundary(before.len().saturating_sub(REACH))..];
+        let before = &before[before.ceil_boundary(before.len().saturating_sub(REACH))..];
         Self {
             line: without_paths(&format!("{before}/ /{after}")),
             lead: without_paths(&format!(
@@ -113,8 +114,8 @@ impl Wording {
 }
 
 pub(super) fn mentions_reading(text: &str, span: &Range<usize>) -> bool {
-    let before = &text[text.ceil_char_boundary(span.start.saturating_sub(REACH))..span.start];
-    let after = &text[span.end..text.floor_char_boundary(span.end + REACH)];
+    let before = &text[text.ceil_boundary(span.start.saturating_sub(REACH))..span.start];
+    let after = &text[span.end..text.floor_boundary(span.end + REACH)];
     let line = [before.rsplit('\n').next().unwrap_or_default(), after.lines().next().unwrap_or_default()];
     ["read", "Read", "READ"].iter().any(|word| line[0].contains(word))
         || line.iter().any(|part| !part.is_ascii() && READING_FRAGMENTS.iter().any(|word| part.contains(word)))

@@ -12,7 +12,7 @@ use crate::clients::claude::limits::ModelSettings;
 use crate::clients::claude::skills::settings::AddonSettings;
 use crate::error::Error;
 use crate::model::{Reader, Reference, Variables};
-use crate::text::{Bytes, Source, is_js_space};
+use crate::text::{Bytes, CharBoundaries, Source, is_js_space};
 use crate::tree::{Kind, Resolved};
 
 const MAX_SETTINGS: Bytes = Bytes(4 << 20);
@@ -137,7 +137,7 @@ fn parse(source: &Source, owner: Owner) -> Result<Value, Fault> {
     }
     let json: Value = serde_json::from_str(text).map_err(|fault| {
         let line = source.line_span(fault.line());
-        let offset = source.text().floor_char_boundary((line.start + fault.column().saturating_sub(1)).min(line.end));
+        let offset = source.text().floor_boundary((line.start + fault.column().saturating_sub(1)).min(line.end));
         let message = fault.to_string();
         Fault {
             offset,

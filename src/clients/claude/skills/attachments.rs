@@ -10,7 +10,7 @@ use super::active;
 use crate::clients::claude::ClaudeText;
 use crate::document::Document;
 use crate::paths;
-use crate::text::is_js_space;
+use crate::text::{CharBoundaries, is_js_space};
 
 /// Longer than any path that a system opens.
 const LONGEST_NAME_BYTES: usize = 4_096;
@@ -58,7 +58,7 @@ pub fn find(document: &Document) -> Vec<Attachment<'_>> {
 }
 
 fn attachment_at(source: &str, at: usize) -> Option<Attachment<'_>> {
-    let rest = &source[at + 1..source.floor_char_boundary(at + LONGEST_NAME_BYTES)];
+    let rest = &source[at + 1..source.floor_boundary(at + LONGEST_NAME_BYTES)];
     let (written, length) = if let Some(quoted) = rest.strip_prefix('"') {
         let (inside, _) = quoted.split_once('"')?;
         (inside, inside.len() + 2)

@@ -6,6 +6,8 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
+use crate::text::CharBoundaries;
+
 /// Deeper pairs are kept whole.
 const MAX_DEPTH: usize = 24;
 const MAX_TAG_BYTES: usize = 1_000;
@@ -158,7 +160,7 @@ fn tags_in_line(line: &str, is_in_comment: &mut bool) -> Vec<Tag> {
 }
 
 fn tag_at(line: &str, start: usize) -> Option<Tag> {
-    let rest = &line[start + 1..line.floor_char_boundary(start + MAX_TAG_BYTES)];
+    let rest = &line[start + 1..line.floor_boundary(start + MAX_TAG_BYTES)];
     let inside = &rest[..rest.find(['>', '<']).filter(|&end| rest[end..].starts_with('>'))?];
     let named = inside.strip_prefix('/').unwrap_or(inside);
     let name = named.split_whitespace().next().filter(|_| named.starts_with(char::is_alphabetic))?;

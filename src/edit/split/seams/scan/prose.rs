@@ -10,6 +10,7 @@ use crate::edit::split::seams::governors::Tone;
 use crate::edit::split::seams::leads::{Form, Lead, LeadId};
 use crate::edit::split::seams::markup::{MAX_REPEATED, indentation};
 use crate::edit::split::seams::sentences::{can_open_paragraph, is_full_stop, sentence_breaks};
+use crate::text::CharBoundaries;
 
 /// The paragraph that is being read.
 pub(super) struct Prose {
@@ -55,7 +56,7 @@ impl Scanner<'_> {
                 prose.lead = self.indent_lead(Some(lead_in), prose.span.start);
             }
         } else if can_open_paragraph(rest) {
-            let next_line = rest[..rest.floor_char_boundary(MAX_REPEATED)].lines().next().unwrap_or_default();
+            let next_line = rest[..rest.floor_boundary(MAX_REPEATED)].lines().next().unwrap_or_default();
             if Tone::of(next_line).has_colon {
                 prose.lead = self.indent_lead(prose.outer, prose.span.start);
             }
