@@ -38,9 +38,9 @@ function findProgram() {
  */
 async function findProblem(program) {
   try {
-    const [status] = await once(spawn(program, ["lsp", "--help"], { stdio: "ignore", timeout: 20_000 }), "close");
+    const [status] = await once(spawn(program, ["help", "lsp"], { stdio: "ignore", timeout: 20_000 }), "close");
     if (status === 0) return undefined;
-    return `"${program} lsp --help" failed. Run it in a terminal to see why. An old loadlint has no "lsp" command.`;
+    return `"${program} help lsp" failed. Upgrade loadlint if it has no "lsp" command, or run that line to see the error.`;
   } catch (error) {
     const { code, message } = /** @type {NodeJS.ErrnoException} */ (error);
     if (code !== "ENOENT") return `"${program}" could not be started: ${message}.`;
