@@ -3,10 +3,11 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use super::installation::Installation;
 use super::model::ModelArgs;
 use super::root::root_for;
 use super::{Environment, Exit};
-use crate::edit::init::Plan;
+use crate::edit::init::{Existing, Plan};
 use crate::edit::{self, Change};
 use crate::engine::{self, BaselineFile, Basis, Question, Workspace, in_repository, recordable};
 use crate::error::Result;
@@ -58,18 +59,25 @@ pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
         ));
     }
     let is_instruction_file = |path: &Path| project.file_at(path).is_some_and(|id| survey.is_instruction_file(id));
-    let hook = Plan::new(&hooks, &root, is_instruction_file)
-        .and_then(|plan| summary.add_hook(args, &plan, &hooks, environment));
+    let installation = Installation::find(environment, &hooks.top);
+    let hook = Plan::new(&hooks, &root, installation.programs_from(&hooks.top), is_instruction_file)
+        .and_then(|plan| summary.add_hook(args, &plan, &hooks, environment).map(|()| plan));
+    if let Ok(plan) = &hook {
+        summary.advise_on_hook(plan, &installation, environment);
+    }
     if !summary.to_commit.is_empty() {
         let words = summary.to_commit.iter().map(|path| paths::shell_word(&paths::route(&environment.folder, path)));
         let words = words.collect::<Vec<_>>().join(" ");
         summary.next.push(format!("Stage the changes, and commit them:\n  git add {words}"));
     }
     summary.next.push("See what the agent receives:\n  loadlint report".into());
+    if matches!(installation, Installation::InPackage(_)) && !Installation::is_on_path() {
+        summary.next.push("loadlint is in node_modules, so put `npx --no --` before each `loadlint` command.".into());
+    }
     let heading = if args.dry_run { "Nothing was written. After a real run:" } else { "Next:" };
     let said = format!("{}\n\n{heading}\n{}", summary.done.join("\n"), summary.next.join("\n"));
     environment.print(&environment.terminal.paragraph(&said, 0))?;
-    hook.map(|()| exit)
+    hook.map(|_| exit)
 }
 
 impl Summary {
@@ -137,15 +145,35 @@ impl Summary {
                 self.done.push("Git does not share that file, so each teammate runs `loadlint init` once.".into());
             }
         }
-        if !is_on_path() {
-            self.next.insert(0, "Put loadlint on your PATH. Until then, the hook checks nothing.".into());
+        Ok(())
+    }
+
+    /// Says what keeps the hook from running, or from starting quickly.
+    fn advise_on_hook(&mut self, plan: &Plan, installation: &Installation, environment: &Environment) {
+        match (plan.existing, installation) {
+            (Some(Existing::Built), Installation::OnPath) => self.done.push(
+                "That hook compiles its own loadlint. If the whole team has loadlint on PATH, \
+                 the hook id `loadlint-system` uses that one instead."
+                    .into(),
+            ),
+            (Some(Existing::Built), _) => {}
+            (Some(Existing::FromPath), Installation::InPackage(_)) if !Installation::is_on_path() => self.next.insert(
+                0,
+                "The hook looks for loadlint on PATH, and not in node_modules. \
+                 Remove loadlint from the hook, and run `loadlint init` again."
+                    .into(),
+            ),
+            _ => {
+                if let Some(step) = installation.missing_step(environment) {
+                    self.next.insert(0, format!("{step} Until then, the hook checks nothing."));
+                }
+            }
         }
         if let Some(command) = &plan.install_command {
             let step = "The hook does not run yet, because this clone has not installed the project's hooks. \
                         Run this at the top of the repository:";
             self.next.insert(0, format!("{step}\n  {command}"));
         }
-        Ok(())
     }
 }
 
@@ -166,9 +194,4 @@ fn errors_only_in_index(index: &Workspace, work_tree: &Workspace, project: &Proj
     let mut staged = recordable(index.site(), &index.project()?);
     staged.retain(|finding| is_error(finding) && !known.contains(&(finding.rule, finding.path.as_path())));
     Ok(staged)
-}
-
-fn is_on_path() -> bool {
-    let program = format!("loadlint{}", std::env::consts::EXE_SUFFIX);
-    std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).any(|folder| folder.join(&program).is_file())
 }

@@ -9,6 +9,7 @@ mod focus;
 mod guard;
 mod hook_manager;
 mod init;
+mod installation;
 mod model;
 mod reference;
 mod report;

@@ -8,9 +8,13 @@ use super::Vacancies;
 use super::content::is_blank;
 use super::json::JsonText;
 use crate::error::{Error, Result};
+use crate::paths;
 
 /// Found on each user's own PATH, since the file is shared.
 const COMMAND: &str = "loadlint guard";
+
+/// Claude Code sets this variable for its hooks, so a path from here is the same in every clone.
+const FROM_PROJECT: &str = "\"$CLAUDE_PROJECT_DIR\"/";
 
 /// The text that a new settings file starts from.
 pub const NO_SETTINGS: &str = "{}\n";
@@ -32,6 +36,7 @@ const EVENTS: [(&str, Option<&str>); 6] = [
 struct Handler<'a> {
     event: &'a str,
     matcher: Option<&'a str>,
+    command: &'a str,
     group: usize,
     index: usize,
 }
@@ -45,6 +50,14 @@ impl Handler<'_> {
             (Some(_), None) => false,
         };
         self.event == event && has_tools
+    }
+}
+
+/// What the entries run. In a Node project, `programs` is the way from the project to `node_modules/.bin`.
+pub fn command(programs: Option<&str>) -> String {
+    match programs {
+        Some(programs) => format!("{FROM_PROJECT}{}/{COMMAND}", paths::shell_word(programs)),
+        None => COMMAND.into(),
     }
 }
 
@@ -68,14 +81,22 @@ pub fn vacancies(settings: Option<&str>) -> Vacancies {
 }
 
 /// The settings with the guard in them. `path` is for errors.
-pub fn with_guard(path: &Path, settings: &str) -> Result<String> {
+pub fn with_guard(path: &Path, settings: &str, command: &str) -> Result<String> {
     let mut text = JsonText(if is_blank(settings) { NO_SETTINGS } else { settings }.to_owned());
+    // Entries from before the project installed loadlint would not find it. A folder that the user chose stays.
+    if command != COMMAND {
+        for Handler { event, group, index, .. } in handlers(&parse(path, &text.0)?).filter(|old| old.command == COMMAND)
+        {
+            let keys = ["hooks", event, &group.to_string(), "hooks", &index.to_string(), "command"];
+            text.replace(&keys, &json!(command).to_string());
+        }
+    }
     for (event, matcher) in EVENTS {
         let settings = parse(path, &text.0)?;
         if handlers(&settings).any(|handler| handler.covers(event, matcher)) {
             continue;
         }
-        let handlers = json!([{ "type": "command", "command": COMMAND }]);
+        let handlers = json!([{ "type": "command", "command": command }]);
         let group = match matcher {
             Some(matcher) => json!({ "matcher": matcher, "hooks": handlers }),
             None => json!({ "hooks": handlers }),
@@ -130,9 +151,11 @@ fn parse(path: &Path, settings: &str) -> Result<Value> {
 fn handlers(settings: &Value) -> impl Iterator<Item = Handler<'_>> {
     settings["hooks"].as_object().into_iter().flatten().flat_map(|(event, groups)| {
         elements(groups).flat_map(move |(group, it)| {
-            let ours = elements(&it["hooks"]).filter(|(_, handler)| handler["command"].as_str().is_some_and(is_ours));
+            let commands =
+                elements(&it["hooks"]).filter_map(|(index, handler)| Some((index, handler["command"].as_str()?)));
+            let ours = commands.filter(|(_, command)| is_ours(command));
             let matcher = it["matcher"].as_str().filter(|matcher| !matcher.is_empty());
-            ours.map(move |(index, _)| Handler { event, matcher, group, index })
+            ours.map(move |(index, command)| Handler { event, matcher, command, group, index })
         })
     })
 }
@@ -144,6 +167,9 @@ fn elements(array: &Value) -> impl Iterator<Item = (usize, &Value)> {
 /// A user may have put the program's folder in front. A command that does anything more is theirs.
 fn is_ours(command: &str) -> bool {
     command.trim().strip_suffix(COMMAND).is_some_and(|folder| {
-        folder.is_empty() || (folder.ends_with(['/', '\\']) && !folder.contains([' ', ';', '&', '|', '\n']))
+        let quoted = folder.strip_prefix(FROM_PROJECT).and_then(|rest| rest.strip_prefix('\'')?.strip_suffix("'/"));
+        folder.is_empty()
+            || (folder.ends_with(['/', '\\']) && !folder.contains([' ', ';', '&', '|', '\n']))
+            || quoted.is_some_and(|name| !name.replace(r"'\''", "").contains('\''))
     })
 }

@@ -1,6 +1,6 @@
 //! `loadlint init`. `.ci/init-commits` makes commits through the real hook managers.
 
-use crate::sandbox::Sandbox;
+use crate::sandbox::{LOADLINT, Run, Sandbox};
 
 const BROKEN: (&str, &str) = ("CLAUDE.md", "Follow @docs/gone.md\n");
 const BASELINE: &str = "loadlint-baseline.toml";
@@ -93,10 +93,24 @@ fn husky_is_found_in_a_project_below_the_top() {
 }
 
 #[test]
-fn the_published_hook_counts() {
-    let config = "repos:\n  - repo: somewhere\n    hooks:\n      - id: loadlint\n";
-    let sandbox = Sandbox::new(&[(".pre-commit-config.yaml", config)]);
-    sandbox.run(&["init"]).exits(0).says("already in");
+fn the_published_hooks_count() {
+    let on_path = std::path::Path::new(LOADLINT).parent().unwrap().to_owned();
+    let usual = std::env::var_os("PATH").unwrap();
+    let path = std::env::join_paths([on_path].into_iter().chain(std::env::split_paths(&usual))).unwrap();
+    for (id, compiles) in [("loadlint", true), ("loadlint-system", false)] {
+        let config = format!("repos:\n  - repo: somewhere\n    hooks:\n      - id: {id}\n");
+        let sandbox = Sandbox::new(&[(".pre-commit-config.yaml", &config)]);
+        let run = Run::of(sandbox.command(LOADLINT).env("PATH", &path).arg("init")).exits(0).says("already in");
+        assert_eq!(run.stdout.contains("`loadlint-system`"), compiles);
+    }
+}
+
+#[test]
+fn a_node_project_runs_its_own_copy() {
+    let sandbox = Sandbox::new(&[("my web/node_modules/.bin/loadlint", "")]);
+    sandbox.run_in("my web", &["init"]).exits(0);
+    assert!(sandbox.read(HOOK).contains(r#"(PATH="./my web/node_modules/.bin:$PATH"; if"#));
+    sandbox.run_in("my web", &["init"]).exits(0).says("already in");
 }
 
 #[test]

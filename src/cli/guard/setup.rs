@@ -1,11 +1,11 @@
 //! `loadlint guard install` and `loadlint guard uninstall`.
 
-use std::env;
 use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use super::cache_folder;
+use crate::cli::installation::Installation;
 use crate::cli::root::{locate, root_for};
 use crate::cli::{Environment, Exit};
 use crate::clients::claude::settings::{HookSwitches, LOCAL_FILE, SHARED_FILE};
@@ -53,8 +53,15 @@ impl SettingsArgs {
 
 pub fn install(args: &SettingsArgs, environment: &Environment) -> Result<Exit> {
     let (path, root) = (args.path(environment)?, args.root(environment)?);
+    let installation = if args.user {
+        Installation::outside_project()
+    } else {
+        let top = root.ancestors().find(|folder| folder.join(".git").exists());
+        Installation::find(environment, top.unwrap_or(&root))
+    };
+    let command = install::command(installation.programs_from(&root).as_deref());
     // A file that does not parse gets the more exact message first.
-    install::with_guard(&path, &read(&path)?.unwrap_or_default())?;
+    install::with_guard(&path, &read(&path)?.unwrap_or_default(), &command)?;
     check_hooks_run(args, &path, environment)?;
     let had_empty_folder = fs::read_dir(paths::parent(&path)).is_ok_and(|mut entries| entries.next().is_none());
     fs::create_dir_all(&root).map_err(|cause| Error::file(&root, cause))?;
@@ -62,7 +69,7 @@ pub fn install(args: &SettingsArgs, environment: &Environment) -> Result<Exit> {
 
     let old = read(&path)?;
     let old_text = old.as_deref().unwrap_or_default();
-    let new = install::with_guard(&path, old_text)?;
+    let new = install::with_guard(&path, old_text, &command)?;
     let outcome = if new == old_text {
         "The guard is already in"
     } else if install::has_guard(old_text) {
@@ -79,8 +86,8 @@ pub fn install(args: &SettingsArgs, environment: &Environment) -> Result<Exit> {
         "Installed the guard in"
     };
     environment.print(&format!("{outcome} {}\n", shown(&path, environment)))?;
-    if !is_on_path() {
-        environment.note("`loadlint` is not on PATH. The hook cannot run, and so guards nothing, until it is.");
+    if let Some(step) = installation.missing_step(environment) {
+        environment.note(&inert(&format!("{step} Until then, the hook cannot run, and so guards nothing.")));
     }
     Ok(Exit::Clean)
 }
@@ -162,11 +169,6 @@ fn store(environment: &Environment) -> Result<Store> {
 
 fn shown(path: &Path, environment: &Environment) -> String {
     inert(&paths::display(&environment.folder, path)).to_string()
-}
-
-fn is_on_path() -> bool {
-    let program = format!("loadlint{}", env::consts::EXE_SUFFIX);
-    env::split_paths(&env::var_os("PATH").unwrap_or_default()).any(|folder| folder.join(&program).is_file())
 }
 
 /// The text of a settings file, if it exists.

@@ -31,15 +31,33 @@ pub struct Plan {
     pub path: PathBuf,
     /// `None` if the file runs loadlint already.
     pub change: Option<Change>,
+    /// How the file runs loadlint already.
+    pub existing: Option<Existing>,
     /// The text that the change adds.
     pub added: String,
     /// If git does not reach the file in this clone yet, the command that makes it do so.
     pub install_command: Option<String>,
 }
 
+/// Where a hook that is already there gets loadlint.
+#[derive(Clone, Copy)]
+pub enum Existing {
+    /// pre-commit or prek compiles it.
+    Built,
+    FromPath,
+    /// From a Node project's packages, or in a way of the user's own.
+    Other,
+}
+
 impl Plan {
-    /// Plans the hook for the project at `root`.
-    pub fn new(hooks: &Hooks, root: &Path, is_instruction_file: impl Fn(&Path) -> bool) -> Result<Self> {
+    /// Plans the hook for the project at `root`. In a Node project, `programs` is the way from the top of the
+    /// repository to its `node_modules/.bin`.
+    pub fn new(
+        hooks: &Hooks,
+        root: &Path,
+        programs: Option<String>,
+        is_instruction_file: impl Fn(&Path) -> bool,
+    ) -> Result<Self> {
         if hooks.folder.exists() && !hooks.folder.is_dir() {
             return Err(Error::with_help(
                 format!(
@@ -50,14 +68,14 @@ impl Plan {
                  git config --show-origin core.hooksPath",
             ));
         }
-        let call = Call::new(&hooks.top, root)?;
+        let call = Call::new(&hooks.top, root, programs)?;
         let Place { path, kind, install_command } = Place::find(hooks, root);
         let by_hand = |cause: String| {
             Error::with_help(
                 format!("the hook was not added to {}: {cause}", paths::display(root, &path)),
                 format!(
                     "make your pre-commit hook run this at the top of the repository, and fail if it fails:\n  {}",
-                    call.command()
+                    call.command_by_hand()
                 ),
             )
         };
@@ -72,8 +90,11 @@ impl Plan {
             ));
         }
         let real = real_path(&path).unwrap_or_else(|_| path.clone());
-        if before.as_deref().is_some_and(|text| call.is_in(text)) {
-            return Ok(Self { path: real, change: None, added: String::new(), install_command });
+        if let Some(existing) = before.as_deref().and_then(|text| call.find_in(text)) {
+            // Husky 9 puts the project's programs on PATH.
+            let is_husky_9 = kind == Kind::HuskyScript && !before.is_some_and(|text| text.contains("/husky.sh"));
+            let existing = Some(if is_husky_9 { Existing::Other } else { existing });
+            return Ok(Self { path: real, change: None, existing, added: String::new(), install_command });
         }
         if !hooks.owns(&real) {
             return Err(by_hand(
@@ -98,7 +119,7 @@ impl Plan {
         };
         let insertion = insertion.map_err(by_hand)?;
         let change = Change { path: real.clone(), after: insertion.apply(text), before };
-        Ok(Self { path: real, change: Some(change), added: insertion.lines, install_command })
+        Ok(Self { path: real, change: Some(change), existing: None, added: insertion.lines, install_command })
     }
 
     pub fn write(&self) -> Result<()> {

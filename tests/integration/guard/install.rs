@@ -107,6 +107,25 @@ fn linked_settings_stay_linked() {
 }
 
 #[test]
+fn a_node_project_runs_its_own_copy() {
+    for (folder, written) in [(".", "node_modules/.bin"), ("Jo's web", r"'Jo'\''s web/node_modules/.bin'")] {
+        let sandbox = Sandbox::new(&[]);
+        sandbox.run(&["guard", "install"]).exits(0);
+        let before = sandbox.read(SETTINGS);
+        sandbox.write(format!("{folder}/node_modules/.bin/loadlint"), "");
+        sandbox.run_in(folder, &["guard", "install"]).exits(0).says("Updated");
+        let command = json!(format!("\"$CLAUDE_PROJECT_DIR\"/{written}/loadlint guard")).to_string();
+        assert_eq!(sandbox.read(SETTINGS), before.replace("\"loadlint guard\"", &command));
+        sandbox.run_in(folder, &["guard", "install"]).exits(0).says("already in");
+        sandbox.run(&["guard", "uninstall"]).exits(0);
+        assert!(!sandbox.root.join(SETTINGS).exists());
+
+        sandbox.run_in(folder, &["guard", "install", "--user"]).exits(0);
+        assert_eq!(sandbox.read(USER), before);
+    }
+}
+
+#[test]
 fn install_says_when_the_hook_could_not_run() {
     let sandbox = Sandbox::new(&[]);
     let install =
