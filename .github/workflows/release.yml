@@ -1,4 +1,4 @@
-# A tag such as v1.2.3 makes a draft release with binaries and wheels. Nothing goes to a package registry.
+# A tag such as v1.2.3 makes a draft release with binaries, wheels and npm tarballs. Nothing goes to a registry.
 name: Release
 
 on:
@@ -22,6 +22,8 @@ jobs:
         include:
           - { os: ubuntu-24.04, target: x86_64-unknown-linux-gnu }
           - { os: ubuntu-24.04-arm, target: aarch64-unknown-linux-gnu }
+          - { os: ubuntu-24.04, target: x86_64-unknown-linux-musl }
+          - { os: ubuntu-24.04-arm, target: aarch64-unknown-linux-musl }
           - { os: macos-15, target: aarch64-apple-darwin }
           - { os: macos-15-intel, target: x86_64-apple-darwin }
           - { os: windows-2025, target: x86_64-pc-windows-msvc }
@@ -39,12 +41,18 @@ jobs:
       - uses: PyO3/maturin-action@v1
         with:
           target: ${{ matrix.target }}
-          manylinux: "2014"
-          args: --release --out wheels
+          manylinux: ${{ endsWith(matrix.target, 'musl') && 'musllinux_1_2' || '2014' }}
+          working-directory: packaging
+          args: --release --out ../wheels
 
       - name: Run the wheel's binary on a file that is cut
         run: |
-          python -m pip install --no-index --find-links wheels loadlint
+          if [[ $TARGET == *musl ]]; then
+            # pip refuses a musl wheel on this machine. The binary is static, so it runs.
+            PATH=$PWD/target/$TARGET/release:$PATH
+          else
+            python -m pip install --no-index --find-links wheels loadlint
+          fi
           if [[ $GITHUB_REF_TYPE == tag && $(loadlint --version) != "loadlint ${GITHUB_REF_NAME#v}" ]]; then
             echo "::error::The tag is not the version in Cargo.toml."
             exit 1
@@ -62,7 +70,7 @@ jobs:
           name=loadlint-$TARGET
           mkdir dist "$name"
           cp wheels/*.whl dist
-          cp -R README.md docs "$name"
+          cp -R README.md docs packaging/LICENSE-* "$name"
           if [[ $RUNNER_OS == Windows ]]; then
             cp "target/$TARGET/release/loadlint.exe" "$name"
             7z a "dist/$name.zip" "$name"
@@ -77,9 +85,39 @@ jobs:
           path: dist
           if-no-files-found: error
 
+  npm:
+    needs: build
+    runs-on: ubuntu-latest
+    timeout-minutes: 10
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      - uses: actions/download-artifact@v7
+        with:
+          path: built
+          merge-multiple: true
+      - name: Pack the npm packages
+        run: |
+          cd built
+          for archive in *.tar.gz; do tar -xzf "$archive"; done
+          for archive in *.zip; do unzip -q "$archive"; done
+          binaries=()
+          for binary in loadlint-*/loadlint*; do
+            folder=${binary%/*}
+            binaries+=("${folder#loadlint-}=$binary")
+          done
+          url=$GITHUB_SERVER_URL/$GITHUB_REPOSITORY/releases/download/$GITHUB_REF_NAME
+          node ../packaging/npm/assemble.mjs --out ../dist --url "$url" "${binaries[@]}"
+      - uses: actions/upload-artifact@v6
+        with:
+          name: npm
+          path: dist
+          if-no-files-found: error
+
   draft:
     if: github.ref_type == 'tag'
-    needs: build
+    needs: [build, npm]
     runs-on: ubuntu-latest
     timeout-minutes: 10
     permissions:
