@@ -5,16 +5,18 @@ use std::path::{Path, PathBuf};
 
 use super::focus::Focus;
 use super::model::ModelArgs;
-use super::{Environment, Exit, FormatOrMarkdown, until_exit};
+use super::root::locate;
+use super::{Environment, Exit, until_exit};
 use crate::engine::{Basis, Site, in_repository};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::model::{Profile, Survey, Usage};
-use crate::render;
 use crate::render::here::Here;
+use crate::render::html::Extent;
 use crate::render::report::Report;
 use crate::render::report_changes::differences;
 use crate::render::report_cost::Cost;
 use crate::tree::{Snapshot, Tree};
+use crate::{paths, render};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -42,15 +44,30 @@ pub struct Args {
     #[arg(long, conflicts_with = "staged")]
     no_ignore: bool,
 
-    /// How to print the report
+    /// How to print the report. `html` is one page with a treemap, to save as a file
     #[arg(long, value_enum, default_value_t)]
-    format: FormatOrMarkdown,
+    format: Format,
 
     #[command(flatten)]
     model: ModelArgs,
 }
 
+#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
+enum Format {
+    #[default]
+    Human,
+    Json,
+    Markdown,
+    Html,
+}
+
 pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
+    if args.format == Format::Html && args.since.is_some() {
+        return Err(Error::with_help(
+            "`--format html` draws the project as it is, and cannot show the changes that `--since` asks for",
+            "leave out `--since`, or use `--format markdown` for the changes",
+        ));
+    }
     let basis = if args.staged { Basis::Index } else { Basis::WorkTree { enter_ignored: args.no_ignore } };
     let (focus, mut workspace) = Focus::open(&args.paths, basis, &args.model, environment)?;
     let named = workspace.selection.named.clone().unwrap_or_default();
@@ -99,9 +116,21 @@ pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
         None => render::report_overview::page(&report, args.all),
     };
     match args.format {
-        FormatOrMarkdown::Human => environment.print(&page().for_terminal(environment.terminal)),
-        FormatOrMarkdown::Json => environment.print_exactly(&render::json(&report)),
-        FormatOrMarkdown::Markdown => environment.print(&render::markdown::page(&page())),
+        Format::Human => environment.print(&page().for_terminal(environment.terminal)),
+        Format::Json => environment.print_exactly(&render::json(&report)),
+        Format::Markdown => environment.print(&render::markdown::page(&page())),
+        Format::Html => {
+            let paths = args.paths.iter().filter_map(|path| paths::relative(&project.root, &locate(path, environment)));
+            let mut paths: Vec<String> = paths.collect();
+            // The root narrows nothing.
+            if paths.iter().any(String::is_empty) {
+                paths.clear();
+            }
+            environment.print_exactly(&render::html::page(&report, &survey, &Extent { paths, is_complete: args.all }))
+        }
     }?;
+    if args.format == Format::Html && environment.is_terminal() {
+        environment.note("to see this page, add `> report.html` to the command, and open that file in a browser");
+    }
     Ok(environment.finish(Exit::Clean, workspace.problems(&project)))
 }

@@ -2,14 +2,14 @@
 
 use serde::Serialize;
 
-use crate::model::{Described, LaunchFiles, Origin, Profile};
+use crate::model::{Delivery, Described, LaunchFiles, Origin, Profile};
 use crate::text::{Chars, Columns};
 
 #[derive(Clone, Copy, Default, Serialize)]
 pub struct AddonTotal {
     /// Absent if the project has no skill or command.
     pub(super) skills: Option<SkillTotal>,
-    agents: usize,
+    pub(super) agents: usize,
     pub(super) agent_listing_chars: Chars,
     pub(super) output_style_chars: Chars,
 }
@@ -20,10 +20,21 @@ pub(super) struct SkillTotal {
     /// How many of those arrive, whole or cut.
     pub(super) arriving: usize,
     pub(super) cut: usize,
-    budget: Columns,
+    pub(super) budget: Columns,
     pub(super) used: Columns,
-    needed: Columns,
-    bundled: Columns,
+    pub(super) needed: Columns,
+    pub(super) bundled: Columns,
+}
+
+impl SkillTotal {
+    /// How many descriptions are dropped or cut.
+    pub(super) fn short(self) -> usize {
+        self.descriptions - self.arriving + self.cut
+    }
+}
+
+pub(super) fn output_styles<'a, 'p>(launch: &'a LaunchFiles<'p>) -> impl Iterator<Item = &'a Delivery<'p>> {
+    launch.addons.iter().filter(|delivery| delivery.route.origin == Origin::OutputStyle)
 }
 
 impl AddonTotal {
@@ -41,12 +52,11 @@ impl AddonTotal {
                 bundled: listing.bundled,
             }
         });
-        let styles = launch.addons.iter().filter(|delivery| delivery.route.origin == Origin::OutputStyle);
         Self {
             skills,
             agents: launch.agents.len(),
             agent_listing_chars: launch.agents.iter().map(|agent| Chars::of(&agent.text)).sum(),
-            output_style_chars: styles.map(|delivery| delivery.fate(profile).loaded).sum(),
+            output_style_chars: output_styles(launch).map(|delivery| delivery.fate(profile).loaded).sum(),
         }
     }
 }

@@ -9,6 +9,7 @@ mod excerpt;
 pub mod fix;
 pub mod github;
 pub mod here;
+pub mod html;
 pub mod markdown;
 mod offers;
 pub mod page;

@@ -82,6 +82,9 @@ pub struct Row<'a> {
     /// Under `--since`. Absent if the file is new or has the same size.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub change: Option<Change>,
+    /// Absent for a file outside the project.
+    #[serde(skip)]
+    pub file: Option<FileId>,
     /// For each client that is checked.
     #[serde(skip)]
     pub timings: Vec<(&'static Client, Timing)>,
@@ -253,6 +256,7 @@ impl<'a> Row<'a> {
         let delivery = earliest.and_then(|(client, _)| survey.of(client).every_arrival(id).next());
         Self {
             path: survey.project.name(id),
+            file: Some(id),
             chars,
             size: delivery.map(|delivery| delivery.usual.whole).or(chars).unwrap_or_default(),
             timings,
@@ -275,6 +279,7 @@ impl<'a> Row<'a> {
         let profiles = ByProfile::new(profiles, |profile| Fate::unloaded(status(profile)).into());
         Self {
             path,
+            file: None,
             chars: None,
             size: Chars(0),
             timings: Vec::new(),

@@ -41,7 +41,7 @@ fn costs(report: &Report, most: usize) -> Table {
         let mut cells = cost.figures().map(|(_, size)| if size == 0 { "-".into() } else { grouped(size) }).to_vec();
         cells[0] = cost.launch.chars.to_string();
         let files = report.files.iter().filter(|row| row.profiles.0[index].1.fate.loses_text()).count();
-        let skills = cost.addons.skills.map_or(0, |skills| skills.descriptions - skills.arriving + skills.cut);
+        let skills = cost.addons.skills.map_or(0, |skills| skills.short());
         let losses = [(files, "file"), (skills, "skill")].into_iter().filter(|(count, _)| *count > 0);
         let losses: Vec<String> = losses.map(|(count, noun)| counted(count, noun)).collect();
         cells.push(if losses.is_empty() { "none".into() } else { losses.join(", ") });
@@ -75,7 +75,7 @@ fn cost_notes(report: &Report, most: usize) -> Vec<String> {
     }
 
     let listings = report.costs.iter().filter_map(|(profile, cost)| Some((cost.addons.skills?, &profile.name)));
-    let short = listings.filter(|(skills, _)| skills.arriving < skills.descriptions || skills.cut > 0);
+    let short = listings.filter(|(skills, _)| skills.short() > 0);
     let short = gathered(short.map(|(skills, name)| ((skills.arriving, skills.descriptions, skills.cut), name)));
     for ((arriving, all, cut), names) in short.into_iter().take(most) {
         let cut = if cut > 0 { format!(" ({} cut)", grouped(cut)) } else { String::new() };

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::terminal::{Terminal, bar, inert};
 use crate::clients::claude::ScopeMatches;
-use crate::document::Document;
+use crate::document::{Document, Heading};
 use crate::model::{FileId, Files};
 use crate::text::{Chars, clipped, counted, grouped, listed};
 
@@ -111,13 +111,18 @@ pub struct Section {
     chars: Chars,
 }
 
-/// The largest first. The file is divided at the highest level that has several headings, so a lone title does not
-/// count as the whole file, and no text counts twice.
-pub fn sections(document: &Document) -> Vec<Section> {
-    let (source, headings) = (&document.source, document.headings());
+/// The headings that start a section. A file is divided at the highest level that has several headings, so a lone
+/// title does not count as the whole file, and no text counts twice.
+pub fn dividers(document: &Document) -> Vec<&Heading> {
+    let headings = document.headings();
     let has_several = |&level: &u8| headings.iter().filter(|heading| heading.level == level).count() > 1;
     let deepest = (1..=6).find(has_several).unwrap_or(6);
-    let dividers: Vec<_> = headings.iter().filter(|heading| heading.level <= deepest).collect();
+    headings.iter().filter(|heading| heading.level <= deepest).collect()
+}
+
+/// The largest first.
+pub fn sections(document: &Document) -> Vec<Section> {
+    let (source, dividers) = (&document.source, dividers(document));
     let ends = dividers.iter().skip(1).map(|next| next.span.start).chain([source.text().len()]);
     let sections = dividers.iter().zip(ends).map(|(heading, end)| Section {
         heading: heading.title.clone(),

@@ -26,6 +26,7 @@ mod gemini;
 mod guard;
 mod hook_managers;
 mod hooks_and_starts;
+mod html;
 mod init;
 mod invocation;
 mod layouts;
