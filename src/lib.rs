@@ -7,6 +7,8 @@ pub mod cli;
 #[cfg(any(test, fuzzing))]
 pub mod fuzzing;
 
+mod lsp;
+
 mod render;
 
 mod edit;

@@ -74,7 +74,7 @@ impl Environment {
     }
 
     /// Each thread reserves 64 MiB of address space for its heap, and a walk gains little from more than a few.
-    fn limit_threads(&self) {
+    pub fn limit_threads(&self) {
         const MOST_THREADS: usize = 6;
         let is_chosen = env::var_os("RAYON_NUM_THREADS").is_some();
         if !is_chosen && std::thread::available_parallelism().is_ok_and(|cores| cores.get() > MOST_THREADS) {

@@ -10,6 +10,7 @@ mod guard;
 mod hook_manager;
 mod init;
 mod installation;
+mod lsp;
 mod model;
 mod reference;
 mod report;
@@ -59,6 +60,8 @@ enum Command {
     Baseline(baseline::Args),
     /// Stop Claude Code from overwriting text that it has not seen
     Guard(guard::Args),
+    /// Show findings and lost text in an editor, as a language server
+    Lsp(lsp::Args),
     /// Explain a rule, or list them all
     Explain(reference::ExplainArgs),
     /// List the limits
@@ -111,6 +114,7 @@ fn run(command: Command, environment: &Environment) -> Result<Exit> {
         Command::Split(args) => split::run(&args, environment),
         Command::Baseline(args) => baseline::run(&args, environment),
         Command::Guard(args) => guard::run(&args, environment),
+        Command::Lsp(_) => lsp::run(environment),
         Command::Explain(args) => reference::explain(&args, environment),
         Command::Profiles(args) => reference::profiles(&args, environment),
         Command::Completions { shell } => reference::completions(shell, environment),

@@ -21,6 +21,15 @@ impl Documents {
             document
         })
     }
+
+    pub fn retain(&self, is_needed: impl Fn(&Path) -> bool) {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).retain(|path, _| is_needed(path.as_ref()));
+    }
+
+    #[cfg(any(test, fuzzing))]
+    pub fn held(&self) -> usize {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).len()
+    }
 }
 
 #[cfg(test)]

@@ -34,7 +34,7 @@ impl BaselineFile {
     }
 
     pub fn after_moves(&self, workspace: &Workspace, project: &Project, findings: &[Finding]) -> Baseline {
-        let history = |paths: &[&Path], limit| workspace.git.last_versions(paths, limit);
+        let history = |paths: &[&Path], limit| workspace.last_versions(paths, limit);
         self.stored.baseline.after_moves(project, findings, &*workspace.tree, &history)
     }
 }

@@ -5,6 +5,7 @@
 mod baseline;
 mod disks;
 mod history;
+mod live;
 mod news;
 mod remedy;
 mod selection;
@@ -16,6 +17,7 @@ use std::path::Path;
 
 pub use self::baseline::{BaselineFile, is_unjudged, recordable};
 pub use self::history::Range;
+pub use self::live::LiveWorkspace;
 pub use self::selection::{Selection, known_profiles, load_config, profile_named};
 pub use self::site::Site;
 pub use self::workspace::{Basis, Workspace, in_repository};
@@ -50,6 +52,11 @@ pub struct Standing {
 }
 
 pub fn check(workspace: &Workspace, survey: &Survey, question: Question) -> Result<Standing> {
+    check_apart(workspace, survey, question, &[])
+}
+
+/// The same, but each file that is `apart` keeps its own findings, where they would be merged with those of other files.
+pub fn check_apart(workspace: &Workspace, survey: &Survey, question: Question, apart: &[&Path]) -> Result<Standing> {
     let project = survey.project;
     let rewrites = history::rewrites(workspace, survey, question.range)?;
     let removals = history::removals(workspace, question.range)?;
@@ -83,7 +90,12 @@ pub fn check(workspace: &Workspace, survey: &Survey, question: Question) -> Resu
             && !workspace.config.excludes(&project.root, &file.path)
     });
     let merged = |findings| {
-        let mut findings = lint::merge_groups(project, lint::condense(findings));
+        let mut others = lint::condense(findings);
+        let mut findings = Vec::new();
+        for &path in apart {
+            findings.extend(lint::merge_groups(project, others.extract_if(.., |it| it.path == path).collect()));
+        }
+        findings.extend(lint::merge_groups(project, others));
         remedy::advise(workspace.site(), survey, &mut findings);
         findings
     };

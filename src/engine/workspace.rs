@@ -1,13 +1,15 @@
 //! What most commands start from: a root, its files, its config, and what to model.
 
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
 use super::{Selection, Site, load_config};
 use crate::config::{CONFIG_FILE, Config};
 use crate::document::Documents;
 use crate::error::{Error, Result};
 use crate::model::Project;
-use crate::tree::{Disk, Entering, Git, Repository, ScratchIndex, Snapshot, Tree};
+use crate::text::Bytes;
+use crate::tree::{Contents, Disk, Entering, Git, Repository, ScratchIndex, Snapshot, Tree};
 
 /// Where the files come from.
 #[derive(Clone, Copy)]
@@ -28,10 +30,18 @@ pub struct Workspace {
     pub staged_changes: Option<Vec<PathBuf>>,
     pub config: Config,
     pub selection: Selection,
-    is_work_tree: bool,
-    documents: Documents,
+    pub(super) is_work_tree: bool,
+    pub(super) documents: Documents,
     /// The folders that could not be listed.
-    problems: Vec<Error>,
+    pub(super) problems: Vec<Error>,
+    pub(super) last_versions: Mutex<LastVersions>,
+}
+
+/// The latest question to git about deleted files, and its answer. An editor asks the same at each keystroke.
+#[derive(Default)]
+pub(super) struct LastVersions {
+    question: (Vec<PathBuf>, Bytes),
+    answer: Vec<Option<Contents>>,
 }
 
 impl Workspace {
@@ -75,7 +85,18 @@ impl Workspace {
             selection,
             documents: Documents::default(),
             problems,
+            last_versions: Mutex::default(),
         })
+    }
+
+    /// See [`Git::last_versions`].
+    pub(super) fn last_versions(&self, paths: &[&Path], limit: Bytes) -> Vec<Option<Contents>> {
+        let mut known = self.last_versions.lock().unwrap_or_else(PoisonError::into_inner);
+        let question = (paths.iter().map(PathBuf::from).collect(), limit);
+        if known.question != question {
+            *known = LastVersions { question, answer: self.git.last_versions(paths, limit) };
+        }
+        known.answer.clone()
     }
 
     pub fn site(&self) -> Site<'_> {

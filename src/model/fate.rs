@@ -7,6 +7,9 @@ use serde::Serialize;
 use crate::document::Document;
 use crate::text::Chars;
 
+/// How many limits a document remembers its fate under.
+const MOST_REMEMBERED: usize = 64;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum When {
@@ -73,6 +76,10 @@ impl Fate {
             return *fate;
         }
         let fate = cut();
+        // A limit can depend on the size of another file, which in an editor changes with each keystroke.
+        if known.len() == MOST_REMEMBERED {
+            known.remove(0);
+        }
         known.push((key, fate));
         fate
     }

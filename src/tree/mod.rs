@@ -15,6 +15,7 @@ mod lfs;
 mod listing;
 mod overlay;
 mod records;
+mod remembered;
 mod repository;
 mod resolve;
 mod snapshot;
@@ -34,6 +35,7 @@ pub use git_config::UserFiles;
 pub use history::{Difference, Revision};
 pub use listing::{Listing, Node};
 pub use overlay::Overlay;
+pub use remembered::{Drift, Remembered};
 pub use repository::Repository;
 pub use resolve::{Resolved, resolve};
 pub use snapshot::Snapshot;
@@ -51,7 +53,7 @@ pub enum Kind {
     Special,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Contents {
     Bytes(Vec<u8>),
     /// Over the limit that the caller gave, and so not read.

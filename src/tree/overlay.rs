@@ -1,29 +1,63 @@
-//! A tree as it would be after some files were written, so that a plan can be judged before it is applied.
+//! A tree as it would be after some files were written, to judge a plan before it is applied or a text before it is saved.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::ffi::OsString;
 use std::io;
+use std::ops::Deref;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use super::{Contents, Kind, Listing, Tree};
 use crate::text::Bytes;
 
 pub struct Overlay<'a> {
-    base: &'a dyn Tree,
+    base: Base<'a>,
     /// By real path.
     written: BTreeMap<PathBuf, Vec<u8>>,
     /// The files that are now links to these targets, or are gone.
     replaced: BTreeMap<PathBuf, Option<PathBuf>>,
     listing: Option<Listing>,
+    /// The written files whose content was asked for.
+    read: Mutex<HashSet<PathBuf>>,
+}
+
+enum Base<'a> {
+    Borrowed(&'a dyn Tree),
+    Shared(Arc<dyn Tree + Send>),
+}
+
+impl<'a> Deref for Base<'a> {
+    type Target = dyn Tree + 'a;
+
+    fn deref(&self) -> &Self::Target {
+        match self {
+            Self::Borrowed(tree) => *tree,
+            Self::Shared(tree) => &**tree,
+        }
+    }
 }
 
 impl<'a> Overlay<'a> {
     pub fn new(base: &'a dyn Tree, written: BTreeMap<PathBuf, Vec<u8>>) -> Self {
+        Self::on(Base::Borrowed(base), written)
+    }
+
+    /// The same, for an overlay that is stored beside its base.
+    pub fn sharing(base: Arc<dyn Tree + Send>, written: BTreeMap<PathBuf, Vec<u8>>) -> Self {
+        Self::on(Base::Shared(base), written)
+    }
+
+    fn on(base: Base<'a>, written: BTreeMap<PathBuf, Vec<u8>>) -> Self {
         let mut listing = base.listing().cloned();
-        for path in written.keys() {
-            listing.iter_mut().for_each(|listing| listing.insert_file(path));
+        if let Some(listing) = &mut listing {
+            for path in written.keys() {
+                // An insertion copies each folder on the way.
+                if listing.node(path).is_none() {
+                    listing.insert_file(path);
+                }
+            }
         }
-        Self { base, written, replaced: BTreeMap::new(), listing }
+        Self { base, written, replaced: BTreeMap::new(), listing, read: Mutex::default() }
     }
 
     /// Puts a link to `target` in the place of a file. Without a target, the file is deleted.
@@ -82,7 +116,9 @@ impl Tree for Overlay<'_> {
     }
 
     fn read(&self, files: &[&Path], limit: Bytes) -> Vec<io::Result<Contents>> {
-        let unchanged: Vec<&Path> = files.iter().copied().filter(|file| !self.written.contains_key(*file)).collect();
+        let (written, unchanged): (Vec<&Path>, Vec<&Path>) =
+            files.iter().partition(|file| self.written.contains_key(**file));
+        self.read.lock().unwrap_or_else(PoisonError::into_inner).extend(written.into_iter().map(Path::to_owned));
         let mut from_base = self.base.read(&unchanged, limit).into_iter();
         let contents = files.iter().filter_map(|file| match self.written.get(*file) {
             Some(bytes) if Bytes::of(bytes) > limit => Some(Ok(Contents::TooLarge(Bytes::of(bytes)))),
@@ -90,6 +126,10 @@ impl Tree for Overlay<'_> {
             None => from_base.next(),
         });
         contents.collect()
+    }
+
+    fn may_have_read(&self, file: &Path) -> bool {
+        !self.written.contains_key(file) || self.read.lock().unwrap_or_else(PoisonError::into_inner).contains(file)
     }
 
     fn listing(&self) -> Option<&Listing> {

@@ -36,7 +36,9 @@ use std::cell::OnceCell;
 use std::path::Path;
 
 pub use self::leaks::leaks;
+pub use self::patterns::entry_span;
 pub use self::unloaded_agent::NOTE as UNLOADED_AGENT_NOTE;
+pub use self::wording::key_span;
 use super::scope::Search;
 use super::{CLIENT, ClaudeFile, ClaudeProject, Import, Surveyed};
 use crate::config::Config;
