@@ -1,9 +1,11 @@
 //! What must hold for any input at all. The targets in tests/.fuzz call these, and `cargo test` runs each on a few.
 
+mod editor;
 mod project;
 
 use std::path::Path;
 
+pub use self::editor::lsp;
 use self::project::{CAP, Empty, FILES, files};
 use crate::clients::claude::settings::Exclude;
 use crate::clients::claude::{ClaudeText, Scope, fold_case};

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use super::annotations::Summaries;
 use super::buffers::Buffer;
 use super::lost_text::{self, LostText};
+use super::position::Lines;
 use crate::engine::{self, LiveWorkspace, Question};
 use crate::error::Error;
 use crate::lint::Finding;
@@ -82,6 +83,10 @@ pub struct Page<'a> {
 impl<'a> Page<'a> {
     pub fn file(self) -> &'a File {
         &self.project[self.open.id]
+    }
+
+    pub fn lines(self) -> Lines<'a> {
+        Lines::as_in(&self.buffer.text, self.text())
     }
 
     /// The text that offsets count in. A file that is too large to load has only its buffer.

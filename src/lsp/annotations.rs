@@ -7,9 +7,9 @@ use std::cell::OnceCell;
 use serde_json::{Value, json};
 
 use super::analysis::Page;
-use super::position::{Lines, Position, Span};
+use super::position::{Position, Span};
 use crate::clients::claude::{self, Behaviour, ScopeMatches, limits};
-use crate::model::{ClientSurvey, FileId, Limit, Profile, Survey, Timing};
+use crate::model::{ClientSurvey, FileId, Limit, Profile, Survey, Timing, When};
 use crate::render::terminal::inert;
 use crate::text::{Bytes, Chars, clipped, counted, grouped, listed};
 
@@ -101,7 +101,8 @@ impl<'a> Summaries<'a> {
                     }
                     Limit::Shared { room, .. } => {
                         let Bytes(left) = room - project[id].size();
-                        Some((left as usize, "byte", ""))
+                        // On demand, the room is shared with a touched file of unknown size.
+                        Some((left as usize, "byte", if delivery.when == When::Demand { "at most " } else { "" }))
                     }
                     _ => None,
                 };
@@ -126,7 +127,7 @@ struct Annotation {
 }
 
 fn annotations(page: Page) -> Vec<Annotation> {
-    let lines = Lines::new(page.text());
+    let lines = page.lines();
     let title = inert(&page.open.summary).into_owned();
     let mut all = vec![Annotation { span: lines.visible_span(&(0..0)), title, details: Vec::new() }];
     let (project, id) = (claude::project(page.project), page.open.id);
@@ -153,7 +154,7 @@ pub fn lenses(page: Page) -> Value {
 
 /// Each stands at the end of its line.
 pub fn hints(page: Page, visible: Span) -> Value {
-    let lines = Lines::new(page.text());
+    let lines = page.lines();
     let shown = annotations(page).into_iter().filter(|annotation| annotation.span.touches(visible));
     let hints = shown.map(|Annotation { span, title, .. }| {
         json!({ "position": lines.position(lines.content(span.end.line).end), "label": title, "paddingLeft": true })

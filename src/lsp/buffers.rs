@@ -27,7 +27,7 @@ pub struct Change {
 impl Buffer {
     pub fn apply(&mut self, change: Change) {
         let Some(span) = change.range else { return self.text = change.text };
-        let lines = Lines::new(&self.text);
+        let lines = Lines::as_in(&self.text, &self.text);
         let (start, end) = (lines.offset(span.start), lines.offset(span.end));
         self.text.replace_range(start..end.max(start), &change.text);
     }
@@ -38,7 +38,7 @@ impl Buffer {
         let Some(bytes) = on_disk else { return self.text.clone().into() };
         // What the editor would write in another encoding is unknown, so such a file is judged as it is saved.
         let Ok(saved) = std::str::from_utf8(&bytes) else { return bytes };
-        if has_same_lines(saved, &self.text) {
+        if has_same_lines(saved, &self.text) && !self.text.starts_with('\u{feff}') {
             return bytes;
         }
         let text = without_bom(&self.text);

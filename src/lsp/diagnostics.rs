@@ -1,11 +1,12 @@
 //! Findings, errors and lost text as diagnostics, for each file that the editor should show them on.
 
 use std::collections::{BTreeMap, HashMap};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use super::buffers::Buffer;
 use super::editor::{Editor, OpenProject};
 use super::position::{Lines, Span};
 use crate::config::CONFIG_FILE;
@@ -70,7 +71,7 @@ pub struct Publication {
 
 /// By URI: each file with a diagnostic, and each open instruction file.
 pub fn publications(editor: &Editor, shows_related: bool) -> BTreeMap<String, Publication> {
-    let mut buffers: HashMap<&Path, Vec<_>> = HashMap::new();
+    let mut buffers: HashMap<&Path, Vec<&Buffer>> = HashMap::new();
     let mut all: BTreeMap<String, Publication> = BTreeMap::new();
     for buffer in editor.buffers() {
         let (real, named) = (&buffer.location.real, &buffer.location.named);
@@ -99,7 +100,8 @@ pub fn publications(editor: &Editor, shows_related: bool) -> BTreeMap<String, Pu
         let mut findings: Vec<&Finding> = project.analysis.findings.iter().collect();
         findings.sort_by_key(|finding| finding.path.as_os_str());
         for findings in findings.chunk_by(|a, b| a.path == b.path) {
-            let lines = Lines::new(text_of(project, findings));
+            let buffer = buffers.get(findings[0].path.as_path()).map_or("", |buffers| &buffers[0].text);
+            let lines = Lines::as_in(buffer, text_of(project, findings));
             let diagnostics = findings.iter().map(|finding| Diagnostic {
                 related_information: if shows_related { related(editor, finding) } else { Vec::new() },
                 ..Diagnostic::of_finding(finding, &lines)
@@ -135,7 +137,7 @@ fn related(editor: &Editor, finding: &Finding) -> Vec<Value> {
 /// What only an open instruction file is given. It does not depend on which findings are accepted.
 fn of_open_file(editor: &Editor, uri: &str) -> Option<Vec<Diagnostic>> {
     let page = editor.page(uri)?;
-    let lines = Lines::new(page.text());
+    let lines = page.lines();
     let dimmed = page.open.lost.iter().map(|lost| Diagnostic {
         tags: vec![UNNECESSARY],
         ..Diagnostic::new(lines.span(&lost.span), HINT, &lost.label)
@@ -150,7 +152,7 @@ fn of_open_file(editor: &Editor, uri: &str) -> Option<Vec<Diagnostic>> {
 }
 
 /// Also gives the file to show it on.
-fn of_error(root: &Path, error: &Error) -> (std::path::PathBuf, Diagnostic) {
+fn of_error(root: &Path, error: &Error) -> (PathBuf, Diagnostic) {
     let (path, range, mut message) = match error {
         Error::Syntax { path, text, span, cause, .. } => {
             (path.clone(), Lines::new(text).visible_span(span), cause.clone())

@@ -1,47 +1,54 @@
 //! Imports as links, and the completion of their paths.
 
+use std::ops::Range;
 use std::path::Path;
 
 use serde_json::{Value, json};
 
 use super::analysis::Page;
 use super::editor::Editor;
-use super::position::{Lines, Position, Span};
+use super::position::{Position, Span};
 use crate::clients::claude::{import_token, limits};
-use crate::model::is_secret;
+use crate::model::{FileId, is_secret};
 use crate::paths;
 use crate::render::terminal::is_unsafe;
 use crate::text::is_js_space;
 use crate::tree::{Kind, Resolved, resolve};
 
+/// A generated file can have far more imports than anyone would click on.
+const MOST_LINKS: usize = 2_000;
 /// Past this many, the editor is told to ask again once more is typed.
 const MOST_COMPLETIONS: usize = 200;
 /// The protocol's kinds of completion.
 const FILE: u8 = 17;
 const FOLDER: u8 = 19;
 
-/// Each import that leads to a file, with that file's URI.
-fn targets(editor: &Editor, page: Page) -> Vec<(Span, String)> {
-    let lines = Lines::new(page.text());
+/// Each import that leads to a file, in order.
+fn imports(page: Page) -> Vec<(Range<usize>, FileId)> {
     let mut imports: Vec<_> = page.project.loaders.iter().flat_map(|loader| loader.imports(page.open.id)).collect();
     imports.sort_by_key(|(span, _)| span.start);
     imports.dedup_by_key(|(span, _)| span.start);
-    imports.iter().map(|(span, file)| (lines.span(span), editor.uri_of(&page.project[*file].path))).collect()
+    imports
 }
 
 pub fn links(editor: &Editor, page: Page) -> Value {
-    targets(editor, page).into_iter().map(|(span, uri)| json!({ "range": span, "target": uri })).collect()
+    let lines = page.lines();
+    let shown = imports(page).into_iter().take(MOST_LINKS);
+    shown
+        .map(|(span, file)| json!({ "range": lines.span(&span), "target": editor.uri_of(&page.project[file].path) }))
+        .collect()
 }
 
 pub fn definition(editor: &Editor, page: Page, position: Position) -> Option<Value> {
-    let (_, uri) = targets(editor, page).into_iter().find(|(span, _)| span.holds(position))?;
-    Some(json!({ "uri": uri, "range": Span::default() }))
+    let cursor = page.lines().offset(position);
+    let (_, file) = imports(page).into_iter().find(|(span, _)| (span.start..=span.end).contains(&cursor))?;
+    Some(json!({ "uri": editor.uri_of(&page.project[file].path), "range": Span::default() }))
 }
 
 /// The files and folders that can follow what is typed after an `@`. Nothing outside the project is listed.
 pub fn completions(page: Page, position: Position) -> Option<Value> {
     let (text, file, tree) = (page.text(), page.file(), &*page.live.workspace.tree);
-    let lines = Lines::new(text);
+    let lines = page.lines();
     let cursor = lines.offset(position);
     let is_in_code = file.document()?.code().iter().any(|code| code.start < cursor && cursor < code.end);
     if is_in_code || !file.is_prose() {

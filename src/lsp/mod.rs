@@ -30,6 +30,8 @@ use std::time::{Duration, Instant};
 
 pub use self::frames::Frames;
 pub use self::server::{Ending, Server};
+#[cfg(any(test, fuzzing))]
+pub use self::uri::from_path as uri_of;
 use crate::tree::Git;
 
 /// Many editors tell of no change on disk, so the server looks for itself, at most this often.
@@ -56,9 +58,9 @@ pub fn serve(host: &dyn Host, input: impl BufRead + Send + 'static, output: &mut
     std::thread::Builder::new().spawn(move || Frames::new(input).all(|frame| sender.send(frame).is_ok()))?;
 
     let mut server = Server::new(host, output);
-    let mut rest = SHORTEST_REST;
+    let (mut next_look, mut last_cost) = (Instant::now() + SHORTEST_REST, Duration::ZERO);
     loop {
-        match inbox.recv_timeout(rest) {
+        match inbox.recv_timeout(next_look.saturating_duration_since(Instant::now())) {
             Ok(first) => {
                 if let Some(ending) = server.take([first].into_iter().chain(inbox.try_iter()).collect())? {
                     return Ok(ending);
@@ -67,7 +69,10 @@ pub fn serve(host: &dyn Host, input: impl BufRead + Send + 'static, output: &mut
             Err(RecvTimeoutError::Timeout) => {
                 let started = Instant::now();
                 server.look_at_disk()?;
-                rest = (started.elapsed() * RESTS_FOR_A_LOOK).clamp(SHORTEST_REST, LONGEST_REST);
+                // One look that finds a change costs more than the usual one, and is no reason to slow down.
+                let cost = started.elapsed();
+                let usual_cost = cost.min(std::mem::replace(&mut last_cost, cost));
+                next_look = Instant::now() + (usual_cost * RESTS_FOR_A_LOOK).clamp(SHORTEST_REST, LONGEST_REST);
             }
             Err(RecvTimeoutError::Disconnected) => return Ok(server.ending()),
         }

@@ -1,6 +1,6 @@
 //! Places in a text as the protocol counts them: from zero, in UTF-16 units, with LF, CRLF and CR as line ends.
 //!
-//! A byte order mark takes no column, since editors hide it.
+//! A byte order mark takes no column, unless an editor sends one: most hide it.
 
 use std::ops::Range;
 
@@ -40,6 +40,15 @@ impl<'a> Lines<'a> {
         let breaks = memchr::memchr2_iter(b'\n', b'\r', text.as_bytes());
         let later = breaks.filter(|&at| !text[at..].starts_with("\r\n")).map(|at| at + 1);
         Self { text, starts: [text.len() - without_bom(text).len()].into_iter().chain(later).collect() }
+    }
+
+    /// The same, for the text of a file that is open with `buffer` as its text.
+    pub fn as_in(buffer: &str, text: &'a str) -> Self {
+        let mut lines = Self::new(text);
+        if buffer.starts_with('\u{feff}') {
+            lines.starts[0] = 0;
+        }
+        lines
     }
 
     pub fn position(&self, offset: usize) -> Position {
@@ -89,6 +98,7 @@ mod tests {
             let (offset, position) = (text.find(letter).unwrap(), Position { line, character: Chars(character) });
             assert_eq!((lines.position(offset), lines.offset(position)), (position, offset));
         }
+        assert_eq!(Lines::as_in(text, text).position(3), Position { line: 0, character: Chars(1) });
         assert_eq!(lines.position(text.len()), Position { line: 3, character: Chars(0) });
         assert_eq!(lines.offset(Position { line: 1, character: Chars(99) }), text.find("\rd").unwrap());
         assert_eq!(lines.offset(Position { line: usize::MAX, character: Chars(0) }), text.len());

@@ -28,7 +28,7 @@ pub fn actions(editor: &Editor, uri: &str, span: Span, is_versioned: bool) -> Op
     let project = open.analysis.project.as_ref()?;
     let repairable: Vec<&Finding> =
         open.analysis.findings.iter().filter(|finding| finding.path == *path && !finding.fix.is_empty()).collect();
-    let lines = Lines::new(repairable.first()?.place.as_ref()?.source.text());
+    let lines = Lines::as_in(&buffer.text, repairable.first()?.place.as_ref()?.source.text());
     let diagnosed = repairable.iter().map(|&finding| (finding, Diagnostic::of_finding(finding, &lines)));
     let here = diagnosed.filter(|(_, it)| it.range.start.line <= span.end.line && span.start.line <= it.range.end.line);
     let here: Vec<(&Finding, Diagnostic)> = here.take(MOST_OFFERED_APART).collect();
@@ -61,7 +61,7 @@ pub fn actions(editor: &Editor, uri: &str, span: Span, is_versioned: bool) -> Op
 fn workspace_edit(buffer: &Buffer, change: &Change, is_versioned: bool) -> Option<Value> {
     let before = change.before.as_deref().filter(|before| has_same_lines(before, &buffer.text))?;
     let (span, text) = difference(before, &change.after);
-    let edits = json!([{ "range": Lines::new(before).span(&span), "newText": buffer.with_own_line_ends(text) }]);
+    let edits = json!([{ "range": Lines::as_in(&buffer.text, before).span(&span), "newText": buffer.with_own_line_ends(text) }]);
     let document = json!({ "uri": buffer.uri, "version": buffer.version });
     Some(match is_versioned {
         true => json!({ "documentChanges": [{ "textDocument": document, "edits": edits }] }),

@@ -204,9 +204,8 @@ impl<'a> Server<'a> {
         for (uri, _) in earlier.iter().filter(|(uri, it)| !current.contains_key(*uri) && !it.diagnostics.is_empty()) {
             self.send_diagnostics(uri, &Publication::default())?;
         }
-        let has_cleared = earlier.keys().any(|uri| !current.contains_key(uri));
         for (uri, publication) in &current {
-            if earlier.get(uri) != Some(publication) || (has_cleared && publication.version.is_some()) {
+            if earlier.get(uri) != Some(publication) {
                 self.send_diagnostics(uri, publication)?;
             }
         }

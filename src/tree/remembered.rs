@@ -15,7 +15,7 @@ use rayon::prelude::*;
 use super::disk::entries;
 use super::ignores::IGNORE_FILE;
 use super::listing::Lookup;
-use super::{Contents, Disk, Entering, Git, Kind, Listing, Node, Tree};
+use super::{Contents, Disk, Entering, Git, Kind, Listing, Node, Tree, read_file};
 use crate::error::Error;
 use crate::text::Bytes;
 
@@ -88,13 +88,13 @@ impl Remembered {
                 Contents::Bytes(bytes) => Bytes::of(bytes),
                 Contents::TooLarge(_) => Bytes(0),
             };
-            self.read_again(path, limit).as_ref() == Some(known)
+            read_file(path, limit).is_ok_and(|now| now == *known)
         };
         let forgotten = self.files.keep(|path, (known, watch)| watch.is_unchanged(path) || reads_as(path, known))
             + self.kinds.keep(|path, known| disk.kind(path).is_ok_and(|now| now == *known))
             + self.lists.keep(|path, known| disk.list(path).is_ok_and(|now| now == *known))
             + self.link_targets.keep(|path, known| disk.link_target(path).is_ok_and(|now| now == *known))
-            + self.unreadable.keep(|path, ()| self.read_again(path, Bytes(0)).is_none());
+            + self.unreadable.keep(|path, ()| read_file(path, Bytes(0)).is_err());
         if forgotten > 0 { Drift::Answers } else { Drift::None }
     }
 
@@ -112,11 +112,6 @@ impl Remembered {
     pub fn held(&self) -> usize {
         let lookups = self.kinds.lock().len() + self.lists.lock().len() + self.link_targets.lock().len();
         lookups + self.files.lock().len() + self.unreadable.lock().len()
-    }
-
-    /// The path may no longer be a regular file.
-    fn read_again(&self, path: &Path, limit: Bytes) -> Option<Contents> {
-        super::read_file(path, limit).ok()
     }
 
     fn have_git_files_changed(&self) -> bool {

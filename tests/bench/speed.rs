@@ -2,6 +2,9 @@
 //!
 //! Commands are timed in turn, round after round, so that each ratio compares runs made under the same load.
 
+#[path = "../integration/lsp/client.rs"]
+#[allow(dead_code, reason = "the protocol tests use the rest")]
+mod client;
 mod repository;
 
 use std::fs;
@@ -12,6 +15,7 @@ use std::time::Instant;
 
 use ignore::{WalkBuilder, WalkState};
 
+use client::Client;
 use repository::{MONOREPO, Repository, Shape, isolated, prose};
 
 const LOADLINT: &str = env!("CARGO_BIN_EXE_loadlint");
@@ -54,12 +58,12 @@ impl Job {
 /// The median of each job, after one round to warm the caches.
 fn medians(jobs: &mut [Job], rounds: usize) -> Vec<f64> {
     let rounds: Vec<Vec<f64>> = (0..=rounds).map(|_| jobs.iter_mut().map(Job::milliseconds).collect()).collect();
-    let median = |index: usize| {
-        let mut times: Vec<f64> = rounds[1..].iter().map(|round| round[index]).collect();
-        times.sort_by(f64::total_cmp);
-        times[times.len() / 2]
-    };
-    (0..jobs.len()).map(median).collect()
+    (0..jobs.len()).map(|index| median(rounds[1..].iter().map(|round| round[index]).collect())).collect()
+}
+
+fn median(mut times: Vec<f64>) -> f64 {
+    times.sort_by(f64::total_cmp);
+    times[times.len() / 2]
 }
 
 /// The first two jobs are agnix and the bare walk.
@@ -73,7 +77,6 @@ fn compare(title: &str, mut jobs: Vec<Job>, rounds: usize) {
 
 struct Bench {
     scratch: tempfile::TempDir,
-    agnix: PathBuf,
 }
 
 impl Bench {
@@ -84,7 +87,7 @@ impl Bench {
     fn against_the_field(&self, repository: &Repository, lines: &[&str]) -> Vec<Job> {
         let walk = job("bare walk", std::env::current_exe().unwrap(), repository, &["bare-walk"]);
         let ours = lines.iter().map(|line| loadlint(repository, line));
-        [job("agnix", &self.agnix, repository, &["."]), walk].into_iter().chain(ours).collect()
+        [job("agnix", install_agnix(), repository, &["."]), walk].into_iter().chain(ours).collect()
     }
 
     fn monorepo(&self) {
@@ -118,6 +121,33 @@ impl Bench {
             ROUNDS,
         );
         guard(&repository);
+    }
+
+    fn keystroke(&self) {
+        const FILE: &str = "packages/pkg7/docs/CLAUDE.md";
+        const KEYSTROKES_A_ROUND: usize = 9;
+        let (repository, mut text) = (self.repository("editor", MONOREPO), prose("a large file", 1_500));
+        repository.write(FILE, &text);
+        let repository = repository.commit();
+        let mut client = Client::start(isolated(LOADLINT, &repository.root), &repository.root);
+        client.open(FILE, &text);
+        client.settle();
+        let (mut check, mut checks, mut keystrokes) = (loadlint(&repository, "check"), Vec::new(), Vec::new());
+        for _ in 0..ROUNDS {
+            checks.push(check.milliseconds());
+            for _ in 0..KEYSTROKES_A_ROUND {
+                text.insert(2, 'a');
+                let started = Instant::now();
+                client.change(FILE, &text);
+                client.await_diagnostics(FILE, |diagnostics| !diagnostics.is_empty());
+                keystrokes.push(started.elapsed().as_secs_f64() * 1000.0);
+            }
+        }
+        let (check, keystroke) = (median(checks), median(keystrokes));
+        println!("\n### The language server, in the monorepo\n\n| Job | ms | Times `check` |\n|---|--:|--:|");
+        for (name, time) in [("`check`", check), ("From a keystroke to its diagnostics", keystroke)] {
+            println!("| {name} | {time:.1} | {:.2} |", time / check);
+        }
     }
 
     fn dense(&self) {
@@ -230,10 +260,11 @@ fn main() {
     if args == ["bare-walk"] {
         return bare_walk();
     }
-    let bench = Bench { scratch: tempfile::tempdir().unwrap(), agnix: install_agnix() };
+    let bench = Bench { scratch: tempfile::tempdir().unwrap() };
     fs::create_dir(bench.scratch.path().join("home")).unwrap();
     let parts = [
         ("monorepo", Bench::monorepo as fn(&Bench)),
+        ("keystroke", Bench::keystroke),
         ("dense", Bench::dense),
         ("tiny", Bench::tiny),
         ("growth", Bench::growth),

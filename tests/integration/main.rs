@@ -30,6 +30,7 @@ mod html;
 mod init;
 mod invocation;
 mod layouts;
+mod lsp;
 mod markdown;
 mod noise;
 mod opencode;
