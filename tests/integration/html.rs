@@ -122,13 +122,13 @@ fn the_figures_equal_those_of_the_json() {
             &addons["output_style_chars"],
         ];
         assert_eq!(number(&page.group("launch")["arrives"]), costs.into_iter().map(number).sum::<usize>(), "{profile}");
-        page.says(&format!("Files at launch {} in {} file", grouped(&launch["chars"]), launch["files"]));
+        page.says(&format!("Files at launch {} characters in {} file", grouped(&launch["chars"]), launch["files"]));
         if let Some(touch) = json["heaviest_touch"][profile].as_object() {
-            page.says(&format!("Most that one read adds {} in", grouped(&touch["chars"])));
+            page.says(&format!("Most that one read adds {} characters", grouped(&touch["chars"])));
         }
         if let Some(skills) = addons["skills"].as_object() {
             page.says(&format!(
-                "Skill listing {} with a budget of {}",
+                "Skill listing {} columns, budget {}",
                 grouped(&skills["used"]),
                 grouped(&skills["budget"])
             ));
@@ -170,12 +170,15 @@ fn the_headline_says_what_is_lost() {
     let sandbox = busy_project();
     let page = Page::of(&sandbox, &[]);
     let lost = grouped(&page.group("demand")["lost"]);
-    page.says(&format!("characters; 2 files lose {lost} characters, and 9 of 12 skills lose their description."));
+    page.says(&format!(
+        "characters of instructions; 2 files lose {lost} characters, and 9 of 12 skills lose their description."
+    ));
     page.says("Who gets what").says("web/AGENTS.md never cut").says("Listed by name only s");
 
     let small = Sandbox::new(&[("CLAUDE.md", "Be brief.\n")]);
-    Page::of(&small, &[])
-        .says("Claude Code on 200k, 1m, 1m-4.6 A session starts with 9 characters, and no file is cut.");
+    Page::of(&small, &[]).says(
+        "Claude Code on 200k, 1m, 1m-4.6 A session starts with 9 characters of instructions, and no file is cut.",
+    );
     small.write("big/CLAUDE.md", "a\n".repeat(2_200_000));
     Page::of(&small, &[]).says("and 1 file loses text.").says("big/CLAUDE.md 0 all 1");
 }

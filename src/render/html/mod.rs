@@ -31,7 +31,7 @@ const SCRIPT: &str = include_str!("page.js");
 /// The stripes that mark lost text in each bar.
 const STRIPES: &str = "<svg class=\"patterns\" aria-hidden=\"true\"><pattern id=\"stripes\" width=\"6\" height=\"6\" \
     patternUnits=\"userSpaceOnUse\" patternTransform=\"rotate(45)\"><rect width=\"6\" height=\"6\"/>\
-    <rect width=\"2\" height=\"6\"/></pattern></svg>";
+    <rect class=\"stripe\" width=\"2\" height=\"6\"/></pattern></svg>";
 
 /// How the command line narrows or widens the page.
 pub struct Extent {

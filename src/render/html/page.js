@@ -22,6 +22,9 @@ const ROOM_FOR_A_LABEL = 6000;
 /** @param {Area} area */
 const size = (area) => area.arrives + (area.lost ?? 0);
 
+/** @param {Area} area */
+const isPath = (area) => area.kind === "file" || area.kind === "folder";
+
 /** @param {number} number */
 const grouped = (number) => number.toLocaleString("en-US");
 
@@ -51,7 +54,7 @@ function figures(area) {
 /** @param {Area} area */
 function inWords(area) {
   const lost = area.lost ? ` and ${grouped(area.lost)} are lost` : "";
-  return `${grouped(area.arrives)} characters arrive${lost}${area.note ? `, ${area.note}` : ""}`;
+  return `${grouped(area.arrives)} characters arrive${lost}${area.note ? ` (${area.note})` : ""}`;
 }
 
 /** @param {Trail} trail */
@@ -113,18 +116,24 @@ const linesFor = (text, box) => Math.ceil((text.length * LETTER_WIDTH) / Math.ma
  */
 function label(area, path, box) {
   // Many files have one name, so the folder is shown too, but the name comes first.
-  const split = area.kind === "file" || area.kind === "folder" ? path.slice(0, -1).lastIndexOf("/") + 1 : 0;
+  const split = isPath(area) ? path.slice(0, -1).lastIndexOf("/") + 1 : 0;
   const [folder, name] = [path.slice(0, split), path.slice(split)];
   const room = box.width > 56 ? Math.floor((box.height - 8) / LINE_HEIGHT) : 0;
   if (room < 1) return [];
   const lost = `${grouped(area.lost ?? 0)} lost`;
-  const loss = area.lost ? [element("strong", "", linesFor(lost, box) === 1 ? lost : "lost")] : [];
+  // Below the figure of what arrives, a bare "lost" would seem to belong to it.
+  const word = area.arrives > 0 ? "cut" : "lost";
+  const loss = area.lost ? [element("strong", "", linesFor(lost, box) === 1 ? lost : word)] : [];
   const arrives = grouped(area.arrives);
   const count = area.arrives > 0 && linesFor(arrives, box) === 1 ? [element("span", "", arrives)] : [];
   const shown = room > count.length + loss.length ? [...count, ...loss] : loss.slice(0, room - 1);
-  const nameLines = Math.min(linesFor(name, box), room - shown.length, 3);
+  // One line more than it takes, since lines break only between words.
+  const nameLines = Math.min(linesFor(name, box) > 1 ? linesFor(name, box) + 1 : 1, room - shown.length, 3);
   const title = element("b", "", name);
   title.style.webkitLineClamp = String(nameLines);
+  if (area.kind === "folder" && area.note && linesFor(`${arrives} in ${area.note}`, box) === 1) {
+    count[0]?.append(` in ${area.note}`);
+  }
   if (folder && box.width > 110 && room > nameLines + shown.length) shown.push(element("span", "", folder));
   return [element("div", "label", title, ...shown)];
 }
@@ -252,7 +261,11 @@ class Treemap {
     const box = trail && this.boxes.get(last(trail));
     this.marker.hidden = !box;
     if (box) this.place(this.marker, box);
-    if (trail) this.detail.replaceChildren(element("bdi", "", fullName(trail.slice(1))), `: ${inWords(last(trail))}`);
+    if (trail)
+      this.detail.replaceChildren(
+        element("bdi", "", fullName(trail.slice(1))),
+        element("span", "", inWords(last(trail))),
+      );
     else this.detail.replaceChildren("Click an area to open it. In the list, use the arrow keys, Enter and Escape.");
   }
 
@@ -276,33 +289,50 @@ class Treemap {
     this.map.replaceChildren();
     if (this.frame.width === 0) return;
     for (const [part, box] of divide(last(this.trail).parts ?? [], this.frame)) {
-      const hasTitle = part.parts !== undefined && box.width > 90 && box.height > 2 * TITLE_HEIGHT;
-      this.drawArea([...this.trail, part], box, hasTitle ? box.y + TITLE_HEIGHT : 0);
-      const title = hasTitle ? [element("span", "title", element("bdi", "", part.name), figures(part))] : [];
-      if (part.parts) this.map.append(this.place(element("div", "outline outer", ...title), box));
+      this.drawArea([...this.trail, part], box, 0);
     }
     this.map.append(this.marker);
     this.point(undefined);
   }
 
   /**
+   * Draws an area as its parts where there is room for them, and otherwise as one tile.
    * @param {Trail} trail
    * @param {Box} box
-   * @param {number} titleBottom Labels start below this. Zero where the outermost area has no room for a title.
+   * @param {number} titleBottom Where the titles of the areas around it end.
    */
   drawArea(trail, box, titleBottom) {
     const area = last(trail);
     this.boxes.set(area, box);
-    const isOutermost = trail.length === this.trail.length + 1;
+    const covered = Math.max(titleBottom - box.y, 0);
     const pixels = box.width * box.height;
+    const isOutermost = trail.length === this.trail.length + 1;
     const isLarge = pixels > (this.frame.width * this.frame.height) / 6;
-    const hasRoom = area.kind !== "file" && (isLarge || pixels > ROOM_FOR_A_LABEL * (area.parts?.length ?? 0));
-    if (area.parts && titleBottom > 0 && (isOutermost || hasRoom)) {
-      for (const [part, inner] of divide(area.parts, box)) this.drawArea([...trail, part], inner, titleBottom);
-      if (!isOutermost) this.map.append(this.place(element("div", "outline"), box));
-    } else {
-      this.map.append(this.place(this.tile(trail, box, Math.max(titleBottom - box.y, 0)), box));
+    // A section's label does not name its file, as a file's label names its folder.
+    const needsTitle = isOutermost || area.kind === "file";
+    const hasRoom = needsTitle
+      ? (isOutermost || isLarge) && box.width > 90 && box.height - covered > 2 * TITLE_HEIGHT
+      : isLarge || pixels > ROOM_FOR_A_LABEL * (area.parts?.length ?? 0);
+    if (!area.parts || !hasRoom) {
+      this.map.append(this.place(this.tile(trail, box, covered), box));
+      return;
     }
+    const labelTop = needsTitle ? box.y + covered + TITLE_HEIGHT : titleBottom;
+    for (const [part, inner] of divide(area.parts, box)) this.drawArea([...trail, part], inner, labelTop);
+    const outline = element("div", needsTitle ? "outline titled" : "outline");
+    if (needsTitle) outline.append(element("span", "title", element("bdi", "", this.nameHere(trail)), figures(area)));
+    outline.style.setProperty("--covered", `${covered}px`);
+    this.map.append(this.place(outline, box));
+  }
+
+  /**
+   * The path of a file or a folder counts from the open folder.
+   * @param {Trail} trail
+   */
+  nameHere(trail) {
+    const area = last(trail);
+    // The first two areas of a trail are the whole and a group.
+    return isPath(area) ? fullName(trail.slice(Math.max(this.trail.length, 2))) : area.name;
   }
 
   /**
@@ -312,15 +342,13 @@ class Treemap {
    */
   tile(trail, box, covered) {
     const area = last(trail);
-    const tile = element("div", `tile ${trail[1]?.kind}${area.arrives > 0 ? "" : " gone"}`);
+    const tile = element("div", `tile ${trail[1]?.kind}`);
     if (area.lost) {
       const stripes = element("div", "lost");
       stripes.style[box.width > box.height ? "width" : "height"] = `${(100 * area.lost) / size(area)}%`;
       tile.append(stripes);
     }
-    const inFolders = fullName(trail.slice(Math.max(this.trail.length, 2))) || area.name;
-    const path = area.kind === "file" || area.kind === "folder" ? inFolders : area.name;
-    tile.append(...label(area, path, { ...box, height: box.height - covered }));
+    tile.append(...label(area, this.nameHere(trail), { ...box, height: box.height - covered }));
     tile.style.setProperty("--covered", `${covered}px`);
     tile.addEventListener("pointermove", () => this.point(trail));
     if (area.parts || trail.length > this.trail.length + 1) {

@@ -28,8 +28,8 @@ pub(super) fn panel(view: &View, profiles: &str, extent: &Extent) -> String {
 fn headline(view: &View, extent: &Extent) -> String {
     // The skill listing is counted in columns, so a sum that holds it is not exact.
     let start = match view.skills {
-        Some(_) => format!("about <b>{} characters</b>", rounded(view.start())),
-        None => format!("<b>{}</b>", counted(view.start().0, "character")),
+        Some(_) => format!("about <b>{} characters</b> of instructions", rounded(view.start())),
+        None => format!("<b>{}</b> of instructions", counted(view.start().0, "character")),
     };
     let verb = |count: usize| if count == 1 { "loses" } else { "lose" };
     let mut losses = Vec::new();
@@ -67,23 +67,30 @@ fn costs(view: &View) -> String {
     let figure = |title: &str, size: usize, detail: &str| {
         format!("<div><dt>{title}</dt><dd><b>{}</b> {detail}</dd></div>", grouped(size))
     };
-    let mut figures =
-        vec![figure("Files at launch", view.launch.0, &format!("in {}", counted(view.launch_files, "file")))];
+    let mut figures = vec![figure(
+        "Files at launch",
+        view.launch.0,
+        &format!("characters in {}", counted(view.launch_files, "file")),
+    )];
     if let Some(skills) = view.skills {
-        figures.push(figure("Skill listing", skills.used.0, &format!("with a budget of {}", skills.budget)));
+        figures.push(figure("Skill listing", skills.used.0, &format!("columns, budget {}", skills.budget)));
     }
     if view.agents > 0 {
         figures.push(figure(
             "Subagent listing",
             view.agent_listing.0,
-            &format!("for {}", counted(view.agents, "subagent")),
+            &format!("characters for {}", counted(view.agents, "subagent")),
         ));
     }
     if view.output_style > Chars(0) {
-        figures.push(figure("Output style", view.output_style.0, "at launch"));
+        figures.push(figure("Output style", view.output_style.0, "characters at launch"));
     }
     if let Some(touch) = view.touch {
-        figures.push(figure("Most that one read adds", touch.chars.0, &format!("in {}", counted(touch.files, "file"))));
+        figures.push(figure(
+            "Most that one read adds",
+            touch.chars.0,
+            &format!("characters in {}", counted(touch.files, "file")),
+        ));
     }
     format!("<dl class=\"costs\">{}</dl>\n", figures.concat())
 }
@@ -187,9 +194,10 @@ fn skill_listing(view: &View, skills: SkillTotal, extent: &Extent) -> String {
         parts.into_iter().zip(titles).chain([(("limit", budget.0), "Budget")]).filter(|((_, size), _)| *size > 0);
     let keys =
         keys.map(|((class, size), title)| format!("<i class=\"key {class}\"></i>{title} <b>{}</b>", grouped(size)));
+    let overrun = if used > budget { " Names always stay, even past the budget." } else { "" };
     let mut text = format!(
         "<h3>Skill listing</h3>\n<p class=\"aside\">A new user's model gets {} of {}. With all of them, the listing \
-         takes {needed} terminal columns, and its budget is {budget}.</p>\n<div class=\"budget\">{}</div>\n{}",
+         takes {needed} terminal columns, and its budget is {budget}.{overrun}</p>\n<div class=\"budget\">{}</div>\n{}",
         grouped(skills.arriving),
         counted(skills.descriptions, "description"),
         bar(&parts, scale, &mark),

@@ -191,7 +191,7 @@ impl Drawing<'_> {
     }
 
     fn file(&self, name: &str, load: &Load, is_divided: bool) -> Area {
-        let note = load.fate.cut.map(|cut| format!("lost from line {}", grouped(cut.line))).unwrap_or_default();
+        let note = load.fate.cut.map(|cut| format!("cut at line {}", grouped(cut.line))).unwrap_or_default();
         let area = Area::new(Kind::File, name, load.fate.loaded, load.lost(), note);
         let is_this_one = |delivery: &&Delivery| delivery.fate(self.profile).whole == load.fate.whole;
         match self.client.every_arrival(load.file).find(is_this_one) {
