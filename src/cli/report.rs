@@ -10,13 +10,14 @@ use super::{Environment, Exit, until_exit};
 use crate::engine::{Basis, Site, in_repository};
 use crate::error::{Error, Result};
 use crate::model::{Profile, Survey, Usage};
+use crate::paths;
+use crate::render;
 use crate::render::here::Here;
 use crate::render::html::Extent;
 use crate::render::report::Report;
 use crate::render::report_changes::differences;
 use crate::render::report_cost::Cost;
 use crate::tree::{Snapshot, Tree};
-use crate::{paths, render};
 
 #[derive(clap::Args)]
 pub struct Args {
