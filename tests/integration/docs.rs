@@ -65,7 +65,8 @@ fn the_docs_name_the_verified_client_and_link_to_pages_that_exist() {
     let profiles = Sandbox::without_git(&[]).json(&["profiles"]);
     assert!(page("docs/loading.md").contains(profiles["client"].as_str().unwrap()));
     let link = regex::Regex::new(r"\]\(([\w/.-]+\.md)").unwrap();
-    for path in files_under("docs").into_iter().chain([in_checkout("README.md")]) {
+    let pages = files_under("docs").into_iter().filter(|path| path.extension().is_some_and(|it| it == "md"));
+    for path in pages.chain([in_checkout("README.md")]) {
         for found in link.captures_iter(&fs::read_to_string(&path).unwrap()) {
             assert!(path.with_file_name(&found[1]).exists(), "{} links to {}", path.display(), &found[1]);
         }
