@@ -31,6 +31,7 @@ mod error;
 pub mod paths;
 mod rule;
 mod text;
+mod threads;
 mod version;
 
 pub use tree::real_path;

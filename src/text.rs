@@ -146,6 +146,15 @@ pub fn percent(part: Chars, whole: Chars) -> usize {
     (part.0.saturating_mul(100)).checked_div(whole.0).unwrap_or(100)
 }
 
+/// In lower case, one character at a time. Where a pattern ignores case, both it and the paths go through this.
+pub fn fold_case(text: &str) -> Cow<'_, str> {
+    if text.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase()) {
+        Cow::Borrowed(text)
+    } else {
+        Cow::Owned(text.chars().flat_map(char::to_lowercase).collect())
+    }
+}
+
 /// Without the one byte order mark that may open a file.
 pub fn without_bom(text: &str) -> &str {
     text.strip_prefix('\u{feff}').unwrap_or(text)
@@ -236,6 +245,21 @@ impl CharBoundaries for str {
     fn ceil_boundary(&self, offset: usize) -> usize {
         (offset..self.len()).find(|&at| self.is_char_boundary(at)).unwrap_or(self.len())
     }
+}
+
+/// The spans of `text` that spell the same, together, in the order of the first of each.
+///
+/// A file can mention one name thousands of times, and so that name is looked up once.
+pub fn same_spellings(text: &str, spans: impl IntoIterator<Item = Range<usize>>) -> Vec<Vec<Range<usize>>> {
+    let (mut groups, mut positions) = (Vec::<Vec<_>>::new(), foldhash::HashMap::default());
+    for span in spans {
+        let position = *positions.entry(&text[span.clone()]).or_insert(groups.len());
+        match groups.get_mut(position) {
+            Some(group) => group.push(span),
+            None => groups.push(vec![span]),
+        }
+    }
+    groups
 }
 
 #[cfg(test)]

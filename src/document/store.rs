@@ -1,9 +1,10 @@
 //! The documents that a run has made, so that a plan or an earlier commit parses only the files that differ.
 
-use std::collections::HashMap;
 use std::ffi::OsString;
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
+
+use foldhash::HashMap;
 
 use super::Document;
 

@@ -8,7 +8,7 @@ use std::path::Path;
 pub use self::editor::lsp;
 use self::project::{CAP, Empty, FILES, files};
 use crate::clients::claude::settings::Exclude;
-use crate::clients::claude::{ClaudeText, Scope, fold_case};
+use crate::clients::claude::{ClaudeText, Scope};
 use crate::config::Config;
 use crate::document::{Document, Documents};
 use crate::edit::split;
@@ -19,6 +19,7 @@ use crate::render::here::Here;
 use crate::render::terminal::Terminal;
 use crate::render::{check::Check, diagnostic, sarif, show::Show};
 use crate::text::Chars;
+use crate::text::fold_case;
 use crate::tree::{Overlay, Tree};
 
 /// Frontmatter, comments and imports: the text always maps back to the source.
@@ -57,7 +58,8 @@ pub fn scope(input: &str) {
     for pattern in scope.patterns() {
         for depth in (1..=names.len()).filter(|&depth| pattern.matches(&names[..depth], depth < names.len())) {
             assert!(pattern.may_end_in(names[depth - 1], depth));
-            assert!(pattern.required_texts().iter().all(|text| names[..depth].iter().any(|name| name.contains(text))));
+            let is_in_a_name = |text: &String| names[..depth].iter().any(|name| name.contains(text));
+            assert!(pattern.clues().iter().all(|clue| clue.iter().any(is_in_a_name)));
             is_named = true;
         }
     }

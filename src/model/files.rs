@@ -1,10 +1,11 @@
 //! The files that any client was found to read. Each is read once, and has one id for all clients.
 
-use std::collections::{HashMap, HashSet};
 use std::ffi::OsString;
 use std::ops::Index;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
 
 use super::is_secret;
 use crate::document::Document;

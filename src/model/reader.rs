@@ -12,7 +12,7 @@ use crate::document::Documents;
 use crate::error::{Error, Result};
 use crate::paths;
 use crate::text::Bytes;
-use crate::tree::{self, Contents, Kind, MAX_TOTAL, Resolved, Tree};
+use crate::tree::{self, Contents, Kind, MAX_TOTAL, Node, Resolved, Tree};
 
 /// The largest instruction file that is read.
 pub const MAX_FILE: Bytes = Bytes(4 << 20);
@@ -25,7 +25,7 @@ pub struct Finder<'a> {
     pub home: Option<&'a Path>,
 }
 
-impl Finder<'_> {
+impl<'a> Finder<'a> {
     pub fn resolve(&self, path: &Path) -> io::Result<Resolved> {
         let root = self.tree.root();
         self.resolve_from(root, path.strip_prefix(root).unwrap_or(path))
@@ -33,6 +33,17 @@ impl Finder<'_> {
 
     pub fn resolve_from(&self, real_folder: &Path, rest: &Path) -> io::Result<Resolved> {
         tree::resolve(self.tree, self.home.is_none(), real_folder, rest)
+    }
+
+    /// A folder that the walk entered, whose path is therefore real.
+    pub fn listed(&self, folder: &Path) -> Option<&'a Node> {
+        self.tree.listing()?.node(folder).filter(|node| node.is_entered())
+    }
+
+    /// A test that is false for the names which a folder certainly lacks. Most that are looked for are such.
+    pub fn may_hold(&self, folder: &Path) -> impl Fn(&str) -> bool + use<'a> {
+        let listed = self.listed(folder);
+        move |name| listed.is_none_or(|folder| !folder.children_spelled_like(name.as_ref()).is_empty())
     }
 
     /// Where an entry of a folder leads, or `None` if the folder has no such entry.

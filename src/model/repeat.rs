@@ -1,7 +1,9 @@
 //! Text that reaches one session twice: the same file by two routes, or a file and a copy of it.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::BTreeMap;
 use std::path::Path;
+
+use foldhash::{HashMap, HashSet};
 
 use super::{Delivery, FileId, Files, Moment, Origin, Reference, Status};
 use crate::text::Chars;
@@ -53,7 +55,7 @@ impl<'p> RepeatFinder<'p> {
             // These begin a new context, or bring text that was asked for.
             _ => return,
         }
-        let mut brought: HashMap<FileId, &Delivery> = HashMap::new();
+        let mut brought: HashMap<FileId, &Delivery> = HashMap::default();
         for delivery in deliveries.iter().filter(|delivery| counts(delivery)) {
             let Some(text) = self.text_of(files, delivery.file) else { continue };
             let Some(earlier) = self.launched.get(&text).or(brought.get(&text).copied()) else {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::{Client, Machine, Profile};
 use crate::config::Globs;
 use crate::paths;
-use crate::tree::{Node, Tree};
+use crate::tree::Tree;
 use crate::version::Version;
 
 #[derive(Clone, Copy)]
@@ -89,9 +89,10 @@ impl<'a> Request<'a> {
         let in_reach = on_the_way.filter(|folder| self.machine.is_some() || paths::is_within(root, folder));
         let mut folders: Vec<PathBuf> = in_reach.collect::<BTreeSet<_>>().into_iter().map(Path::to_owned).collect();
         if let (Reach::Everything { .. }, Some(listing)) = (self.reach, tree.listing()) {
-            let is_wanted = |node: &Node| names.iter().any(|name| node.name.eq_ignore_ascii_case(name));
-            let holding = listing.folders(|folder| folder.children().iter().any(is_wanted));
-            folders.extend(holding.into_iter().filter(|(_, folder)| !folder.name.is_empty()).map(|(path, _)| path));
+            let index = listing.index();
+            folders.extend(
+                listing.folders_at(index.named(names).filter(|&at| index.depth(at) > 1).map(|at| index.parent(at))),
+            );
         }
         folders
     }

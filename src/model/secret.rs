@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use crate::paths;
+
 /// Files that tools keep credentials in, each as the end of a path.
 #[rustfmt::skip]
 const KNOWN_FILES: &[&str] = &[
@@ -43,10 +45,12 @@ pub fn is_secret(path: &Path, exists: bool) -> bool {
     if path.as_os_str().as_encoded_bytes().ends_with(b".md") {
         return false;
     }
-    let lower_case = path.to_string_lossy().to_lowercase();
-    let path = Path::new(&lower_case);
-    let (name, folder) = (name_of(path), path.parent().map_or("", name_of));
-    if KNOWN_FILES.iter().any(|known| path.ends_with(known)) || name == "application_default_credentials.json" {
+    let lower_case = paths::slashed(path).to_lowercase();
+    let mut names = lower_case.rsplit('/');
+    let [name, folder, outer_folder] = [(); 3].map(|()| names.next().unwrap_or_default());
+    let is_known =
+        |known: &&str| lower_case.strip_suffix(known).is_some_and(|rest| rest.is_empty() || rest.ends_with('/'));
+    if KNOWN_FILES.iter().any(is_known) || name == "application_default_credentials.json" {
         return true;
     }
     // With punctuation stuck to it, as in `@id_rsa,`, a name is not that of the file.
@@ -63,7 +67,7 @@ pub fn is_secret(path: &Path, exists: bool) -> bool {
             let is_in_secret_folder = folder == ".secrets" || (is_among_secrets && extension == "txt");
             is_in_secret_folder
                 || is_cloud_key(stem, extension)
-                || (names_credentials(stem) && !HARMLESS_FOLDERS.iter().any(|it| is_near(path, it)))
+                || (names_credentials(stem) && !HARMLESS_FOLDERS.iter().any(|it| [folder, outer_folder].contains(it)))
         }
         Some(_) => false,
         None if folder == ".ssh" => !matches!(name, "config" | "known_hosts" | "authorized_keys"),
@@ -77,17 +81,8 @@ pub fn may_be_bare_secret(text: &str) -> bool {
     text.contains('_') && BARE_ENDINGS.iter().any(|ending| text.contains(ending))
 }
 
-fn name_of(path: &Path) -> &str {
-    path.file_name().and_then(|name| name.to_str()).unwrap_or_default()
-}
-
 fn words(name: &str) -> impl DoubleEndedIterator<Item = &str> {
     name.split(['.', '_', '-', ' ']).filter(|word| !word.is_empty())
-}
-
-/// Whether `folder` holds the file, directly or one level down.
-fn is_near(path: &Path, folder: &str) -> bool {
-    path.ancestors().skip(1).take(2).any(|ancestor| name_of(ancestor) == folder)
 }
 
 /// The last word says what a file is: `db-secrets.prod` holds secrets, and `secret-scanning` does not.

@@ -1,6 +1,6 @@
 //! Every way in which each file can arrive, for each client, over all start folders and moments.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::mem::{Discriminant, discriminant};
 use std::path::Path;
 
@@ -12,6 +12,7 @@ use super::{
     Project, Reason, Reference, Repeat, Scenario, SkillListing, StartAt, Status, When,
 };
 use crate::text::Chars;
+use crate::threads;
 
 pub struct Survey<'p> {
     pub project: &'p Project,
@@ -33,7 +34,7 @@ pub struct ClientSurvey<'p> {
     /// For each file, one delivery for each moment, limit, origin and importer.
     arrivals: Vec<Vec<Delivery<'p>>>,
     /// The deliveries by hooks, and of add-ons. The rules on imports, comments and caps do not hold for them.
-    other_arrivals: HashMap<FileId, Vec<Delivery<'p>>>,
+    other_arrivals: foldhash::HashMap<FileId, Vec<Delivery<'p>>>,
     /// For each file, whether it arrives with no help from a personal one.
     in_every_clone: Vec<bool>,
     /// For each file, the first of its omissions.
@@ -82,7 +83,8 @@ pub enum Timing {
 
 impl<'p> Survey<'p> {
     pub fn new(project: &'p Project) -> Self {
-        Self { project, clients: project.loaders.iter().map(|loader| ClientSurvey::new(project, &**loader)).collect() }
+        let survey = |loader: &'p Box<dyn Loader>| ClientSurvey::new(project, &**loader);
+        Self { project, clients: threads::map(&project.loaders, project.files().len(), survey) }
     }
 
     /// The client must be one that the project models, as that of any of its profiles is.
@@ -125,11 +127,12 @@ impl<'p> ClientSurvey<'p> {
             repeats: Vec::new(),
             project,
             arrivals: vec![Vec::new(); count],
-            other_arrivals: HashMap::new(),
+            other_arrivals: Default::default(),
             in_every_clone: Vec::new(),
             absences: vec![None; count],
         };
-        let mut recorder = Recorder { survey, delivered: HashSet::new(), omitted: HashSet::new(), settled: None };
+        let mut recorder =
+            Recorder { survey, delivered: Default::default(), omitted: Default::default(), settled: None };
         recorder.play_all(false);
         let played = &mut recorder.survey;
         played.in_every_clone = project.files().map(|(id, _)| played.every_arrival(id).next().is_some()).collect();
@@ -243,8 +246,8 @@ impl<'p> ClientSurvey<'p> {
 /// Keeps each delivery and omission once.
 struct Recorder<'p> {
     survey: ClientSurvey<'p>,
-    delivered: HashSet<(FileId, When, Limit, Chars, Origin, Option<FileId>)>,
-    omitted: HashSet<(*const Reference, Discriminant<Reason<'p>>)>,
+    delivered: foldhash::HashSet<(FileId, When, Limit, Chars, Origin, Option<FileId>)>,
+    omitted: foldhash::HashSet<(*const Reference, Discriminant<Reason<'p>>)>,
     /// Set for the second pass, with personal files: it must change nothing that is known of a shared file.
     settled: Option<Vec<bool>>,
 }

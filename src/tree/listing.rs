@@ -5,8 +5,8 @@ use std::ffi::{OsStr, OsString};
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use super::Kind;
 use super::ignores::Rules;
+use super::{Index, Kind};
 use crate::paths;
 
 /// Fewer names than this are searched sooner than indexed.
@@ -96,6 +96,8 @@ pub(super) fn sort(children: &mut [Node]) {
 pub struct Listing {
     root: PathBuf,
     top: Node,
+    /// Made at the first need, and shared with each copy until that copy changes.
+    index: Arc<OnceLock<Index>>,
 }
 
 pub(super) enum Lookup<'a> {
@@ -107,7 +109,7 @@ pub(super) enum Lookup<'a> {
 
 impl Listing {
     pub(super) fn new(root: PathBuf, top: Node) -> Self {
-        Self { root, top }
+        Self { root, top, index: Arc::default() }
     }
 
     #[cfg(any(test, fuzzing))]
@@ -115,8 +117,16 @@ impl Listing {
         Self::new(root, Node::folder(OsString::new(), Vec::new()))
     }
 
-    pub fn top(&self) -> &Node {
-        &self.top
+    pub fn index(&self) -> &Index {
+        self.index.get_or_init(|| Index::new(&self.root, &self.top))
+    }
+
+    /// The paths of the folders at these positions of the index, parents first and each once.
+    pub fn folders_at(&self, positions: impl Iterator<Item = usize>) -> Vec<PathBuf> {
+        let mut positions: Vec<usize> = positions.collect();
+        positions.sort_unstable();
+        positions.dedup();
+        positions.into_iter().map(|at| self.index().path(at)).collect()
     }
 
     pub(super) fn find(&self, path: &Path) -> Lookup<'_> {
@@ -142,6 +152,7 @@ impl Listing {
     /// Adds a file and the folders that lead to it, unless they are there already.
     pub(super) fn insert_file(&mut self, path: &Path) {
         let Ok(inside) = path.strip_prefix(&self.root) else { return };
+        self.index = Arc::default();
         let mut names = inside.iter().peekable();
         let mut node = &mut self.top;
         while let Some(name) = names.next() {
@@ -161,6 +172,7 @@ impl Listing {
 
     /// Gives a listed entry another kind, or without one removes it.
     pub(super) fn replace(&mut self, path: &Path, kind: Option<Kind>) -> Option<()> {
+        self.index = Arc::default();
         let mut inside = Arc::make_mut(self.top.inside.as_mut()?);
         for name in path.parent()?.strip_prefix(&self.root).ok()? {
             let index = position(&inside.children, name.as_encoded_bytes()).ok()?;

@@ -28,8 +28,6 @@ pub use self::limits::{
 pub use self::markdown::{CLOSING_PUNCTUATION, ClaudeText, Mention, import_token};
 pub use self::project::{ClaudeFile, ClaudeProject, Folder, Import, MEMORY_MD, Obstacle, config_folder};
 pub use self::rules::{entry_span, key_span, leaks};
-#[cfg(any(test, fuzzing))]
-pub use self::scope::fold_case;
 pub use self::scope::{Scope, ScopeMatches};
 pub use self::session::fate_under_cap;
 pub use self::skills::skill_limits;

@@ -28,7 +28,7 @@ impl Form {
         Self { when, is_imported: !route.importers.is_empty() }
     }
 
-    pub fn text(self, document: &Document) -> Cow<'_, str> {
+    pub fn text<'d>(self, document: &'d Document) -> Cow<'d, str> {
         let text = document.source.text();
         let text = if self.is_imported { text.trim_end_matches(|c: char| c.is_whitespace() || c == BOM) } else { text };
         // It removes byte order marks wherever they stand.
@@ -37,7 +37,10 @@ impl Form {
             return text;
         }
         let entities = [('&', "&amp;"), ('<', "&lt;"), ('>', "&gt;"), ('"', "&quot;"), ('\'', "&apos;")];
-        entities.iter().fold(text.into_owned(), |text, (plain, entity)| text.replace(*plain, entity)).into()
+        let escape = |text: Cow<'d, str>, &(plain, entity): &(char, &str)| {
+            if text.contains(plain) { text.replace(plain, entity).into() } else { text }
+        };
+        entities.iter().fold(text, escape)
     }
 }
 

@@ -8,9 +8,11 @@ use std::path::{Path, PathBuf};
 use super::expand::MAX_HOPS;
 use super::mentions::mentions;
 use super::{CLIENT, FOLDERS_VARIABLE, OWN_FILE, OWN_NAME, OWN_RULE_ENDING, OWN_RULES, user_folder};
+use crate::document::Document;
 use crate::error::Result;
 use crate::model::{FileId, Finder, Machine, Origin, Reader, Reference, Request, Target};
 use crate::paths;
+use crate::threads;
 use crate::tree::{Kind, Resolved};
 
 /// In the root and the start folder, it comes only as the `CLAUDE.md` of the folder `.claude`, on demand.
@@ -106,12 +108,15 @@ impl CopilotProject {
         for _ in 0..=MAX_HOPS {
             let files = reader.read_queued()?;
             let batch: Vec<_> = pending.drain(..).map(|(id, beside)| (files[id.index()].clone(), beside)).collect();
+            // Each document keeps its mentions, so they are found here on all cores.
+            threads::map(&batch, batch.len(), |(file, _)| file.document().map(mentions));
             for (file, beside) in batch {
-                let text = file.document().map_or("", |document| document.source.text());
+                let Some(document) = file.document().filter(|document| !mentions(document).is_empty()) else {
+                    continue;
+                };
                 for base in beside.into_iter().chain([paths::parent(&file.path)]) {
                     imports.entry((file.id, base.to_owned())).or_insert_with(|| {
-                        let found: Vec<Import> =
-                            mentions(text).into_iter().filter_map(|span| import(reader, base, text, span)).collect();
+                        let found = imports_of(reader, base, document);
                         pending.extend(found.iter().filter_map(|import| Some((import.reference.file()?, None))));
                         found
                     });
@@ -122,14 +127,23 @@ impl CopilotProject {
     }
 }
 
-fn import(reader: &mut Reader, base: &Path, text: &str, span: Range<usize>) -> Option<Import> {
-    let written = &text[span.start + 1..span.end];
-    if written.starts_with('~') || written.ends_with('/') || Path::new(written).has_root() {
-        return None;
+/// The imports that name something, or are meant to. `@types/node` is nobody's concern.
+fn imports_of(reader: &mut Reader, base: &Path, document: &Document) -> Vec<Import> {
+    let mut imports = Vec::new();
+    for spans in mentions(document) {
+        let written = &document.source.text()[spans[0].start + 1..spans[0].end];
+        if written.starts_with('~') || written.ends_with('/') || Path::new(written).has_root() {
+            continue;
+        }
+        // A word that is no valid path is only text.
+        let Ok(found) = reader.finder.resolve_from(base, Path::new(written)) else { continue };
+        let reference = reader.reference(paths::join(base, written), Ok(found));
+        if reference.target != Target::Missing || reference.is_secret || written.contains('.') {
+            imports.extend(spans.iter().map(|span| Import { span: span.clone(), reference: reference.clone() }));
+        }
     }
-    // A word that is no valid path is only text.
-    let found = reader.finder.resolve_from(base, Path::new(written)).ok()?;
-    Some(Import { span, reference: reader.reference(paths::join(base, written), Ok(found)) })
+    imports.sort_by_key(|import| import.span.start);
+    imports
 }
 
 /// The client's own file and folder of rules, where a start folder has them.
@@ -137,7 +151,7 @@ fn signs_of_use(finder: Finder, starts: &[PathBuf]) -> Vec<PathBuf> {
     let mut signs = Vec::new();
     for start in starts {
         let Some(github) = real_folder(finder, start, ".github") else { continue };
-        signs.extend(spelled_like(&list(finder, &github), OWN_NAME).iter().map(|name| github.join(name)));
+        signs.extend(spelled_like(finder, &github, OWN_NAME).iter().map(|name| github.join(name)));
         let rules = real_folder(finder, start, OWN_RULES).map(|folder| markdown_files(finder, &folder));
         signs.extend(rules.into_iter().flatten().filter(|path| has_ending(path, OWN_RULE_ENDING)));
     }
@@ -147,13 +161,14 @@ fn signs_of_use(finder: Finder, starts: &[PathBuf]) -> Vec<PathBuf> {
 fn read_folder(reader: &mut Reader, path: &Path) -> Folder {
     let finder = reader.finder;
     let mut folder = Folder::default();
-    let entries = list(finder, path);
-    for name in FILES {
+    let may_hold = finder.may_hold(path);
+    let may_be_there = |name: &str| may_hold(name.split_once('/').map_or(name, |(first, _)| first));
+    for name in FILES.into_iter().filter(|name| may_be_there(name)) {
         let (beside, spelled) = match name.split_once('/') {
-            None => (path.to_owned(), spelled_like(&entries, name)),
+            None => (path.to_owned(), spelled_like(finder, path, name)),
             Some((inner, name)) => {
                 let Some(inner) = real_folder(finder, path, inner) else { continue };
-                let spelled = spelled_like(&list(finder, &inner), name);
+                let spelled = spelled_like(finder, &inner, name);
                 (inner, spelled)
             }
         };
@@ -168,7 +183,7 @@ fn read_folder(reader: &mut Reader, path: &Path) -> Folder {
         let boundary = (name != PLAIN_FILE).then(|| finder.tree.root().to_owned());
         folder.files.push(Source { name, boundary, ..found });
     }
-    for (name, ending) in RULE_FOLDERS {
+    for (name, ending) in RULE_FOLDERS.into_iter().filter(|(name, _)| may_be_there(name)) {
         for file in real_folder(finder, path, name).map(|real| markdown_files(finder, &real)).unwrap_or_default() {
             let kept = if has_ending(&file, ending) { &mut folder.rules } else { &mut folder.misnamed };
             kept.extend(source(reader, &file, Origin::Rule, path));
@@ -219,9 +234,15 @@ fn list(finder: Finder, folder: &Path) -> Vec<(OsString, Kind)> {
 }
 
 /// The exact name if it is there, and then those that differ only in letter case.
-fn spelled_like(entries: &[(OsString, Kind)], name: &str) -> Vec<OsString> {
-    let mut alike: Vec<_> =
-        entries.iter().map(|(entry, _)| entry).filter(|it| it.eq_ignore_ascii_case(name)).cloned().collect();
+fn spelled_like(finder: Finder, folder: &Path, name: &str) -> Vec<OsString> {
+    let mut alike: Vec<OsString> = match finder.listed(folder) {
+        Some(node) => node.children_spelled_like(name.as_ref()).into_iter().map(|child| child.name.clone()).collect(),
+        None => list(finder, folder)
+            .into_iter()
+            .map(|(entry, _)| entry)
+            .filter(|it| it.eq_ignore_ascii_case(name))
+            .collect(),
+    };
     alike.sort_by_key(|entry| entry != name);
     alike
 }

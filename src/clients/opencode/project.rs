@@ -77,8 +77,9 @@ impl OpenCodeProject {
             }
         }
         for folder in request.folders_holding(finder.tree, &project.names) {
-            let found = project.names.iter().filter_map(|name| entry(reader, paths::child(&folder, name)));
-            let found: Vec<Reference> = found.collect();
+            let may_hold = finder.may_hold(&folder);
+            let names = project.names.iter().filter(|name| may_hold(name));
+            let found: Vec<Reference> = names.filter_map(|name| entry(reader, paths::child(&folder, name))).collect();
             if !found.is_empty() {
                 project.entries.insert(folder, found);
             }

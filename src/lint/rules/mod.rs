@@ -10,6 +10,7 @@ mod unfollowed_import;
 
 pub use self::loaded_twice::import_span;
 use super::{Facts, Finding};
+use crate::threads;
 
 const RULES: &[fn(&Facts) -> Vec<Finding>] = &[
     tail_loss::check,
@@ -22,5 +23,5 @@ const RULES: &[fn(&Facts) -> Vec<Finding>] = &[
 ];
 
 pub(super) fn run(facts: &Facts) -> impl Iterator<Item = Finding> {
-    RULES.iter().flat_map(|check| check(facts))
+    threads::map(RULES, facts.project.files().len(), |check| check(facts)).into_iter().flatten()
 }

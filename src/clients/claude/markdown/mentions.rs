@@ -86,16 +86,25 @@ pub(super) fn search(text: &str, offset: usize, context: Context) -> Vec<Mention
     found
 }
 
-/// The text after each `@` that is not part of a word, up to a space. `None` where that is not quick to tell.
-pub(super) fn rough_tokens(text: &str) -> impl Iterator<Item = Option<&str>> {
+/// Each distinct text from an `@` that is not part of a word up to a space. `None` if one is not quick to tell.
+pub(super) fn rough_tokens(source: &str, start: usize) -> Option<Vec<Range<usize>>> {
     const LONGEST: usize = 200;
-    let bytes = text.as_bytes();
-    let starts = memchr::memchr_iter(b'@', bytes).filter(|&at| at == 0 || !bytes[at - 1].is_ascii_alphanumeric());
-    starts.map(|at| {
-        let rest = &text[at + 1..];
-        let end = rest.bytes().chain([b' ']).take(LONGEST).position(|byte| byte.is_ascii_whitespace())?;
-        Some(&rest[..end]).filter(|token| !token.ends_with('\\'))
-    })
+    let bytes = source.as_bytes();
+    let (mut tokens, mut seen) = (Vec::new(), foldhash::HashSet::default());
+    for at in memchr::memchr_iter(b'@', &bytes[start..]).map(|at| start + at) {
+        if at > start && bytes[at - 1].is_ascii_alphanumeric() {
+            continue;
+        }
+        let length = bytes[at + 1..].iter().chain(b" ").take(LONGEST).position(u8::is_ascii_whitespace)?;
+        let token = at + 1..at + 1 + length;
+        if source[token.clone()].ends_with('\\') {
+            return None;
+        }
+        if seen.insert(&source[token.clone()]) {
+            tokens.push(token);
+        }
+    }
+    Some(tokens)
 }
 
 /// A token runs to white space or a backslash, but a backslash and a space together are part of it.

@@ -24,6 +24,8 @@ struct Parse {
     frontmatter: Option<Frontmatter>,
     scope: Option<Scope>,
     text: OnceLock<Text>,
+    /// See [`mentions::rough_tokens`].
+    rough_tokens: OnceLock<Option<Vec<Range<usize>>>>,
     mentions: OnceLock<Vec<Mention>>,
 }
 
@@ -32,7 +34,7 @@ impl Parse {
         document.derived(|| {
             let frontmatter = find_frontmatter(document.source.text());
             let scope = Scope::new(paths_in(frontmatter.as_ref()));
-            Self { frontmatter, scope, text: OnceLock::new(), mentions: OnceLock::new() }
+            Self { frontmatter, scope, text: OnceLock::new(), rough_tokens: OnceLock::new(), mentions: OnceLock::new() }
         })
     }
 }
@@ -126,7 +128,8 @@ pub trait ClaudeText {
     /// the next space, wherever that stands. Every token is a start of such a text.
     fn mentions(&self, may_matter: impl Fn(&str) -> bool) -> &[Mention] {
         let (source, start) = (self.as_document().source.text(), self.body_start());
-        if !mentions::rough_tokens(&source[start..]).any(|token| token.is_none_or(&may_matter)) {
+        let tokens = Parse::of(self.as_document()).rough_tokens.get_or_init(|| mentions::rough_tokens(source, start));
+        if tokens.as_ref().is_some_and(|tokens| !tokens.iter().any(|token| may_matter(&source[token.clone()]))) {
             return &[];
         }
         // A file with comments needs one scan for both its text and its tokens.

@@ -64,7 +64,7 @@ impl<'a> Discovery<'_, 'a> {
     }
 
     pub fn place(&self, named: PathBuf) -> Option<Place<'a>> {
-        let listed = self.listed(&named);
+        let listed = self.reader.finder.listed(&named);
         if listed.is_some() {
             return Some(Place { real: named.clone(), named, listed });
         }
@@ -75,12 +75,7 @@ impl<'a> Discovery<'_, 'a> {
     }
 
     pub fn place_at(&self, named: PathBuf, real: PathBuf) -> Place<'a> {
-        Place { listed: self.listed(&real), named, real }
-    }
-
-    /// A folder that the walk entered, whose path is therefore real.
-    fn listed(&self, folder: &Path) -> Option<&'a Node> {
-        self.reader.finder.tree.listing()?.node(folder).filter(|node| node.is_entered())
+        Place { listed: self.reader.finder.listed(&real), named, real }
     }
 
     /// Where an entry of a folder leads, or `None` if the folder has no such entry.

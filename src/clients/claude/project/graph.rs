@@ -6,8 +6,6 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use rayon::prelude::*;
-
 use super::intent::Guesser;
 use super::{ClaudeFile, Import};
 use crate::clients::claude::{Behaviour, ClaudeText, Mention, limits};
@@ -15,10 +13,8 @@ use crate::error::{Error, Result};
 use crate::model::{File, Finder, Reach, Reader, Reference, Request, may_be_bare_secret};
 use crate::paths;
 use crate::text::grouped;
+use crate::threads;
 use crate::tree::{Kind, Resolved};
-
-/// Fewer files than this are parsed sooner than threads start.
-const WORTH_THREADS: usize = 16;
 
 /// Each costs memory. A project with a thousand imports is a very large one.
 const MAX_IMPORTS: usize = 400_000;
@@ -42,10 +38,7 @@ pub(super) fn follow_imports(reader: &mut Reader, request: &Request) -> Result<V
             break;
         }
         let parse = |file: &Arc<File>| if hop <= limits().import_hops { parser.imports(file) } else { Vec::new() };
-        let parsed: Vec<_> = match wave.len() {
-            ..WORTH_THREADS => wave.iter().map(parse).collect(),
-            _ => wave.par_iter().map(parse).collect(),
-        };
+        let parsed = threads::map(&wave, wave.len(), parse);
         if parser.has_too_many() {
             let cause = format!("its instruction files hold more than {} imports", grouped(MAX_IMPORTS));
             return Err(Error::file(finder.tree.root(), cause));

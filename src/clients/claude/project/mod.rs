@@ -66,8 +66,8 @@ pub struct ClaudeProject {
     no_settings: Settings,
     /// By id. Every file that any client found is here, since `@` tokens in any of them may be meant as imports.
     files: Vec<ClaudeFile>,
-    file_ids: HashMap<OsString, FileId>,
-    folder_indices: HashMap<OsString, usize>,
+    file_ids: foldhash::HashMap<OsString, FileId>,
+    folder_indices: foldhash::HashMap<OsString, usize>,
 }
 
 /// A file, with the imports that Claude Code finds in it.

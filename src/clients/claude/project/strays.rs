@@ -66,12 +66,17 @@ impl ClaudeProject {
 
 /// The strays that only a listing of the whole project shows.
 pub(super) fn in_listing(root: &Path, listing: &Listing) -> Vec<Stray> {
-    let may_hold_strays = |folder: &Node| {
-        folder.name == CLAUDE_FOLDER
-            || folder.children().iter().any(|node| node.name == PLUGIN_FOLDER || right_name(folder, node).is_some())
-    };
+    const NAMES: [&str; 5] = [CLAUDE_FOLDER, PLUGIN_FOLDER, CLAUDE_MD, CLAUDE_LOCAL_MD, AGENTS_MD];
+    let index = listing.index();
+    let may_hold_strays = index.named(&NAMES).flat_map(|at| {
+        let is_rightly_spelled = NAMES.iter().any(|name| name.as_bytes() == index.name(at));
+        let is_claude_folder = index.is_entered(at) && index.name(at).eq_ignore_ascii_case(CLAUDE_FOLDER.as_bytes());
+        let is_plugin = index.name(at) == PLUGIN_FOLDER.as_bytes();
+        [is_claude_folder.then_some(at), (is_plugin || !is_rightly_spelled).then(|| index.parent(at))]
+    });
     let mut strays = Vec::new();
-    for (path, folder) in listing.folders(may_hold_strays) {
+    for path in listing.folders_at(may_hold_strays.flatten()) {
+        let Some(folder) = listing.node(&path) else { continue };
         strays.extend(folder.children().iter().filter_map(|node| misnamed(root, listing, &path, folder, node)));
         if !is_among_payloads(root, &path.join(CLAUDE_MD)) {
             strays.extend(in_unread_folders(&path, folder));

@@ -4,13 +4,13 @@ use super::Facts;
 use super::patterns::{anchored, entry_span, exact_entry_span, paths_key_span};
 use super::scope_ignored::unquoted_items;
 use super::unanchored_scope::reads_as_anchored;
-use crate::clients::claude::scope::{Entry, Pattern, Search, bases_of_rules, deciding_pattern, fold_case, split_list};
+use crate::clients::claude::scope::{Entry, Pattern, Search, bases_of_rules, deciding_pattern, split_list};
 use crate::clients::claude::{ClaudeFile, ClaudeText, Scope};
 use crate::lint::{Finding, Subject};
 use crate::model::Reason;
 use crate::paths;
 use crate::rule::{Rule, Severity};
-use crate::text::{clipped, counted};
+use crate::text::{clipped, counted, fold_case};
 
 pub fn check(facts: &Facts) -> Vec<Finding> {
     let project = facts.project;

@@ -32,8 +32,8 @@ mod unloaded_file;
 mod unloaded_skill;
 mod wording;
 
-use std::cell::OnceCell;
 use std::path::Path;
+use std::sync::OnceLock;
 
 pub use self::leaks::leaks;
 pub use self::patterns::entry_span;
@@ -44,6 +44,7 @@ use super::{CLIENT, ClaudeFile, ClaudeProject, Import, Surveyed};
 use crate::config::Config;
 use crate::lint::{self, Finding};
 use crate::model::{ClientSurvey, FileId, Origin, Profile, Route};
+use crate::threads;
 use crate::tree::Tree;
 
 const RULES: &[fn(&Facts) -> Vec<Finding>] = &[
@@ -78,8 +79,8 @@ pub fn check(shared: &lint::Facts) -> Vec<Finding> {
     let Surveyed { project, survey } = Surveyed::of(shared.survey);
     let profiles = shared.project.checked_profiles(&CLIENT).collect();
     let facts =
-        Facts { project, survey, profiles, config: shared.config, tree: shared.tree, shared, search: OnceCell::new() };
-    let findings = RULES.iter().flat_map(|check| check(&facts));
+        Facts { project, survey, profiles, config: shared.config, tree: shared.tree, shared, search: OnceLock::new() };
+    let findings = threads::map(RULES, project.files().len(), |check| check(&facts)).into_iter().flatten();
     findings.map(|it| if it.profiles.is_empty() { it.on(facts.profiles.iter().copied()) } else { it }).collect()
 }
 
@@ -93,7 +94,7 @@ struct Facts<'a> {
     /// For its listing and what git ignores.
     tree: &'a dyn Tree,
     shared: &'a lint::Facts<'a>,
-    search: OnceCell<Option<Search<'a>>>,
+    search: OnceLock<Option<Search<'a>>>,
 }
 
 impl<'a> Facts<'a> {
@@ -123,6 +124,6 @@ impl<'a> Facts<'a> {
 
     fn search(&self) -> Option<&Search<'a>> {
         let scopes = self.project.files().filter_map(|(_, file)| file.scope());
-        self.search.get_or_init(|| Some(Search::new(&self.project.root, self.tree.listing()?, scopes))).as_ref()
+        self.search.get_or_init(|| Some(Search::new(self.tree.listing()?, scopes))).as_ref()
     }
 }

@@ -1,5 +1,5 @@
 use std::ops::Range;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::Facts;
 use super::leaks::{Leak, leaks};
@@ -18,14 +18,15 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
         .filter_map(|leak| imported(facts, &leak));
     let attachments = facts.invoked_files().flat_map(|(file, route)| {
         let found = file.document().map(attachments::find).unwrap_or_default();
-        found.into_iter().filter_map(move |attachment| attached(facts, file, &route.entry.path, &attachment))
+        let secrets = found.iter().filter_map(|it| Some((attached_secret(facts, file, &route.entry.path, it)?, it)));
+        secrets.flat_map(move |(path, it)| it.spans.iter().filter_map(move |span| attached(facts, file, &path, span)))
     });
     imports.chain(attachments).collect()
 }
 
 /// `found_at` is the path under which the client finds the skill.
-fn attached(facts: &Facts, skill: &ClaudeFile, found_at: &Path, attachment: &Attachment) -> Option<Finding> {
-    let path = facts.project.starts.iter().find_map(|start| {
+fn attached_secret(facts: &Facts, skill: &ClaudeFile, found_at: &Path, attachment: &Attachment) -> Option<PathBuf> {
+    facts.project.starts.iter().find_map(|start| {
         let path = attachment.path(found_at, &start.folder);
         let settings = if skill.is_personal { &start.own } else { &start.shared };
         let root = &facts.project.root;
@@ -38,9 +39,11 @@ fn attached(facts: &Facts, skill: &ClaudeFile, found_at: &Path, attachment: &Att
             _ => is_secret(&path, false),
         };
         (holds_secret && settings.denying(&path).is_none()).then_some(path)
-    })?;
-    let (document, span) = (skill.document()?, &attachment.span);
-    let subject = facts.project.display(&path);
+    })
+}
+
+fn attached(facts: &Facts, skill: &ClaudeFile, secret: &Path, span: &Range<usize>) -> Option<Finding> {
+    let (document, subject) = (skill.document()?, facts.project.display(secret));
     let message = format!(
         "this attaches {} when the skill is invoked, and so sends credentials to the model wherever the file exists",
         clipped(&subject)

@@ -26,7 +26,7 @@ impl<'a> ScopeMatches<'a> {
     /// `None` for a tree that was made without a walk.
     pub fn new(project: &'a ClaudeProject, tree: &'a dyn Tree) -> Option<Self> {
         let scopes = project.files().filter_map(|(_, file)| file.scope());
-        let search = Search::new(&project.root, tree.listing()?, scopes);
+        let search = Search::new(tree.listing()?, scopes);
         let mut bases = bases_of_rules(project);
         let outer_rules = project.user.iter().chain(&project.managed).flat_map(|folder| &folder.rules);
         for id in outer_rules.filter_map(|entry| entry.file()) {

@@ -8,8 +8,10 @@ mod search;
 
 pub use braces::split_list;
 pub use matches::{ScopeMatches, bases_of_rules};
-pub use pattern::{Pattern, fold_case};
+pub use pattern::Pattern;
 pub use search::Search;
+
+use crate::text::fold_case;
 
 /// What the client makes of a rule's `paths`.
 #[derive(Clone, Debug)]

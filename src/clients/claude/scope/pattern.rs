@@ -3,12 +3,14 @@
 //! The matchers of `ignore` and `globset` do not serve here. They work on bytes, so `?` misses 中 and É is not é; they
 //! negate `[!a]`, which the client does not; and compiling a project's patterns takes them longer than the whole walk.
 
-use std::borrow::Cow;
-
 use super::expression::Expression;
+use crate::tree::Clue;
 
 /// No real path is as long, so a longer pattern is taken to match nothing rather than tried against every file.
 const MAX_PATTERN_BYTES: usize = 4096;
+/// More clues, or longer ones, would cost more than they rule out.
+const MAX_CLUES: usize = 16;
+const MAX_BYTES_OF_A_CLUE: usize = 300;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Pattern {
@@ -17,6 +19,7 @@ pub struct Pattern {
     expression: Option<Expression>,
     is_negated: bool,
     only_folders: bool,
+    clues: Vec<Clue>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -32,15 +35,6 @@ enum Piece {
     AnyChar,
     Char(char),
     Class(Vec<(char, char)>),
-}
-
-/// Patterns ignore case, so both they and the paths that they meet go through this.
-pub fn fold_case(text: &str) -> Cow<'_, str> {
-    if text.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase()) {
-        Cow::Borrowed(text)
-    } else {
-        Cow::Owned(text.chars().flat_map(char::to_lowercase).collect())
-    }
 }
 
 impl Pattern {
@@ -59,7 +53,9 @@ impl Pattern {
         } else {
             (parse_path(bare, only_folders), None)
         };
-        Some(Self { segments: segments.unwrap_or_default(), expression, is_negated, only_folders })
+        let segments = segments.unwrap_or_default();
+        let clues = segments.iter().flat_map(Segment::clues).take(MAX_CLUES).collect();
+        Some(Self { segments, expression, is_negated, only_folders, clues })
     }
 
     pub fn is_negated(&self) -> bool {
@@ -115,25 +111,37 @@ impl Pattern {
         names.collect::<Vec<&str>>().join("/")
     }
 
-    /// Case-folded texts of which each is part of some name in every path that matches.
-    pub fn required_texts(&self) -> Vec<String> {
-        let mut texts = Vec::new();
-        for segment in &self.segments {
-            match segment {
-                Segment::AnyFolders => {}
-                Segment::Name(name) => texts.push(name.clone()),
-                Segment::Glob(pieces) => {
-                    let runs = pieces.split(|piece| piece.literal().is_none());
-                    texts.extend(runs.map(|run| run.iter().filter_map(Piece::literal).collect::<String>()));
-                }
-            }
-        }
-        texts.retain(|text| !text.is_empty());
-        texts
+    pub fn clues(&self) -> &[Clue] {
+        &self.clues
     }
 }
 
 impl Segment {
+    /// One for each run of characters and classes between the wildcards.
+    fn clues(&self) -> Vec<Clue> {
+        let pieces = match self {
+            Self::Name(name) if !name.is_empty() => return vec![vec![name.clone()]],
+            Self::Glob(pieces) => pieces,
+            _ => return Vec::new(),
+        };
+        let (mut clues, mut run) = (Vec::new(), vec![String::new()]);
+        for piece in pieces {
+            let members = piece.members();
+            if members.is_empty() || run.len() * members.len() * (run[0].len() + 1) > MAX_BYTES_OF_A_CLUE {
+                let ended = std::mem::replace(&mut run, vec![String::new()]);
+                clues.extend(Some(ended).filter(|texts| !texts[0].is_empty()));
+            }
+            match members[..] {
+                _ if clues.len() == MAX_CLUES => return clues,
+                [] => {}
+                [only] => run.iter_mut().for_each(|text| text.push(only)),
+                _ => run = run.iter().flat_map(|text| members.iter().map(move |c| format!("{text}{c}"))).collect(),
+            }
+        }
+        clues.extend(Some(run).filter(|texts| !texts[0].is_empty()));
+        clues
+    }
+
     fn accepts(&self, name: &str) -> bool {
         match self {
             Self::AnyFolders => true,
@@ -155,6 +163,18 @@ impl Segment {
 impl Piece {
     fn literal(&self) -> Option<char> {
         if let Self::Char(c) = self { Some(*c) } else { None }
+    }
+
+    /// The case-folded characters that it accepts. Empty if they are not quickly told: `[S]` also accepts `ſ`.
+    fn members(&self) -> Vec<char> {
+        let is_plain = |&(low, high): &(char, char)| high.is_ascii() && (high < 'A' || low > 'Z');
+        match self {
+            Self::Char(c) => vec![*c],
+            Self::Class(ranges) if ranges.iter().all(is_plain) => {
+                ('\0'..='\x7f').filter(|&c| self.accepts(c)).collect()
+            }
+            _ => Vec::new(),
+        }
     }
 
     fn accepts(&self, c: char) -> bool {
@@ -241,5 +261,18 @@ fn wildcard<P: PartialEq, I: Iterator + Clone>(
         let Some((after_star, swallowed)) = &mut retry else { return false };
         swallowed.next();
         (at, items) = (*after_star, swallowed.clone());
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn classes_give_clues_too() {
+        let clues = |text: &str| Pattern::new(text).unwrap().clues().to_vec();
+        assert_eq!(clues("**/[zz][12]*"), [["z1", "z2"]]);
+        assert_eq!(clues("src/[Tt]est?.rs"), [["src"], ["est"], [".rs"]]);
+        assert!(clues("**/???").is_empty());
     }
 }

@@ -44,7 +44,7 @@ impl<'p> History<'p> {
         let earlier = self.invoked.iter().position(|other| other.name == skill.name);
         let is_loaded = earlier.map(|index| self.invoked.remove(index)).is_some() && !body::is_forked(skill.document);
         self.invoked.push(skill.clone());
-        let attachments = if body::is_forked(skill.document) { Vec::new() } else { attachments::find(skill.document) };
+        let attachments = if body::is_forked(skill.document) { &[] } else { attachments::find(skill.document) };
         let paths = attachments.iter().map(|attachment| attachment.path(&skill.route.entry.path, view.start.folder()));
         let attached = paths.filter(|path| view.settings.denying(path).is_none()).collect();
         Outcome {

@@ -15,10 +15,11 @@ use rayon::prelude::*;
 
 use super::launch::Launch;
 use crate::clients::claude::ClaudeProject;
-use crate::clients::claude::scope::{Pattern, Search, fold_case};
+use crate::clients::claude::scope::{Pattern, Search};
 use crate::clients::claude::settings::Start;
 use crate::model::{Delivery, Profile, StartAt};
 use crate::paths;
+use crate::text::fold_case;
 use crate::tree::Tree;
 
 pub struct Heaviest<'p> {
@@ -55,7 +56,7 @@ impl Bound {
 
 /// The heaviest touch of all, in characters, after a launch in the root.
 pub fn heaviest_touch<'p>(project: &'p ClaudeProject, tree: &dyn Tree, profile: &'p Profile) -> Option<Heaviest<'p>> {
-    let search = Search::new(&project.root, tree.listing()?, project.files().filter_map(|(_, file)| file.scope()));
+    let search = Search::new(tree.listing()?, project.files().filter_map(|(_, file)| file.scope()));
     let weigh = |delivery: &Delivery| delivery.fate(profile).loaded.0 as u64;
     let is_personal = |path: &Path| tree.is_personal(path);
     let start = project.starts.first()?;

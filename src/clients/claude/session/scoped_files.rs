@@ -10,7 +10,7 @@ use crate::tree::Tree;
 pub fn files_in_scopes(tree: &dyn Tree, routes: &[&Route]) -> Vec<HashSet<usize>> {
     let Some(listing) = tree.listing() else { return Vec::new() };
     let scopes: Vec<Option<Scope>> = routes.iter().map(|route| Scope::new(route.scope)).collect();
-    let search = Search::new(tree.root(), listing, scopes.iter().flatten());
+    let search = Search::new(listing, scopes.iter().flatten());
     let files_of = |(route, scope): (&&Route, &Option<Scope>)| match scope {
         None => search.files_under(route.folder).map(|(file, _)| file).collect(),
         Some(scope) => search.files_in_scope(route.folder, scope).into_iter().collect(),

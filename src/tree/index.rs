@@ -1,0 +1,138 @@
+//! Every name of a listing in one flat list, for the questions that must look at all of them.
+//!
+//! An entry is known by its position. The order is depth first, so all that a folder holds comes right after it, and
+//! the root is at position 0. The names lie end to end in one buffer, which is many times quicker to search than a tree.
+
+use std::ops::Range;
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
+
+use super::records::os_string;
+use super::sieve::Memory;
+use super::{Kind, Node};
+use crate::paths;
+
+pub(super) const ROOT: usize = 0;
+
+pub struct Index {
+    root: PathBuf,
+    entries: Vec<Entry>,
+    /// Each name, and a `/` after it.
+    names: Vec<u8>,
+    pub(super) memory: Memory,
+}
+
+/// Small, since a search reads a hundred thousand of them.
+#[derive(Clone, Copy)]
+struct Entry {
+    name_start: u32,
+    parent: u32,
+    /// The first entry that is not this one or under it.
+    end: u32,
+    depth: u16,
+    kind: Kind,
+    is_entered: bool,
+}
+
+impl Index {
+    pub(super) fn new(root: &Path, top: &Node) -> Self {
+        let mut index = Self { root: root.into(), entries: Vec::new(), names: Vec::new(), memory: Memory::default() };
+        index.add(top, ROOT, 0);
+        index
+    }
+
+    fn add(&mut self, node: &Node, parent: usize, depth: u16) {
+        let at = self.entries.len();
+        let (name_start, kind, is_entered) = (self.names.len() as u32, node.kind, node.is_entered());
+        self.entries.push(Entry { name_start, parent: parent as u32, end: 0, depth, kind, is_entered });
+        self.names.extend_from_slice(node.name.as_encoded_bytes());
+        self.names.push(b'/');
+        for child in node.children() {
+            self.add(child, at, depth.saturating_add(1));
+        }
+        self.entries[at].end = self.entries.len() as u32;
+    }
+
+    pub fn name(&self, at: usize) -> &[u8] {
+        &self.names[self.name_start(at)..self.name_start(at + 1) - 1]
+    }
+
+    /// Past the last entry, that is the end of all names.
+    fn name_start(&self, at: usize) -> usize {
+        self.entries.get(at).map_or(self.names.len(), |entry| entry.name_start as usize)
+    }
+
+    pub fn kind(&self, at: usize) -> Kind {
+        self.entries[at].kind
+    }
+
+    /// Whether it is a folder that the walk entered.
+    pub fn is_entered(&self, at: usize) -> bool {
+        self.entries[at].is_entered
+    }
+
+    pub fn parent(&self, at: usize) -> usize {
+        self.entries[at].parent as usize
+    }
+
+    pub fn depth(&self, at: usize) -> usize {
+        self.entries[at].depth.into()
+    }
+
+    /// The entry itself, and all under it.
+    pub fn stretch(&self, at: usize) -> Range<usize> {
+        at..self.entries[at].end as usize
+    }
+
+    /// The entries that have one of these names, in any letter case.
+    pub fn named<'a>(&'a self, names: &'a [&str]) -> impl Iterator<Item = usize> {
+        // The length rules out most names, and needs no look at them.
+        let bit = |length: usize| 1_u64 << (length % 64);
+        let lengths = names.iter().fold(0, |lengths, name| lengths | bit(name.len()));
+        self.stretch(ROOT).skip(1).filter(move |&at| {
+            let name = self.name(at);
+            lengths & bit(name.len()) != 0 && names.iter().any(|wanted| name.eq_ignore_ascii_case(wanted.as_bytes()))
+        })
+    }
+
+    /// The entries from just under `base` down to `at`.
+    pub fn way(&self, base: usize, at: usize) -> Vec<usize> {
+        let mut way = vec![at; self.depth(at) - self.depth(base)];
+        for step in (1..way.len()).rev() {
+            way[step - 1] = self.parent(way[step]);
+        }
+        way
+    }
+
+    /// The path of an entry from a folder above it, with `/`.
+    pub fn relative_path(&self, base: usize, at: usize) -> Vec<u8> {
+        self.way(base, at).into_iter().map(|step| self.name(step)).collect::<Vec<_>>().join(&b'/')
+    }
+
+    pub fn path(&self, at: usize) -> PathBuf {
+        let mut inside = self.relative_path(ROOT, at);
+        inside.iter_mut().filter(|byte| **byte == b'/').for_each(|byte| *byte = MAIN_SEPARATOR as u8);
+        if at == ROOT { self.root.clone() } else { paths::child(&self.root, os_string(&inside)) }
+    }
+
+    pub fn position(&self, path: &Path) -> Option<usize> {
+        let inside = paths::below(&self.root, path)?.split(|&byte| byte == MAIN_SEPARATOR as u8);
+        inside.filter(|name| !name.is_empty()).try_fold(ROOT, |folder, name| self.child(folder, name))
+    }
+
+    /// Siblings are sorted by name, and everything under one lies before the next.
+    fn child(&self, folder: usize, name: &[u8]) -> Option<usize> {
+        let mut range = folder + 1..self.stretch(folder).end;
+        while !range.is_empty() {
+            let mut sibling = range.start.midpoint(range.end);
+            while self.parent(sibling) != folder {
+                sibling = self.parent(sibling);
+            }
+            match self.name(sibling).cmp(name) {
+                std::cmp::Ordering::Less => range.start = self.stretch(sibling).end,
+                std::cmp::Ordering::Greater => range.end = sibling,
+                std::cmp::Ordering::Equal => return Some(sibling),
+            }
+        }
+        None
+    }
+}
