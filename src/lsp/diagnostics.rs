@@ -138,9 +138,11 @@ fn related(editor: &Editor, finding: &Finding) -> Vec<Value> {
 fn of_open_file(editor: &Editor, uri: &str) -> Option<Vec<Diagnostic>> {
     let page = editor.page(uri)?;
     let lines = page.lines();
-    let dimmed = page.open.lost.iter().map(|lost| Diagnostic {
-        tags: vec![UNNECESSARY],
-        ..Diagnostic::new(lines.span(&lost.span), HINT, &lost.label)
+    // Neovim has no line after the final line break, and leaves the last line bright if a range ends there.
+    let text_end = page.text().trim_end_matches(['\r', '\n']).len();
+    let dimmed = page.open.lost.iter().map(|lost| {
+        let span = lost.span.start.min(text_end)..lost.span.end.min(text_end);
+        Diagnostic { tags: vec![UNNECESSARY], ..Diagnostic::new(lines.span(&span), HINT, &lost.label) }
     });
     // Without this, a file with no findings would look clean.
     let unchecked = editor.project_of(&page.file().path)?.analysis.failure.as_ref().map(|error| {

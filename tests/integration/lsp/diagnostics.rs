@@ -27,7 +27,7 @@ fn a_cut_comes_and_goes_without_saving() {
     sandbox.write(RULE, &long);
     let line = sandbox.json(&["check"])["findings"][0]["line"].as_u64().unwrap();
     assert_eq!((dimmed.len(), &dimmed[0]["range"]["start"]), (1, &json!({ "line": line - 1, "character": 0 })));
-    assert_eq!(offsets(&long, &dimmed[0]["range"]).end, long.len());
+    assert_eq!(offsets(&long, &dimmed[0]["range"]).end, long.trim_end().len());
 }
 
 #[test]
@@ -83,7 +83,7 @@ fn a_preview_a_skipped_file_and_the_end_of_a_description_are_dimmed() {
     client.open(skill, &described);
     assert_eq!(described[offsets(&described, &client.dimmed(skill)[0]["range"])].trim(), "the end");
     client.open(RULE, &huge);
-    assert_eq!(offsets(&huge, &client.dimmed(RULE)[0]["range"]), 0..huge.len());
+    assert_eq!(offsets(&huge, &client.dimmed(RULE)[0]["range"]), 0..huge.trim_end_matches('\n').len());
 }
 
 #[test]
