@@ -115,9 +115,26 @@ jobs:
           path: dist
           if-no-files-found: error
 
+  vscode:
+    runs-on: ubuntu-latest
+    timeout-minutes: 10
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      - name: Pack the extension
+        run: |
+          npm --prefix packaging/vscode run package
+          mv packaging/vscode/loadlint.vsix loadlint-vscode.vsix
+      - uses: actions/upload-artifact@v6
+        with:
+          name: vscode
+          path: loadlint-vscode.vsix
+          if-no-files-found: error
+
   draft:
     if: github.ref_type == 'tag'
-    needs: [build, npm]
+    needs: [build, npm, vscode]
     runs-on: ubuntu-latest
     timeout-minutes: 10
     permissions:

@@ -72,7 +72,8 @@ pub fn completions(page: Page, position: Position) -> Option<Value> {
             Kind::File if real != file.path && limits().loads_extension_of(Path::new(name)) && !is_secret => ("", FILE),
             _ => return None,
         };
-        let token = import_token(&format!("{}{name}{slash}", if folder.is_empty() { "" } else { "./" }));
+        // A folder's slash is left for the user to type, since that is what makes an editor ask for the next list.
+        let token = import_token(&format!("{}{name}", if folder.is_empty() { "" } else { "./" }));
         let spelled = &token[if folder.is_empty() { "@".len() } else { "@./".len() }..];
         let edit = json!({ "range": range, "newText": spelled });
         Some(json!({ "label": format!("{name}{slash}"), "kind": kind, "textEdit": edit }))

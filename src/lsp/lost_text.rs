@@ -6,7 +6,7 @@ use std::ops::Range;
 use crate::clients::claude::{ClaudeText, key_span};
 use crate::document::Document;
 use crate::model::{Described, FileId, ListedSkill, Status, Survey, When};
-use crate::text::listed;
+use crate::text::{grouped, listed};
 
 pub struct LostText {
     /// It may end past the text, if that was too large to read.
@@ -19,30 +19,31 @@ pub fn of(survey: &Survey, id: FileId) -> Vec<LostText> {
     let project = survey.project;
     let document = project[id].document();
     let end = document.map_or(usize::MAX, |document| document.source.text().len());
-    let mut losers: BTreeMap<(usize, usize, &str), Vec<&str>> = BTreeMap::new();
-    let mut add = |span: Range<usize>, reason, profile| {
-        let names = losers.entry((span.start, span.end, reason)).or_default();
+    let mut losers: BTreeMap<(usize, usize, String), Vec<&str>> = BTreeMap::new();
+    let mut add = |span: Range<usize>, reason: &str, profile| {
+        let names = losers.entry((span.start, span.end, reason.into())).or_default();
         if !names.contains(&profile) {
             names.push(profile);
         }
     };
     for profile in &project.profiles {
         let fate = survey.fate(id, profile);
-        let (start, reason) = match (fate.cut, fate.status) {
-            (Some(cut), Status::Preview) => (cut.offset, "the model gets only a preview, which stops here"),
-            (Some(cut), Status::Never) => (cut.offset, "other text leaves no room for this file"),
-            (Some(cut), _) if fate.when == When::Demand => (cut.offset, "the file is cut here when it loads on demand"),
-            (Some(cut), _) => (cut.offset, "the file is cut here"),
-            (None, Status::Skipped) => (0, "the file is too large to load"),
-            (None, _) => continue,
+        let (start, line) = fate.cut.map_or((0, grouped(1)), |cut| (cut.offset, grouped(cut.line)));
+        let reason = match fate.status {
+            Status::Skipped if fate.cut.is_none() => "the file is too large to load".into(),
+            _ if fate.cut.is_none() => continue,
+            Status::Preview => format!("the model gets only a preview, which stops at line {line}"),
+            Status::Never => "other text leaves no room for this file".into(),
+            _ if fate.when == When::Demand => format!("the file is cut at line {line} when it loads on demand"),
+            _ => format!("the file is cut at line {line}"),
         };
-        add(start..end, reason, profile.name.as_str());
+        add(start..end, &reason, profile.name.as_str());
     }
     let checked = survey.clients.iter().filter(|client| project.is_checked(client.client()));
     for listing in checked.flat_map(|client| &client.launches).flat_map(|launch| &launch.skills) {
         for (skill, document) in listing.skills.iter().filter(|skill| skill.file == id).zip(document) {
             let reason = match skill.status {
-                Described::Prefix => "the description is cut here",
+                Described::Prefix => "the listing of skills cuts the description short",
                 Described::Dropped => "for a new user, the listing of skills has no room for this description",
                 Described::Whole | Described::NameOnly | Described::Unlisted => continue,
             };

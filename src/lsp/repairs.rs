@@ -39,22 +39,31 @@ pub fn actions(editor: &Editor, uri: &str, span: Span, is_versioned: bool) -> Op
     let repair = |covers: &dyn Fn(&Finding) -> bool| {
         let site = open.live.workspace.site();
         let plan = edit::fix::plan(site, project, &|_, finding| finding.path == *path && covers(finding)).ok()?;
-        workspace_edit(buffer, plan.changes.iter().find(|change| change.path == *path)?, is_versioned)
+        let change = plan.changes.iter().find(|change| change.path == *path)?;
+        Some((workspace_edit(buffer, change, is_versioned)?, first_new_line(change)))
     };
     let mut actions = Vec::new();
     for (finding, diagnostic) in &here {
-        let Some(edit) = repair(&|other| other.rule == finding.rule && other.subject == finding.subject) else {
+        let Some((edit, line)) = repair(&|other| other.rule == finding.rule && other.subject == finding.subject) else {
             continue;
         };
-        let title = format!("Fix {}: {}", finding.rule, inert(&clipped(finding.message.lines().next()?)));
+        let title = format!("Fix {}: write `{}`", finding.rule, inert(&line));
         actions.push(
             json!({ "title": title, "kind": QUICK_FIX, "diagnostics": [diagnostic], "isPreferred": true, "edit": edit }),
         );
     }
-    if let Some(edit) = repair(&|_| true).filter(|edit| actions.iter().all(|action| action["edit"] != *edit)) {
+    if let Some((edit, _)) = repair(&|_| true).filter(|(edit, _)| actions.iter().all(|action| action["edit"] != *edit))
+    {
         actions.push(json!({ "title": "Make every safe repair in this file", "kind": QUICK_FIX, "edit": edit }));
     }
     Some(actions.into())
+}
+
+/// The first line that a change writes, for a title.
+fn first_new_line(change: &Change) -> String {
+    let (span, _) = difference(change.before.as_deref().unwrap_or_default(), &change.after);
+    let start = change.after[..span.start].rfind('\n').map_or(0, |at| at + 1);
+    clipped(change.after[start..].trim_start().lines().next().unwrap_or_default().trim_end()).into()
 }
 
 /// `None` if the repair was planned on another text, as when a second buffer for the same file has been edited.

@@ -83,8 +83,12 @@ pub enum Timing {
 
 impl<'p> Survey<'p> {
     pub fn new(project: &'p Project) -> Self {
-        let survey = |loader: &'p Box<dyn Loader>| ClientSurvey::new(project, &**loader);
-        Self { project, clients: threads::map(&project.loaders, project.files().len(), survey) }
+        Self {
+            project,
+            clients: threads::map(&project.loaders, project.files().len(), |loader| {
+                ClientSurvey::new(project, &**loader)
+            }),
+        }
     }
 
     /// The client must be one that the project models, as that of any of its profiles is.

@@ -17,7 +17,8 @@ fn a_cut_comes_and_goes_without_saving() {
     client.change(RULE, &long);
     assert_eq!(client.rules(RULE), ["prefix-only"]);
     let dimmed = client.dimmed(RULE);
-    assert_eq!(dimmed[0]["message"], "lost on 200k: the file is cut here when it loads on demand");
+    let line = dimmed[0]["range"]["start"]["line"].as_u64().unwrap() + 1;
+    assert_eq!(dimmed[0]["message"], format!("lost on 200k: the file is cut at line {line} when it loads on demand"));
     client.change(RULE, &short);
     assert!(client.diagnostics(RULE).is_empty());
     client.change(RULE, &long);

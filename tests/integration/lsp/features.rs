@@ -52,8 +52,8 @@ fn a_completed_path_is_an_import_that_works() {
     let mut client = sandbox.editor();
     client.open("CLAUDE.md", "");
     for (typed, expected) in [
-        ("See @", &["See @docs/", "See @./规则.md"][..]),
-        ("@docs/", &["@docs/a\\ b.md", "@docs/a\\ c/"]),
+        ("See @", &["See @docs", "See @./规则.md"][..]),
+        ("@docs/", &["@docs/a\\ b.md", "@docs/a\\ c"]),
         ("@./docs/A\\ B", &["@./docs/a\\ b.md"]),
         ("@docs/a\\ c/", &["@docs/a\\ c/d.md"]),
         ("@../", &[]),
@@ -100,6 +100,8 @@ fn a_quick_fix_does_to_the_buffer_what_fix_does_to_the_file() {
         sandbox.run(&["check", "--fix"]);
         assert_ne!(sandbox.read(name), content);
         assert_eq!(edited(content, &change["edits"][0]), sandbox.read(name));
+        let (_, new_line) = text(&actions[0]["title"]).split_once(": write `").unwrap();
+        assert!(sandbox.read(name).contains(&new_line[..new_line.len() - 1]), "{new_line}");
     }
 }
 
