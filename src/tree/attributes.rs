@@ -1,9 +1,11 @@
 //! The git attributes that change a file as it is checked out.
 
-use std::path::Path;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 
 use super::Contents;
 use super::git_config::GitConfig;
+use crate::paths;
 use crate::text::Bytes;
 
 pub(super) const ATTRIBUTES_FILE: &str = ".gitattributes";
@@ -71,4 +73,11 @@ pub(super) fn may_convert(config: &GitConfig, texts: &[Contents]) -> impl Fn(&Pa
         let name = file.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
         may_convert_any || endings.iter().any(|ending| name.ends_with(ending))
     }
+}
+
+/// Where the attribute files that apply to `files` would be.
+pub(super) fn places(top: &Path, files: &[&Path]) -> BTreeSet<PathBuf> {
+    let folders = files.iter().flat_map(|file| file.ancestors().skip(1));
+    let folders: BTreeSet<&Path> = folders.filter(|folder| paths::is_within(top, folder)).collect();
+    folders.into_iter().map(|folder| folder.join(ATTRIBUTES_FILE)).collect()
 }

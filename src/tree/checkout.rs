@@ -4,19 +4,19 @@
 //! not converted, and a look at the settings and the attribute files shows that. For the others, git itself checks
 //! them out into a scratch folder, from a scratch index that holds only them and their attribute files.
 
-use std::collections::BTreeSet;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use tempfile::TempDir;
 
-use super::attributes::{self, ATTRIBUTES_FILE, Attributes, MAX_ATTRIBUTES_FILE};
-use super::disk::read_regular_file;
-use super::git::{feed, first_line};
+use super::attributes::{self, Attributes, MAX_ATTRIBUTES_FILE};
+use super::file::read_regular_file;
 use super::git_config::{GitConfig, Smudge};
-use super::records::Records;
+use super::program::{feed, first_line};
+use super::records::{Records, Stored};
 use super::{Allowance, Contents, Git, Repository, lfs, read_file};
+use crate::error::{Error, Result};
 use crate::paths;
 use crate::text::Bytes;
 
@@ -24,18 +24,11 @@ use crate::text::Bytes;
 const MOST_SHRINKAGE: u64 = 4;
 const GIT_CRYPT_HEADER: &[u8] = b"\0GITCRYPT\0";
 
-/// A regular file in the index or in a commit.
-#[derive(Clone, Copy)]
-pub(super) struct Stored<'a> {
-    pub path: &'a Path,
-    pub object: &'a [u8],
-}
-
 /// The content of each file as a checkout of `records` would write it. A link gives its target.
 pub(super) fn read(git: &Git, records: &Records, files: &[&Path], limit: Bytes) -> Vec<io::Result<Contents>> {
     let root = git.root();
     let stored = |path| Some(Stored { path, object: records.file_object(root, path)? });
-    let places = attribute_places(git, files);
+    let places = attributes::places(git.top(), files);
     let attribute_files: Vec<Stored> = places.iter().filter_map(|path| stored(path.as_path())).collect();
 
     // An empty name gets git's answer for a missing object, which keeps the answers in step with the files.
@@ -55,7 +48,7 @@ pub(super) fn read(git: &Git, records: &Records, files: &[&Path], limit: Bytes) 
         .collect();
     let converted = git.config().and_then(|config| {
         let Some(repository) = git.repository() else { return Ok(()) };
-        if let Some(lost) = attribute_texts.iter().position(Result::is_err) {
+        if let Some(lost) = attribute_texts.iter().position(io::Result::is_err) {
             let name = paths::display(root, attribute_files[lost].path);
             return Err(io::Error::other(format!("git does not have the content of {name}, which applies to it")));
         }
@@ -76,11 +69,29 @@ pub(super) fn read(git: &Git, records: &Records, files: &[&Path], limit: Bytes) 
     contents
 }
 
-/// Where the attribute files that apply to `files` would be.
-pub(super) fn attribute_places(git: &Git, files: &[&Path]) -> BTreeSet<PathBuf> {
-    let folders = files.iter().flat_map(|file| file.ancestors().skip(1));
-    let folders: BTreeSet<&Path> = folders.filter(|folder| paths::is_within(git.top(), folder)).collect();
-    folders.into_iter().map(|folder| folder.join(ATTRIBUTES_FILE)).collect()
+impl Git {
+    /// What a checkout of its commit holds for each path, or `None` if the commit has no such file.
+    ///
+    /// It is an error if git cannot supply one, as in a partial clone that cannot reach its remote.
+    pub fn versions<'a>(
+        &self,
+        wanted: impl Iterator<Item = (&'a str, &'a Path)>,
+        limit: Bytes,
+    ) -> Result<Vec<Option<Contents>>> {
+        let wanted: Vec<(&str, &Path)> = wanted.collect();
+        let mut versions = Vec::with_capacity(wanted.len());
+        for of_one_commit in wanted.chunk_by(|a, b| a.0 == b.0) {
+            let commit = of_one_commit[0].0;
+            let files: Vec<&Path> = of_one_commit.iter().map(|(_, file)| *file).collect();
+            let records = Records::of_files(self, commit, &files)?;
+            for (file, contents) in files.iter().zip(read(self, &records, &files, limit)) {
+                let unreadable = |cause| Error::file(file, format!("cannot read its version in {commit:.12}: {cause}"));
+                let is_stored = records.has_blob(self.root(), file);
+                versions.push(if is_stored { Some(contents.map_err(unreadable)?) } else { None });
+            }
+        }
+        Ok(versions)
+    }
 }
 
 /// A private folder, with an index of its own, that git checks files out into.
@@ -185,7 +196,7 @@ impl<'a> Scratch<'a> {
 
     /// The file's path from the top, as `-z` takes it.
     fn name(&self, file: &Stored) -> Vec<u8> {
-        let mut name = super::records::key(&self.repository.top, file.path).unwrap_or_default();
+        let mut name = super::spelling::key(&self.repository.top, file.path).unwrap_or_default();
         name.push(0);
         name
     }

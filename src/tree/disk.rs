@@ -1,17 +1,19 @@
 //! The work tree, and the rest of the file system.
 
 use std::ffi::OsString;
-use std::fs::{self, File, FileType};
-use std::io::{self, ErrorKind, Read};
+use std::fs;
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use rayon::prelude::*;
 
+use super::file::{kind_of, read_regular_file};
 use super::ignores::{IGNORE_FILE, Ignores, MAX_IGNORE_FILE, Rules};
-use super::listing::{self, Listing, Lookup, Node};
+use super::listing::{Listing, Lookup};
 use super::records::Records;
-use super::{Allowance, Contents, Entering, Git, Kind, Repository, Tree, walk};
+use super::walk::{self, entries};
+use super::{Allowance, Contents, Entering, Git, Kind, Repository, Tree, read_file};
 use crate::error::Error;
 use crate::paths;
 use crate::text::Bytes;
@@ -42,15 +44,15 @@ impl Disk {
     /// Lists the whole project first. Also gives the folders that could not be listed.
     pub fn walked(git: Git, entering: Entering) -> (Self, Vec<Error>) {
         let disk = Self::new(git);
-        let (listing, problems) = walk::walk(&disk, entering);
+        let (listing, problems) = walk::walk(&disk, disk.is_in_repository(), &disk.outer_rules(true), entering);
         (Self { listing: Some(listing), ..disk }, problems)
     }
 
-    pub(super) fn is_in_repository(&self) -> bool {
+    fn is_in_repository(&self) -> bool {
         self.git.repository().is_some()
     }
 
-    pub(super) fn outer_rules(&self, with_info_exclude: bool) -> Rules {
+    fn outer_rules(&self, with_info_exclude: bool) -> Rules {
         Rules::above(&self.git, with_info_exclude, |folder| read_file(&folder.join(IGNORE_FILE), MAX_IGNORE_FILE).ok())
     }
 
@@ -145,69 +147,4 @@ fn means_absent(cause: &io::Error) -> bool {
         cause.kind(),
         ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::InvalidFilename | ErrorKind::InvalidInput
     )
-}
-
-fn kind_of(file_type: FileType) -> Kind {
-    match file_type {
-        _ if file_type.is_file() => Kind::File,
-        _ if file_type.is_dir() => Kind::Folder,
-        _ if file_type.is_symlink() => Kind::Link,
-        _ => Kind::Special,
-    }
-}
-
-pub(super) fn entries(folder: &Path) -> io::Result<Vec<Node>> {
-    let mut nodes = Vec::new();
-    for entry in fs::read_dir(folder)? {
-        let entry = entry?;
-        nodes.push(Node::new(entry.file_name(), kind_of(entry.file_type()?)));
-    }
-    listing::sort(&mut nodes);
-    Ok(nodes)
-}
-
-/// Reads a path that nothing is known about, following links. Only a regular file is opened.
-pub fn read_file(path: &Path, limit: Bytes) -> io::Result<Contents> {
-    if fs::metadata(path)?.is_file() {
-        read_regular_file(path, limit, &Allowance::default())
-    } else {
-        Err(io::Error::other("not a regular file"))
-    }
-}
-
-pub(super) fn read_regular_file(path: &Path, limit: Bytes, allowance: &Allowance) -> io::Result<Contents> {
-    let file = File::open(path)?;
-    let size = Bytes(file.metadata()?.len());
-    if size > limit {
-        return Ok(Contents::TooLarge(size));
-    }
-    allowance.take(size)?;
-    let mut bytes = Vec::with_capacity(size.0 as usize);
-    // The file may be growing as we read it.
-    file.take(size.0).read_to_end(&mut bytes)?;
-    Ok(Contents::Bytes(bytes))
-}
-
-/// The path with its links resolved, in the form that people and git write: on Windows, without `\\?\`.
-pub fn real_path(path: &Path) -> io::Result<PathBuf> {
-    let real = fs::canonicalize(path)?;
-    if cfg!(target_os = "linux") {
-        return Ok(with_stored_names(&real));
-    }
-    let plain = real.to_str().and_then(|text| text.strip_prefix(r"\\?\")).filter(|rest| rest.get(1..2) == Some(":"));
-    Ok(plain.map(PathBuf::from).unwrap_or(real))
-}
-
-/// A real path in the letter case that its disk stores, so that one file has one path.
-///
-/// macOS and Windows give that by themselves. Linux repeats what it was asked, on a Windows drive under WSL for one.
-fn with_stored_names(path: &Path) -> PathBuf {
-    let (Some(folder), Some(name)) = (path.parent(), path.file_name()) else { return path.to_owned() };
-    let other_case = [name.to_ascii_uppercase(), name.to_ascii_lowercase()].into_iter().find(|other| other != name);
-    if other_case.is_some_and(|other| folder.join(other).symlink_metadata().is_err()) {
-        return path.to_owned();
-    }
-    let names = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.file_name());
-    let stored = names.filter(|stored| paths::is_spelled_like(name, stored)).max_by_key(|stored| stored == name);
-    with_stored_names(folder).join(stored.as_deref().unwrap_or(name))
 }

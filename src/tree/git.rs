@@ -7,19 +7,16 @@ use std::collections::HashSet;
 use std::ffi::OsStr;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output, Stdio};
+use std::process::{Command, Stdio};
 use std::sync::{Arc, OnceLock};
 
 use super::git_config::{self, GitConfig, UserFiles};
-use super::records::{Records, os_string};
-use super::{Allowance, Contents, Repository, checkout};
+use super::program::{self, first_line};
+use super::spelling::os_string;
+use super::{Allowance, Contents, Repository};
 use crate::error::{Error, Result};
 use crate::paths;
 use crate::text::Bytes;
-
-/// Each changes how git reads the paths that we give it, or where it takes attributes from.
-const UNWANTED_VARIABLES: [&str; 5] =
-    ["GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS", "GIT_ATTR_SOURCE"];
 
 /// Up to this size, passing over an unwanted object costs less than starting git again.
 const MAX_DISCARDED: Bytes = Bytes(1 << 20);
@@ -66,13 +63,14 @@ impl Git {
 
     /// Asked of git once, at the first need.
     pub(super) fn config(&self) -> io::Result<&GitConfig> {
-        let config = self.config.get_or_init(|| GitConfig::ask(self)).as_ref();
+        let config = self.config.get_or_init(|| GitConfig::ask(self.command(&["config"]))).as_ref();
         config.map_err(|cause| io::Error::other(cause.to_string()))
     }
 
     pub(super) fn ignores_case(&self) -> bool {
         self.repository().is_some_and(|repository| {
-            git_config::ignores_case(self, repository.common_folder().join("config"), &self.user_files.configs)
+            git_config::ignores_case(repository.common_folder().join("config"), &self.user_files.configs)
+                .unwrap_or_else(|| self.config().is_ok_and(|config| config.is_true("core.ignorecase")))
         })
     }
 
@@ -87,7 +85,7 @@ impl Git {
     }
 
     pub(super) fn command(&self, arguments: &[impl AsRef<OsStr>]) -> Command {
-        let mut command = program();
+        let mut command = program::git();
         if let Some(repository) = &self.repository {
             repository.aim(&mut command);
         }
@@ -191,29 +189,6 @@ impl Git {
         Ok(names.map(|name| paths::join(&self.root, os_string(name))).collect())
     }
 
-    /// What a checkout of its commit holds for each path, or `None` if the commit has no such file.
-    ///
-    /// It is an error if git cannot supply one, as in a partial clone that cannot reach its remote.
-    pub fn versions<'a>(
-        &self,
-        wanted: impl Iterator<Item = (&'a str, &'a Path)>,
-        limit: Bytes,
-    ) -> Result<Vec<Option<Contents>>> {
-        let wanted: Vec<(&str, &Path)> = wanted.collect();
-        let mut versions = Vec::with_capacity(wanted.len());
-        for of_one_commit in wanted.chunk_by(|a, b| a.0 == b.0) {
-            let commit = of_one_commit[0].0;
-            let files: Vec<&Path> = of_one_commit.iter().map(|(_, file)| *file).collect();
-            let records = Records::of_files(self, commit, &files)?;
-            for (file, contents) in files.iter().zip(checkout::read(self, &records, &files, limit)) {
-                let unreadable = |cause| Error::file(file, format!("cannot read its version in {commit:.12}: {cause}"));
-                let is_stored = records.has_blob(&self.root, file);
-                versions.push(if is_stored { Some(contents.map_err(unreadable)?) } else { None });
-            }
-        }
-        Ok(versions)
-    }
-
     pub(super) fn objects(&self, names: &[&[u8]], limit: Bytes) -> Vec<io::Result<Contents>> {
         let mut batch = Batch { limit, allowance: Allowance::default(), objects: Vec::with_capacity(names.len()) };
         while batch.objects.len() < names.len() {
@@ -239,33 +214,6 @@ impl Git {
             child.kill().and(child.wait()).and(read)
         })
     }
-}
-
-/// Git, with the options that every call takes.
-pub(super) fn program() -> Command {
-    let mut command = Command::new("git");
-    for name in UNWANTED_VARIABLES {
-        command.env_remove(name);
-    }
-    // A folder in a pull request can pose as a bare repository whose config names a program to run.
-    command.args(["-c", "core.fsmonitor=false", "-c", "safe.bareRepository=explicit"]);
-    command.arg("--no-optional-locks").stdin(Stdio::null());
-    command
-}
-
-/// Runs a command with this on its standard input.
-pub(super) fn feed(command: &mut Command, input: &[u8]) -> io::Result<Output> {
-    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
-    let mut pipe = child.stdin.take().ok_or_else(|| io::Error::other("git has no pipes"))?;
-    std::thread::scope(|scope| {
-        scope.spawn(move || pipe.write_all(input));
-        child.wait_with_output()
-    })
-}
-
-/// The reason that git gave on standard error.
-pub(super) fn first_line(said: &[u8]) -> String {
-    String::from_utf8_lossy(said).lines().next().unwrap_or("it gave no reason").to_owned()
 }
 
 struct Batch {

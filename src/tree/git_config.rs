@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 use std::io;
 use std::path::PathBuf;
+use std::process::Command;
 
-use super::git::first_line;
-use super::{Contents, Git, read_file};
+use super::program::first_line;
+use super::{Contents, read_file};
 use crate::text::Bytes;
 
 const MAX_CONFIG_FILE: Bytes = Bytes(4 << 20);
@@ -30,10 +31,10 @@ pub(super) struct Smudge<'a> {
 pub(super) struct GitConfig(BTreeMap<String, String>);
 
 impl GitConfig {
-    pub fn ask(git: &Git) -> io::Result<Self> {
+    pub fn ask(mut git_config: Command) -> io::Result<Self> {
         const KEYS: &str = r"^(core\.(autocrlf|eol|ignorecase|attributesfile)|lfs\.storage|filter\..*)$";
         const NONE_IS_SET: i32 = 1;
-        let output = git.command(&["config", "-z", "--get-regexp", KEYS]).output()?;
+        let output = git_config.args(["-z", "--get-regexp", KEYS]).output()?;
         if !matches!(output.status.code(), Some(0 | NONE_IS_SET)) {
             return Err(io::Error::other(first_line(&output.stderr)));
         }
@@ -46,7 +47,7 @@ impl GitConfig {
         self.0.get(key).map(String::as_str).filter(|value| !value.is_empty())
     }
 
-    fn is_true(&self, key: &str) -> bool {
+    pub fn is_true(&self, key: &str) -> bool {
         self.get(key).is_some_and(|value| {
             ["true", "yes", "on"].iter().any(|word| value.eq_ignore_ascii_case(word))
                 || value.parse::<i64>().is_ok_and(|number| number != 0)
@@ -78,8 +79,8 @@ impl GitConfig {
     }
 }
 
-/// Whether `core.ignorecase` is on. Git is asked only if its config files say something unusual about it.
-pub(super) fn ignores_case(git: &Git, own_file: PathBuf, user_files: &[PathBuf]) -> bool {
+/// Whether `core.ignorecase` is on, or `None` if the config files say something unusual about it and git must be asked.
+pub(super) fn ignores_case(own_file: PathBuf, user_files: &[PathBuf]) -> Option<bool> {
     let mentions = |file: &PathBuf| match read_file(file, MAX_CONFIG_FILE) {
         Ok(Contents::Bytes(bytes)) => {
             let text = String::from_utf8_lossy(&bytes).to_ascii_lowercase();
@@ -89,8 +90,8 @@ pub(super) fn ignores_case(git: &Git, own_file: PathBuf, user_files: &[PathBuf])
     };
     match &mentions(&own_file)[..] {
         // As `git init` writes it on macOS and Windows.
-        [line] if line == "\tignorecase = true" => true,
-        [] if user_files.iter().all(|file| mentions(file).is_empty()) => false,
-        _ => git.config().is_ok_and(|config| config.is_true("core.ignorecase")),
+        [line] if line == "\tignorecase = true" => Some(true),
+        [] if user_files.iter().all(|file| mentions(file).is_empty()) => Some(false),
+        _ => None,
     }
 }

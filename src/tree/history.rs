@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::records::os_string;
+use super::spelling::os_string;
 use super::{Git, Kind};
 use crate::error::{Error, Result};
 use crate::paths;

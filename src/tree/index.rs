@@ -6,8 +6,8 @@
 use std::ops::Range;
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
-use super::records::os_string;
-use super::sieve::Memory;
+use super::clue::Memory;
+use super::spelling::os_string;
 use super::{Kind, Node};
 use crate::paths;
 

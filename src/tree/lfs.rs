@@ -4,8 +4,8 @@ use std::ffi::OsStr;
 use std::io;
 use std::path::PathBuf;
 
-use super::checkout::Stored;
-use super::disk::read_regular_file;
+use super::file::read_regular_file;
+use super::records::Stored;
 use super::{Allowance, Contents, Git, real_path};
 use crate::text::Bytes;
 

@@ -5,13 +5,14 @@ use std::ffi::OsString;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use super::attributes::ATTRIBUTES_FILE;
+use super::attributes::{self, ATTRIBUTES_FILE};
 use super::ignores::IGNORE_FILE;
-use super::listing::{self, Listing, Node};
+use super::listing::Listing;
+use super::node::{self, Node};
+use super::spelling::{key, os_string, route};
 use super::walk::MAX_FOLDER_DEPTH;
-use super::{Git, Kind, checkout};
+use super::{Git, Kind};
 use crate::error::{Error, Result};
-use crate::paths;
 
 /// How the modes of regular files start.
 const FILE_MODE: &[u8] = b"100";
@@ -30,6 +31,13 @@ pub(super) struct Records {
     records: Vec<Record>,
     /// The attribute and ignore files above the root, whose paths start with `../`.
     outer: Vec<Record>,
+}
+
+/// A regular file in the index or in a commit.
+#[derive(Clone, Copy)]
+pub(super) struct Stored<'a> {
+    pub path: &'a Path,
+    pub object: &'a [u8],
 }
 
 struct Record {
@@ -53,7 +61,7 @@ impl Records {
     pub fn of_files(git: &Git, commit: &str, files: &[&Path]) -> Result<Self> {
         /// More paths than this may not fit on a command line.
         const MOST_NAMED: usize = 100;
-        let attribute_files = checkout::attribute_places(git, files);
+        let attribute_files = attributes::places(git.top(), files);
         if files.len() + attribute_files.len() > MOST_NAMED {
             return Self::of_commit(git, commit);
         }
@@ -198,7 +206,7 @@ impl Records {
             records = &records[count..];
         }
         // Git sorts a folder as if its name ended in a slash.
-        listing::sort(&mut nodes);
+        node::sort(&mut nodes);
         Ok(nodes)
     }
 }
@@ -217,23 +225,4 @@ fn whole_project(git: &Git) -> Vec<OsString> {
         names.push(".".into());
     }
     names
-}
-
-/// How git spells `path` when it runs in `root`, which `path` may lie above.
-fn route(root: &Path, path: &Path) -> Option<Vec<u8>> {
-    root.ancestors().enumerate().find_map(|(steps, folder)| Some([b"../".repeat(steps), key(folder, path)?].concat()))
-}
-
-/// How git spells `path`.
-pub(super) fn key(root: &Path, path: &Path) -> Option<Vec<u8>> {
-    let to_slash = |&byte: &u8| if byte == std::path::MAIN_SEPARATOR as u8 { b'/' } else { byte };
-    Some(paths::below(root, path)?.iter().map(to_slash).collect())
-}
-
-/// A name as git prints it: raw bytes on Unix, UTF-8 elsewhere.
-pub(super) fn os_string(bytes: &[u8]) -> OsString {
-    #[cfg(unix)]
-    return std::os::unix::ffi::OsStringExt::from_vec(bytes.to_vec());
-    #[cfg(not(unix))]
-    return String::from_utf8_lossy(bytes).into_owned().into();
 }

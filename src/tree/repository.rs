@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::OnceLock;
 
-use super::records::os_string;
-use super::{Contents, git, read_file, real_path};
+use super::spelling::os_string;
+use super::{Contents, program, read_file, real_path};
 use crate::paths;
 use crate::text::Bytes;
 
@@ -46,7 +46,7 @@ impl Repository {
             _ if is_marked => marked?.top,
             _ => {
                 // Git knows `core.worktree`.
-                let mut command = git::program();
+                let mut command = program::git();
                 let said = command.env("GIT_DIR", &folder).args(["rev-parse", "--show-toplevel"]).output().ok()?.stdout;
                 real_path(Path::new(&os_string(said.strip_suffix(b"\n")?))).ok()?
             }

@@ -4,32 +4,19 @@
 //! each clue of all the globs. A glob is then tried only at or under the names that hold its rarest clue.
 
 use std::ops::Range;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, PoisonError};
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use foldhash::HashMap;
 
+use super::clue::{Clue, Holder};
 use super::index::{Index, ROOT};
 use crate::text::fold_case;
-
-/// Case-folded texts, of which a name must contain at least one. `[ab]1` has the clue `a1` or `b1`.
-pub type Clue = Vec<String>;
 
 /// Up to this many bytes of clues, the quickest kind of automaton is worth its memory.
 const MOST_BYTES_FOR_A_TABLE: usize = 50_000;
 /// How many clues are remembered besides those that were asked for last.
 const MOST_SPARE_CLUES: usize = 10_000;
-
-/// An outermost entry whose name contains a clue.
-struct Holder {
-    entry: u32,
-    /// How many entries lie at or under this holder and those before it.
-    covered: u32,
-}
-
-/// The holders of the clues that were looked for so far. They stand for as long as the listing does.
-#[derive(Default)]
-pub(super) struct Memory(Mutex<HashMap<Clue, Arc<[Holder]>>>);
 
 pub struct Sieve<'a> {
     index: &'a Index,

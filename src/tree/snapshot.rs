@@ -7,9 +7,10 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock};
 
 use super::ignores::{IGNORE_FILE, Ignores, MAX_IGNORE_FILE, Rules};
-use super::listing::{Listing, Lookup, Node};
-use super::records::{Records, os_string};
-use super::{Contents, Git, Kind, Tree, checkout};
+use super::listing::{Listing, Lookup};
+use super::records::Records;
+use super::spelling::os_string;
+use super::{Contents, Git, Kind, Node, Tree, checkout};
 use crate::error::{Error, Result};
 use crate::text::Bytes;
 

@@ -8,9 +8,10 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 
 use rayon::prelude::*;
 
-use super::disk::{Disk, entries};
+use super::file::kind_of;
 use super::ignores::{IGNORE_FILE, MAX_IGNORE_FILE, Rules};
-use super::listing::{self, Inside, Listing, Node};
+use super::listing::Listing;
+use super::node::{self, Inside, Node};
 use super::{Kind, Tree, read_file};
 use crate::error::Error;
 use crate::paths;
@@ -45,17 +46,23 @@ impl Entering<'_> {
 }
 
 /// The names under the disk's root, and the folders that could not be listed.
-pub(super) fn walk(disk: &Disk, entering: Entering) -> (Listing, Vec<Error>) {
-    let walk = Walk { disk, problems: Mutex::default() };
+pub(super) fn walk(
+    disk: &dyn Tree,
+    is_in_repository: bool,
+    outer: &Rules,
+    entering: Entering,
+) -> (Listing, Vec<Error>) {
+    let walk = Walk { disk, is_in_repository, problems: Mutex::default() };
     let root = disk.root();
-    let inside = walk.enter(root, &disk.outer_rules(true), false, entering, 0).or_else(|| Some(Arc::default()));
+    let inside = walk.enter(root, outer, false, entering, 0).or_else(|| Some(Arc::default()));
     let mut problems = walk.problems.into_inner().unwrap_or_else(PoisonError::into_inner);
     problems.sort_by_cached_key(Error::to_string);
     (Listing::new(root.to_owned(), Node { inside, ..Node::new(Default::default(), Kind::Folder) }), problems)
 }
 
 struct Walk<'a> {
-    disk: &'a Disk,
+    disk: &'a dyn Tree,
+    is_in_repository: bool,
     problems: Mutex<Vec<Error>>,
 }
 
@@ -70,15 +77,15 @@ impl Walk<'_> {
         depth: usize,
     ) -> Option<Arc<Inside>> {
         let mut nodes = self.list(folder, depth)?;
-        if let Ok(index) = listing::position(&nodes, b".git") {
+        if let Ok(index) = node::position(&nodes, b".git") {
             nodes.remove(index);
             // Another repository, such as a submodule or an agent's worktree, has a check of its own.
-            is_ignored |= depth > 0 && self.disk.is_in_repository();
+            is_ignored |= depth > 0 && self.is_in_repository;
             if is_ignored && !entering.includes(folder) && !self.disk.is_tracked(folder) {
                 return None;
             }
         }
-        let has_rules = listing::position(&nodes, IGNORE_FILE.as_bytes()).is_ok_and(|at| nodes[at].kind == Kind::File);
+        let has_rules = node::position(&nodes, IGNORE_FILE.as_bytes()).is_ok_and(|at| nodes[at].kind == Kind::File);
         let file = has_rules.then(|| read_file(&folder.join(IGNORE_FILE), MAX_IGNORE_FILE).ok());
         let rules = outer.with(folder, file.flatten());
 
@@ -110,4 +117,15 @@ impl Walk<'_> {
         }
         None
     }
+}
+
+/// What a folder on the disk holds, sorted by name.
+pub(super) fn entries(folder: &Path) -> io::Result<Vec<Node>> {
+    let mut nodes = Vec::new();
+    for entry in std::fs::read_dir(folder)? {
+        let entry = entry?;
+        nodes.push(Node::new(entry.file_name(), kind_of(entry.file_type()?)));
+    }
+    node::sort(&mut nodes);
+    Ok(nodes)
 }

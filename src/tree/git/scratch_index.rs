@@ -11,7 +11,7 @@ use tempfile::TempDir;
 
 use super::Git;
 use crate::error::{Error, Result};
-use crate::tree::records::os_string;
+use crate::tree::spelling::os_string;
 
 pub struct ScratchIndex {
     git: Git,
