@@ -160,6 +160,11 @@ pub fn without_bom(text: &str) -> &str {
     text.strip_prefix('\u{feff}').unwrap_or(text)
 }
 
+/// The line break to write into a text: the one that most of its lines have, as editors choose it.
+pub fn line_end(text: &str) -> &'static str {
+    if text.matches("\r\n").count() * 2 > text.matches('\n').count() { "\r\n" } else { "\n" }
+}
+
 /// White space as JavaScript defines it: with the byte order mark, without U+0085.
 pub fn is_js_space(c: char) -> bool {
     c == '\u{feff}' || (c.is_whitespace() && c != '\u{85}')
@@ -286,6 +291,11 @@ mod tests {
         assert_eq!((source.line_count(), source.line(2)), (2, "中x"));
         assert_eq!((source.line_at(4), source.column_at(4)), (1, 2));
         assert_eq!((source.line_at(10), source.column_at(10)), (2, 2));
+    }
+
+    #[test]
+    fn a_new_line_ends_as_most_do() {
+        assert_eq!(["", "a\r\n", "a\nb\r\nc\r\n", "a\r\nb\nc\n"].map(line_end), ["\n", "\r\n", "\r\n", "\n"]);
     }
 
     #[test]

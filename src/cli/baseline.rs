@@ -13,7 +13,6 @@ use crate::lint::baseline::{BASELINE_FILE, Baseline};
 use crate::model::Project;
 use crate::rule::Severity;
 use crate::text::{counted, listed};
-use crate::tree::Overlay;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -39,8 +38,7 @@ pub fn change_for_split(workspace: &Workspace, project: &Project, plan: &Plan) -
     let findings = recordable(workspace.site(), project);
     let before = file.after_moves(workspace, project, &findings).updated(project, &findings, false, is_unjudged);
 
-    let written = plan.changes.iter().map(|change| (change.path.clone(), change.after.clone().into_bytes()));
-    let tree = Overlay::new(&*workspace.tree, written.collect());
+    let tree = edit::overlay(&*workspace.tree, &plan.changes);
     let site = Site { tree: &tree, ..workspace.site() };
     let planned = site.project()?;
     let planned_findings = recordable(site, &planned);
@@ -52,7 +50,7 @@ pub fn change_for_split(workspace: &Workspace, project: &Project, plan: &Plan) -
 
 pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
     let root = root_for(None, environment);
-    let _lock = environment.lock(&root)?;
+    let lock = environment.lock(&root)?;
     let workspace = environment.workspace(&root, Basis::WorkTree { enter_ignored: false }, &[], &args.model)?;
     let file = BaselineFile::read(&workspace)?;
     let project = workspace.project()?;
@@ -67,7 +65,7 @@ pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
     let accepts = counted(baseline.apply(&project, &mut findings), "finding");
     let mut said = match file {
         Some(file) if file.stored.has_conflict => {
-            edit::write(&[replacement(file, &baseline)])?;
+            lock.write(&[replacement(file, &baseline)])?;
             format!("Settled the merge conflict in {BASELINE_FILE}, which accepts {accepts}. Stage it with `git add`.")
         }
         Some(file) if file.stored.baseline == baseline => {
@@ -75,7 +73,7 @@ pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
         }
         file => {
             let new_file = || Change { path: root.join(BASELINE_FILE), before: None, after: baseline.to_toml() };
-            edit::write(&[file.map_or_else(new_file, |file| replacement(file, &baseline))])?;
+            lock.write(&[file.map_or_else(new_file, |file| replacement(file, &baseline))])?;
             format!("Wrote {BASELINE_FILE}, which accepts {accepts}. Commit it.")
         }
     };

@@ -81,13 +81,14 @@ pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
         return check_staged(args, environment);
     }
     let open = || Focus::open(&args.paths, Basis::WorkTree { enter_ignored: args.no_ignore }, &args.model, environment);
-    if args.fix || args.diff {
-        let _lock = (!args.diff).then(|| environment.lock(&Focus::root(&args.paths, environment))).transpose()?;
+    if args.diff {
         let (focus, workspace) = open()?;
-        if args.diff {
-            return fix::preview(&workspace, &focus, environment);
-        }
-        fix::apply(&workspace, &focus, environment)?;
+        return fix::preview(until_exit(workspace), &focus, environment);
+    }
+    if args.fix {
+        let lock = environment.lock(&Focus::root(&args.paths, environment))?;
+        let (focus, workspace) = open()?;
+        fix::apply(&lock, &workspace, &focus, environment)?;
     }
     let (focus, workspace) = open()?;
     let range = args.since.as_deref().map(|revision| Range::Since { revision, is_staged: false });

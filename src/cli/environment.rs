@@ -6,10 +6,8 @@ use std::path::{Path, PathBuf};
 
 use anstream::{AutoStream, ColorChoice};
 
-use super::model::ModelArgs;
 use super::{Exit, unless_pipe_closed};
 use crate::clients;
-use crate::engine::{Basis, Workspace};
 use crate::error::{Error, Result};
 use crate::model::{Machine, Variables};
 use crate::paths;
@@ -65,12 +63,6 @@ impl Environment {
         };
         let attributes = vec![folder.join("attributes"), "/etc/gitattributes".into()];
         Git::new(root, UserFiles { home, configs, attributes })
-    }
-
-    /// What the user has `named` is looked at even if git ignores it.
-    pub fn workspace(&self, root: &Path, basis: Basis, named: &[PathBuf], model: &ModelArgs) -> Result<Workspace> {
-        self.limit_threads();
-        Workspace::open(self.git(root), basis, named, |tree, config| model.selection(tree, config, self))
     }
 
     /// Each thread reserves 64 MiB of address space for its heap, and a walk gains little from more than a few.

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::focus::Focus;
 use super::{Environment, Exit};
 use crate::edit::fix::Plan;
-use crate::edit::{self, Change};
+use crate::edit::{self, Change, Lock};
 use crate::engine::Workspace;
 use crate::error::Result;
 use crate::model::Project;
@@ -26,10 +26,10 @@ pub fn preview(workspace: &Workspace, focus: &Focus, environment: &Environment) 
     Ok(environment.finish(exit, workspace.problems(&project)))
 }
 
-pub fn apply(workspace: &Workspace, focus: &Focus, environment: &Environment) -> Result<()> {
+pub fn apply(lock: &Lock, workspace: &Workspace, focus: &Focus, environment: &Environment) -> Result<()> {
     let project = workspace.site().project()?;
     let plan = plan(workspace, &project, focus)?;
-    edit::write(&plan.changes)?;
+    lock.write(&plan.changes)?;
     if !plan.repairs.is_empty() || !plan.held.is_empty() {
         environment
             .print_aside(&(render::fix::summary(&plan, workspace.tree.root(), true, environment.terminal) + "\n"));

@@ -8,7 +8,7 @@ use super::model::ModelArgs;
 use super::root::root_for;
 use super::{Environment, Exit};
 use crate::edit::init::{Existing, Plan};
-use crate::edit::{self, Change};
+use crate::edit::{Change, Lock};
 use crate::engine::{self, BaselineFile, Basis, Question, Workspace, in_repository, recordable};
 use crate::error::Result;
 use crate::lint::Finding;
@@ -38,7 +38,7 @@ pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
     let root = root_for(None, environment);
     let git = environment.git(&root);
     let hooks = Hooks::ask(in_repository(&git, "`loadlint init`")?)?;
-    let _lock = (!args.dry_run).then(|| environment.lock(&root)).transpose()?;
+    let lock = (!args.dry_run).then(|| environment.lock(&root)).transpose()?;
     let open = |basis| environment.workspace(&root, basis, &[], &ModelArgs::default());
     let workspace = open(Basis::WorkTree { enter_ignored: false })?;
     let project = workspace.project()?;
@@ -49,7 +49,7 @@ pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
 
     let mut summary = Summary::default();
     let survey = Survey::new(&project);
-    let mut exit = summary.check(args, &workspace, &survey)?;
+    let mut exit = summary.check(lock.as_ref(), &workspace, &survey)?;
     if !only_staged.is_empty() {
         exit = Exit::Findings;
         summary.next.push(format!(
@@ -61,7 +61,7 @@ pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
     let is_instruction_file = |path: &Path| project.file_at(path).is_some_and(|id| survey.is_instruction_file(id));
     let installation = Installation::find(environment, &hooks.top);
     let hook = Plan::new(&hooks, &root, installation.programs_from(&hooks.top), is_instruction_file)
-        .and_then(|plan| summary.add_hook(args, &plan, &hooks, environment).map(|()| plan));
+        .and_then(|plan| summary.add_hook(lock.as_ref(), &plan, &hooks, environment).map(|()| plan));
     if let Ok(plan) = &hook {
         summary.advise_on_hook(plan, &installation, environment);
     }
@@ -80,9 +80,10 @@ pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
     hook.map(|_| exit)
 }
 
+/// A dry run has no `lock`, and so cannot write.
 impl Summary {
     /// Writes a baseline if there are errors and none exists. One that exists is never loosened.
-    fn check(&mut self, args: &Args, workspace: &Workspace, survey: &Survey) -> Result<Exit> {
+    fn check(&mut self, lock: Option<&Lock>, workspace: &Workspace, survey: &Survey) -> Result<Exit> {
         let project = survey.project;
         let question =
             Question { range: None, wants_news: false, uses_baseline: true, working_folder: None, covers: &|_| true };
@@ -113,12 +114,12 @@ impl Summary {
             return Ok(Exit::Clean);
         }
         let path = project.root.join(BASELINE_FILE);
-        if !args.dry_run {
+        if let Some(lock) = lock {
             let after = Baseline::default().updated(project, &findings, true, |_| false).to_toml();
-            edit::write(&[Change { path: path.clone(), before: None, after }])?;
+            lock.write(&[Change { path: path.clone(), before: None, after }])?;
         }
         self.to_commit.push(path);
-        let wrote = if args.dry_run { "Would write" } else { "Wrote" };
+        let wrote = if lock.is_some() { "Wrote" } else { "Would write" };
         self.done.push(format!("{wrote} {BASELINE_FILE}, so that only new or grown errors stop a commit."));
         self.next.push(format!(
             "The baseline accepts today's findings, but does not fix them. Start with {}:\n  loadlint check --no-baseline",
@@ -127,16 +128,16 @@ impl Summary {
         Ok(Exit::Clean)
     }
 
-    fn add_hook(&mut self, args: &Args, plan: &Plan, hooks: &Hooks, environment: &Environment) -> Result<()> {
+    fn add_hook(&mut self, lock: Option<&Lock>, plan: &Plan, hooks: &Hooks, environment: &Environment) -> Result<()> {
         let file = paths::display(&environment.folder, &plan.path);
         if plan.change.is_none() {
             self.done.push(format!("The hook is already in {file}."));
-        } else if args.dry_run {
+        } else if let Some(lock) = lock {
+            plan.write(lock)?;
+            self.done.push(format!("Added the hook to {file}."));
+        } else {
             let lines: Vec<String> = plan.added.lines().map(|line| format!("  + {line}")).collect();
             self.done.push(format!("Would add the hook to {file}:\n{}", lines.join("\n")));
-        } else {
-            plan.write()?;
-            self.done.push(format!("Added the hook to {file}."));
         }
         if plan.change.is_some() {
             if hooks.can_commit(&plan.path) && environment.git(&hooks.top).first_ignored(&[&plan.path]).is_none() {

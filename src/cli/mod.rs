@@ -12,12 +12,12 @@ mod init;
 mod installation;
 mod lsp;
 mod model;
+mod opening;
 mod reference;
 mod report;
 mod root;
 mod show;
 mod split;
-mod writing;
 
 use std::ffi::OsString;
 use std::io::ErrorKind;

@@ -6,7 +6,7 @@ use super::fix::patch;
 use super::model::ModelArgs;
 use super::root::{locate, marked_root, no_such_path, root_for};
 use super::{Environment, Exit, Format, baseline};
-use crate::edit::{self, split};
+use crate::edit::split;
 use crate::engine::Basis;
 use crate::error::{Error, Result};
 use crate::lint::baseline::BASELINE_FILE;
@@ -60,7 +60,7 @@ pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
     if !real.starts_with(&root) {
         return Err(Error::file(&written, "a link leads from here to outside the project, where nothing is written"));
     }
-    let _lock = args.write.then(|| environment.lock(&root)).transpose()?;
+    let lock = args.write.then(|| environment.lock(&root)).transpose()?;
     let workspace = environment.workspace(&root, Basis::WorkTree { enter_ignored: false }, &[], &args.model)?;
     let project = workspace.project()?;
     // A file that could not be read may import this one.
@@ -82,8 +82,8 @@ pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
     if args.write && !args.force && !plan.referrers.named_by.is_empty() {
         return Err(render::split::needs_force(&plan, &root));
     }
-    if args.write {
-        edit::write(&plan.changes)?;
+    if let Some(lock) = lock {
+        lock.write(&plan.changes)?;
     }
     let (patch, terminal) = (patch(&root, &plan.changes), environment.terminal);
     let split = Split::new(&plan, &root, &patch, args.write);

@@ -3,28 +3,28 @@
 //! A command takes the lock before it reads, so its plan is made for files that no other run is changing. The lock is
 //! on the folder itself: there is no file to leave behind, and the system frees it however the process ends.
 
-use std::cell::RefCell;
 use std::fs::{File, TryLockError};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 use std::{env, thread};
 
+use super::Change;
 use super::atomic::create_new;
 use super::recovery::{Recovered, recover};
+use super::transaction::write_all;
 use crate::error::{Error, Result};
 use crate::tree::Repository;
 
 const LONGEST_WAIT: Duration = Duration::from_secs(30);
 const PAUSE: Duration = Duration::from_millis(10);
 
-thread_local! {
-    static LOCKED_FOLDER: RefCell<Option<PathBuf>> = const { RefCell::new(None) };
-}
+type Attempt<T> = std::result::Result<T, TryLockError>;
 
 /// The right to write in a work tree, until this is dropped.
 #[must_use]
 pub struct Lock {
+    top: PathBuf,
     _handles: Vec<File>,
     /// What was done about an earlier run that was interrupted.
     pub recovered: Option<Recovered>,
@@ -46,23 +46,19 @@ impl Lock {
             TryLockError::Error(cause) => Error::file(&top, format!("cannot lock it against other runs: {cause}")),
         })?;
         let recovered = recover(&top)?;
-        LOCKED_FOLDER.set(Some(top));
-        Ok(Self { _handles: handles, recovered })
+        Ok(Self { top, _handles: handles, recovered })
+    }
+
+    /// Writes the changes in order. If one fails, those before it are taken back.
+    ///
+    /// New files come first, and the file whose text they hold comes last. They get its owner and mode: a private file
+    /// has private parts.
+    pub fn write(&self, changes: &[Change]) -> Result<()> {
+        write_all(&self.top, changes)
     }
 }
 
-impl Drop for Lock {
-    fn drop(&mut self) {
-        LOCKED_FOLDER.set(None);
-    }
-}
-
-/// The folder whose lock this thread holds.
-pub(super) fn locked_folder() -> Option<PathBuf> {
-    LOCKED_FOLDER.with_borrow(Clone::clone)
-}
-
-fn lock_folders(top: &Path, deadline: Instant) -> std::result::Result<Vec<File>, TryLockError> {
+fn lock_folders(top: &Path, deadline: Instant) -> Attempt<Vec<File>> {
     let folder = File::open(top).map_err(TryLockError::Error)?;
     wait(deadline, || folder.try_lock())?;
     let mut handles = vec![folder];
@@ -79,7 +75,7 @@ fn lock_folders(top: &Path, deadline: Instant) -> std::result::Result<Vec<File>,
 }
 
 /// Windows and NFS cannot lock a folder. There, all runs on the machine take turns at one empty file.
-fn lock_stand_in(deadline: Instant) -> std::result::Result<File, TryLockError> {
+fn lock_stand_in(deadline: Instant) -> Attempt<File> {
     let path = env::temp_dir().join("loadlint.lock");
     let opened: io::Result<File> = match create_new(&path, false) {
         Err(cause) if cause.kind() == ErrorKind::AlreadyExists && path.is_file() => File::open(&path),
@@ -90,10 +86,7 @@ fn lock_stand_in(deadline: Instant) -> std::result::Result<File, TryLockError> {
     Ok(file)
 }
 
-fn wait(
-    deadline: Instant,
-    try_lock: impl Fn() -> std::result::Result<(), TryLockError>,
-) -> std::result::Result<(), TryLockError> {
+fn wait(deadline: Instant, try_lock: impl Fn() -> Attempt<()>) -> Attempt<()> {
     loop {
         match try_lock() {
             Err(TryLockError::WouldBlock) if Instant::now() < deadline => thread::sleep(PAUSE),

@@ -7,6 +7,8 @@ use serde::de::IgnoredAny;
 use serde_json::ser::PrettyFormatter;
 use serde_json::{Deserializer, Serializer, Value};
 
+use crate::text::line_end;
+
 /// Valid JSON. A path through it gives the keys and indices from the top.
 pub(super) struct JsonText(pub String);
 
@@ -22,9 +24,9 @@ impl JsonText {
     /// Adds an element to an array, or with a key a member to an object.
     pub fn append(&mut self, path: &[&str], key: Option<&str>, value: &Value) {
         let Some(container) = self.span(path) else { return };
-        let line_break = if self.0.contains("\r\n") { "\r\n" } else { "\n" };
-        let indented = self.0.lines().map(|line| &line[..line.len() - line.trim_start().len()]);
-        let step = indented.into_iter().find(|indent| !indent.is_empty()).unwrap_or("  ");
+        let line_break = line_end(&self.0);
+        let mut indents = self.0.lines().map(|line| &line[..line.len() - line.trim_start().len()]);
+        let step = indents.find(|indent| !indent.is_empty()).unwrap_or("  ");
         let margin = |depth: usize| format!("{line_break}{}", step.repeat(depth));
 
         let mut pretty = Vec::new();

@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use super::position::{Lines, Span};
 use super::uri::Location;
-use crate::text::without_bom;
+use crate::text::{line_end, without_bom};
 
 pub struct Buffer {
     pub uri: String,
@@ -42,7 +42,7 @@ impl Buffer {
             return bytes;
         }
         let text = without_bom(&self.text);
-        let is_crlf = saved.matches("\r\n").count() * 2 > saved.matches('\n').count();
+        let is_crlf = line_end(saved) == "\r\n";
         let text = if is_crlf && !text.contains('\r') { text.replace('\n', "\r\n") } else { text.to_owned() };
         let has_bom = [saved, &self.text].iter().any(|text| text.starts_with('\u{feff}'));
         if has_bom { format!("\u{feff}{text}").into() } else { text.into() }

@@ -10,7 +10,7 @@ use crate::cli::root::{locate, root_for};
 use crate::cli::{Environment, Exit};
 use crate::clients::claude::settings::{HookSwitches, LOCAL_FILE, SHARED_FILE};
 use crate::clients::claude::{self, CLAUDE_FOLDER};
-use crate::edit::{self, Change};
+use crate::edit::{self, Change, Lock};
 use crate::error::{Error, Result};
 use crate::guard::{Store, Vacancies, install};
 use crate::model::{Reach, Request};
@@ -65,7 +65,7 @@ pub fn install(args: &SettingsArgs, environment: &Environment) -> Result<Exit> {
     check_hooks_run(args, &path, environment)?;
     let had_empty_folder = fs::read_dir(paths::parent(&path)).is_ok_and(|mut entries| entries.next().is_none());
     fs::create_dir_all(&root).map_err(|cause| Error::file(&root, cause))?;
-    let _lock = environment.lock(&real_path(&root).map_err(|cause| Error::file(&root, cause))?)?;
+    let lock = environment.lock(&real_path(&root).map_err(|cause| Error::file(&root, cause))?)?;
 
     let old = read(&path)?;
     let old_text = old.as_deref().unwrap_or_default();
@@ -73,12 +73,12 @@ pub fn install(args: &SettingsArgs, environment: &Environment) -> Result<Exit> {
     let outcome = if new == old_text {
         "The guard is already in"
     } else if install::has_guard(old_text) {
-        write(&path, old, new)?;
+        write(&lock, &path, old, new)?;
         "Updated the guard in"
     } else {
         let mut vacancies = install::vacancies(old.as_deref());
         vacancies.folder = had_empty_folder;
-        write(&path, old, new)?;
+        write(&lock, &path, old, new)?;
         if let Err(problem) = vacancies.remember(&store(environment)?, &path) {
             environment
                 .note(&inert(&format!("{problem}. `uninstall` may also remove entries that were empty before.")));
@@ -94,13 +94,12 @@ pub fn install(args: &SettingsArgs, environment: &Environment) -> Result<Exit> {
 
 pub fn uninstall(args: &SettingsArgs, environment: &Environment) -> Result<Exit> {
     let path = args.path(environment)?;
-    // Without the folder, there is nothing to uninstall.
-    let _lock = real_path(&args.root(environment)?).ok().map(|root| environment.lock(&root)).transpose()?;
-    let outcome = if remove_guard(&path, &args.folder(environment)?, environment)? {
-        "Removed the guard from"
-    } else {
-        "The guard is not in"
+    let was_there = match real_path(&args.root(environment)?) {
+        Ok(root) => remove_guard(&environment.lock(&root)?, &path, &args.folder(environment)?, environment)?,
+        // Without the folder, there is nothing to uninstall.
+        Err(_) => false,
     };
+    let outcome = if was_there { "Removed the guard from" } else { "The guard is not in" };
     environment.print(&format!("{outcome} {}\n", shown(&path, environment)))?;
 
     for (local, user, flag) in [(false, false, ""), (true, false, " --local"), (false, true, " --user")] {
@@ -115,15 +114,15 @@ pub fn uninstall(args: &SettingsArgs, environment: &Environment) -> Result<Exit>
 }
 
 /// Says whether the guard was there.
-fn remove_guard(path: &Path, folder: &Path, environment: &Environment) -> Result<bool> {
+fn remove_guard(lock: &Lock, path: &Path, folder: &Path, environment: &Environment) -> Result<bool> {
     let Some(old) = read(path)? else { return Ok(false) };
     let store = store(environment)?;
     let vacancies = Vacancies::recall(&store, path);
     match install::without_guard(path, &old, &vacancies)? {
         Some(new) if new == old => return Ok(false),
-        Some(new) => write(path, Some(old), new)?,
+        Some(new) => write(lock, path, Some(old), new)?,
         // `install` makes no links, so this file is the user's.
-        None if edit::is_linked(path) => write(path, Some(old), install::NO_SETTINGS.into())?,
+        None if edit::is_linked(path) => write(lock, path, Some(old), install::NO_SETTINGS.into())?,
         None => {
             edit::remove(path, &old)?;
             if !vacancies.folder && !folder.is_symlink() {
@@ -183,7 +182,7 @@ fn read(path: &Path) -> Result<Option<String>> {
     }
 }
 
-fn write(path: &Path, before: Option<String>, after: String) -> Result<()> {
+fn write(lock: &Lock, path: &Path, before: Option<String>, after: String) -> Result<()> {
     let path = if before.is_some() { real_path(path).map_err(|cause| Error::file(path, cause))? } else { path.into() };
-    edit::write(&[Change { path, before, after }])
+    lock.write(&[Change { path, before, after }])
 }

@@ -17,11 +17,10 @@ use std::path::{Path, PathBuf};
 
 use self::call::Call;
 use self::place::{Kind, Place};
-use super::{Change, access};
+use super::{Change, Lock, access};
 use crate::error::{Error, Result};
 use crate::paths;
-use crate::text::Bytes;
-use crate::text::without_bom;
+use crate::text::{Bytes, line_end, without_bom};
 use crate::tree::{Contents, Hooks, read_file, real_path};
 
 const MAX_FILE: Bytes = Bytes(4 << 20);
@@ -122,9 +121,9 @@ impl Plan {
         Ok(Self { path: real, change: Some(change), existing: None, added: insertion.lines, install_command })
     }
 
-    pub fn write(&self) -> Result<()> {
+    pub fn write(&self, lock: &Lock) -> Result<()> {
         let Some(change) = &self.change else { return Ok(()) };
-        super::write(std::slice::from_ref(change))?;
+        lock.write(std::slice::from_ref(change))?;
         // Only a script is ever new.
         if change.before.is_none() {
             access::make_executable(&change.path).map_err(|cause| Error::file(&change.path, cause))?;
@@ -151,7 +150,7 @@ impl Insertion {
 
     fn apply(&self, text: &str) -> String {
         let (head, tail) = text.split_at(self.at);
-        let line_end = super::change::line_end(text);
+        let line_end = line_end(text);
         let missing_end = if without_bom(head).is_empty() || head.ends_with('\n') { "" } else { line_end };
         let mut changed = [head, missing_end, &self.lines.replace('\n', line_end), tail].concat();
         changed.replace_range(self.empty_list.clone().unwrap_or_default(), "");

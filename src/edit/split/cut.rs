@@ -15,7 +15,7 @@ use crate::text::Chars;
 /// `folder` is where the parts go.
 pub fn cut(original: &Original, whole: Stretch, folder: &Path, room: Room) -> Result<Vec<Stretch>, Misfit> {
     let scale = Scale::new(original, folder);
-    let (leads, line_end) = (&original.seams.leads, original.line_end());
+    let (leads, line_end) = (&original.seams.leads, original.line_end);
     let overhead_from = |from: &Seam| {
         let opening = leads.opening(from, 0, line_end, |span| original.text()[span.clone()].to_owned());
         let (mut known, mut counted, scale) = (HashSet::new(), from.start, &scale);
@@ -61,7 +61,7 @@ impl<'a> Scale<'a> {
 
     /// The room for the definitions that a stretch needs, but for those that are `known` to be in the part already.
     fn definitions(&self, span: &Range<usize>, known: &mut HashSet<usize>) -> Chars {
-        let gap = Chars(2 * self.original.line_end().len());
+        let gap = Chars(2 * self.original.line_end.len());
         self.original.definitions.needed_by(span, known).iter().map(|definition| self.weight(definition) + gap).sum()
     }
 

@@ -10,14 +10,14 @@ use super::pointers::{Kind, Pointers, as_destination};
 use super::seams::{Seam, Seams, markdown_start};
 use crate::clients::claude::ClaudeText;
 use crate::document::Document;
-use crate::edit::change::line_end;
 use crate::paths;
-use crate::text::is_js_space;
+use crate::text::{is_js_space, line_end};
 
 /// The file that is split, with all that is known of its text.
 pub struct Original<'d> {
     pub path: &'d Path,
     pub document: &'d Document,
+    pub line_end: &'static str,
     pub seams: Seams,
     pub pointers: Pointers,
     pub definitions: Definitions,
@@ -43,7 +43,7 @@ impl<'d> Original<'d> {
     pub fn new(path: &'d Path, document: &'d Document, pointers: Pointers) -> Self {
         let seams = Seams::of(document);
         let definitions = Definitions::new(document.source.text(), &pointers.references, &seams.footnotes);
-        Self { path, document, seams, pointers, definitions }
+        Self { path, document, line_end: line_end(document.source.text()), seams, pointers, definitions }
     }
 
     /// The piece that stays in place.
@@ -62,10 +62,6 @@ impl<'d> Original<'d> {
         self.document.source.text()
     }
 
-    pub fn line_end(&self) -> &'static str {
-        line_end(self.text())
-    }
-
     pub fn body(&self) -> Range<usize> {
         markdown_start(self.document)..self.text().len()
     }
@@ -73,7 +69,7 @@ impl<'d> Original<'d> {
     /// Its frontmatter as another file would start with it.
     pub fn frontmatter(&self) -> String {
         self.document.frontmatter().map_or_else(String::new, |frontmatter| {
-            format!("{}---{1}{1}", self.text()[..frontmatter.yaml.end].trim_start_matches('\u{feff}'), self.line_end())
+            format!("{}---{1}{1}", self.text()[..frontmatter.yaml.end].trim_start_matches('\u{feff}'), self.line_end)
         })
     }
 
@@ -84,7 +80,7 @@ impl<'d> Original<'d> {
 
     /// The content of each piece.
     pub fn contents(&self, pieces: &[Piece]) -> Vec<String> {
-        let (owners, line_end) = (Owners::of(pieces), self.line_end());
+        let (owners, line_end) = (Owners::of(pieces), self.line_end);
         let content = |(index, piece): (usize, &Piece)| {
             let copy = |span: &Range<usize>| self.copy(span, index, pieces, &owners);
             let (leads, mut used) = (&self.seams.leads, HashSet::new());
@@ -119,7 +115,7 @@ impl<'d> Original<'d> {
             let after = &text[footnote.end.min(span.end)..span.end];
             let gap = &after[..after.len() - after.trim_start().len()];
             // One of the empty lines around it stays.
-            let is_below_gap = text[..start].trim_end_matches(['\r', '\n']).len() + self.line_end().len() < start;
+            let is_below_gap = text[..start].trim_end_matches(['\r', '\n']).len() + self.line_end.len() < start;
             let last_break = if is_below_gap { gap.rfind('\n') } else { gap.find('\n') };
             from = span.end - after.len() + last_break.map_or(0, |at| at + 1);
         }

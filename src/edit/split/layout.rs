@@ -13,12 +13,12 @@ use crate::clients::claude::{
     AGENTS_MD, CLAUDE_FOLDER, CLAUDE_MD, CLOSING_PUNCTUATION, ClaudeFile, Mention, RULES_FOLDER, import_token,
 };
 use crate::edit::Change;
-use crate::edit::change::{edited, line_end};
+use crate::edit::change::edited;
 use crate::error::Result;
 use crate::lint::Edit;
 use crate::model::Reference;
 use crate::paths;
-use crate::text::Source;
+use crate::text::{Source, line_end};
 use crate::tree::{AnyDisk, Kind, Resolved, resolve};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -141,7 +141,7 @@ impl Layout {
     /// The imports with which the original ends.
     pub fn own_imports(&self, original: &Original, pieces: &[Piece]) -> String {
         let imported = if self.arrangement == Arrangement::OwnImports { &pieces[1..] } else { &[] };
-        tokens(original.path, imported).join(original.line_end())
+        tokens(original.path, imported).join(original.line_end)
     }
 
     /// Has whatever imports the original import its parts too, right after it.

@@ -37,7 +37,7 @@ pub fn scope(subject: &Subject, original: &Original, request: Request, notes: &m
         Some((folder, entry)) if folder == base => real_folder(subject, paths::parent(&entry.path)),
         _ => rules_folder(subject, base),
     }?;
-    let line_end = original.line_end();
+    let line_end = original.line_end;
     let items = request.paths.iter().map(|pattern| format!("  - {}{line_end}", yaml_string(pattern)));
     let paths_key = format!("paths:{line_end}{}", items.collect::<String>());
     let chosen = Naming::chosen(request.name)?;
@@ -116,7 +116,7 @@ fn scope_in_place(
         notes.push(format!("The new patterns replace {old}."));
     }
     let (opening, body_start) = with_paths(subject, original, paths_key)?;
-    layout.frontmatter = opening.trim_start_matches('\u{feff}').trim_end().to_owned() + &original.line_end().repeat(2);
+    layout.frontmatter = opening.trim_start_matches('\u{feff}').trim_end().to_owned() + &original.line_end.repeat(2);
     if let Naming::AfterHeadings { stem } = &mut layout.naming {
         *stem = original.path.file_stem().unwrap_or_default().to_string_lossy().into();
     }
@@ -133,7 +133,7 @@ fn scope_in_place(
 
 /// The start of the file with these `paths` in its frontmatter, and where the rest of the file goes on from.
 fn with_paths(subject: &Subject, original: &Original, paths_key: &str) -> Result<(String, usize)> {
-    let (text, line_end, body_start) = (original.text(), original.line_end(), original.body().start);
+    let (text, line_end, body_start) = (original.text(), original.line_end, original.body().start);
     let Some(frontmatter) = original.document.frontmatter() else {
         return Ok((format!("{}---{line_end}{paths_key}---{line_end}{line_end}", &text[..body_start]), body_start));
     };

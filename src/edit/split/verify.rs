@@ -134,7 +134,7 @@ fn carry_suppressions(original: &Original, pieces: &mut [Piece], new: &[&Finding
     let mut is_carried = false;
     for finding in new {
         let Some(comment) = lint::file_suppression(original.document, finding.rule) else { continue };
-        let comment = comment + original.line_end();
+        let comment = comment + original.line_end;
         if let Some(piece) = pieces.iter_mut().find(|it| it.path == finding.path && !it.closing.contains(&comment)) {
             piece.closing.insert_str(0, &comment);
             is_carried = true;

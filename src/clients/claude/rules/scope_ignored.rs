@@ -92,7 +92,7 @@ fn wrong_key(file: &ClaudeFile, document: &Document, frontmatter: &Frontmatter, 
     let is_shared = !file.path.iter().any(|name| name == CLAUDE_FOLDER);
     let (help, fix) = match span.clone() {
         Some(key) if is_shared => {
-            let line_end = if text.contains("\r\n") { "\r\n" } else { "\n" };
+            let line_end = crate::text::line_end(text);
             let list = serde_json::Value::from(field.strings.clone());
             (
                 "add a `paths` key with the same patterns",
