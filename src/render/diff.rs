@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::path::Path;
 
-use super::terminal::{BOLD, DIM, GREEN, PLAIN, RED, Terminal, inert};
+use super::terminal::{BOLD, DIM, GREEN, PLAIN, RED, Terminal, inert_with_tabs};
 use crate::edit::Change;
 use crate::text::{Chars, counted};
 
@@ -141,8 +141,7 @@ fn painted(line: &str, terminal: Terminal) -> String {
         Some(b'd') => BOLD,
         _ => PLAIN,
     };
-    let pieces: Vec<_> = line.split('\t').map(inert).collect();
-    terminal.paint(style, &pieces.join("\t")) + "\n"
+    terminal.paint(style, &inert_with_tabs(line)) + "\n"
 }
 
 #[cfg(test)]

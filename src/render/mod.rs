@@ -10,8 +10,8 @@ pub mod fix;
 pub mod github;
 pub mod here;
 pub mod html;
+mod lost_lines;
 pub mod markdown;
-mod offers;
 pub mod page;
 pub mod profiles;
 pub mod reference;
@@ -24,8 +24,6 @@ pub mod report_since;
 mod report_words;
 pub mod sarif;
 pub mod show;
-mod show_listing;
-mod show_parts;
 pub mod split;
 pub mod terminal;
 
@@ -48,12 +46,11 @@ fn json_document(document: &impl Serialize) -> String {
     let is_active = |c: char| !c.is_ascii_whitespace() && terminal::is_unsafe(c);
     let text = if text.contains("##[") { text.replace("##[", "##\\u005b") } else { text };
     let mut safe = String::with_capacity(text.len() + 1);
-    for piece in text.split_inclusive(is_active) {
-        match piece.chars().next_back().filter(|&last| is_active(last)) {
-            Some(last) => {
-                safe.extend([&piece[..piece.len() - last.len_utf8()], &format!("\\u{:04x}", u32::from(last))])
-            }
-            None => safe.push_str(piece),
+    for c in text.chars() {
+        if is_active(c) {
+            safe += &format!("\\u{:04x}", u32::from(c));
+        } else {
+            safe.push(c);
         }
     }
     safe + "\n"

@@ -1,4 +1,4 @@
-//! The limits.
+//! The result of `profiles`: the limits of each profile, and those that all share.
 
 use serde::Serialize;
 
@@ -11,12 +11,12 @@ use crate::version::Version;
 #[derive(Serialize)]
 pub struct Profiles<'a> {
     client: String,
-    profiles: Vec<Entry<'a>>,
+    profiles: Vec<Row<'a>>,
     limits: Shared,
 }
 
 #[derive(Serialize)]
-struct Entry<'a> {
+struct Row<'a> {
     name: &'a str,
     /// In characters. Absent for a client that has no cap.
     cap: Option<Chars>,
@@ -50,9 +50,9 @@ struct Shared {
 impl<'a> Profiles<'a> {
     pub fn new(profiles: &'a [Profile], version: Version) -> Self {
         let limits = limits();
-        let entries = profiles.iter().map(|profile| {
+        let rows = profiles.iter().map(|profile| {
             let built_in = (profile.client.profiles)().iter().find(|built_in| built_in.name == profile.name);
-            Entry {
+            Row {
                 name: &profile.name,
                 cap: profile.cap.filter(|_| Behaviour::OnDemandCap.is_in(version)),
                 launch_total: profile.cap.map(|cap| limits.launch_total(cap)),
@@ -80,49 +80,49 @@ impl<'a> Profiles<'a> {
             description_chars: skill_limits().description_chars,
             skill_bytes: skill_limits().skill_bytes,
         };
-        Self { client: version.to_string(), profiles: entries.collect(), limits }
+        Self { client: version.to_string(), profiles: rows.collect(), limits }
     }
 
     pub fn human(&self, terminal: Terminal) -> String {
-        let entries = self.profiles.iter().map(|entry| {
-            let limit = match (entry.budget_bytes, entry.cap, entry.launch_total.unwrap_or_default()) {
+        let rows = self.profiles.iter().map(|row| {
+            let limit = match (row.budget_bytes, row.cap, row.launch_total.unwrap_or_default()) {
                 (Some(budget), ..) => format!("{budget} bytes for all files together"),
                 (None, Some(cap), total) => {
                     format!("cuts an on-demand file at {cap} characters; warns past {total} at launch")
                 }
-                (None, None, _) => match entry.read_result_bytes {
+                (None, None, _) => match row.read_result_bytes {
                     Some(limit) => format!("on-demand files share {limit} bytes with the file that is read"),
                     None => "this client loads on-demand files whole".into(),
                 },
             };
-            let source = entry.source.zip(entry.date).map(|(source, date)| format!("{source}, {date}"));
-            let skills = entry.skill_listing_columns.map(|budget| format!("lists skills in {budget} columns"));
-            let lines = [Some(limit), skills, entry.models.map(str::to_owned), source].into_iter().flatten();
+            let source = row.source.zip(row.date).map(|(source, date)| format!("{source}, {date}"));
+            let skills = row.skill_listing_columns.map(|budget| format!("lists skills in {budget} columns"));
+            let lines = [Some(limit), skills, row.models.map(str::to_owned), source].into_iter().flatten();
             format!(
                 "{}\n{}\n",
-                terminal.paint(BOLD, &inert(entry.name)),
+                terminal.paint(BOLD, &inert(row.name)),
                 lines.map(|line| terminal.paragraph(&line, 2)).collect::<String>()
             )
         });
-        let it = &self.limits;
+        let limits = &self.limits;
         let shared = [
-            format!("a file over {} bytes is skipped; imports go {} hops deep", it.file_bytes, it.import_hops),
+            format!("a file over {} bytes is skipped; imports go {} hops deep", limits.file_bytes, limits.import_hops),
             format!(
                 "a nested AGENTS.md is previewed past {} characters, or {} in all",
-                it.agents_file_chars, it.agents_total_chars
+                limits.agents_file_chars, limits.agents_total_chars
             ),
-            format!("auto memory loads {} lines or {} characters", it.memory_lines, it.memory_chars),
+            format!("auto memory loads {} lines or {} characters", limits.memory_lines, limits.memory_chars),
             format!(
                 "a skill over {} bytes is skipped; a description is cut at {} characters",
-                it.skill_bytes, it.description_chars
+                limits.skill_bytes, limits.description_chars
             ),
-            format!("Read takes {} bytes or {} tokens in one call", it.read_bytes, it.read_tokens),
+            format!("Read takes {} bytes or {} tokens in one call", limits.read_bytes, limits.read_tokens),
             format!(
                 "output is previewed past {} bytes (Bash) or {} characters (hooks)",
-                it.bash_output_bytes, it.hook_output_chars
+                limits.bash_output_bytes, limits.hook_output_chars
             ),
         ];
         let title = terminal.paint(BOLD, &format!("Claude Code {}, on every profile", self.client));
-        format!("{}{title}\n{}", entries.collect::<String>(), shared.map(|line| terminal.paragraph(&line, 2)).concat())
+        format!("{}{title}\n{}", rows.collect::<String>(), shared.map(|line| terminal.paragraph(&line, 2)).concat())
     }
 }

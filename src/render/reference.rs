@@ -8,11 +8,11 @@ use crate::rule::{Rule, Severity};
 
 #[derive(Serialize)]
 pub struct Explanation {
-    rules: Vec<Entry>,
+    rules: Vec<Explained>,
 }
 
 #[derive(Serialize)]
-struct Entry {
+struct Explained {
     rule: Rule,
     severity: Severity,
     summary: &'static str,
@@ -21,7 +21,7 @@ struct Entry {
 
 impl Explanation {
     pub fn new(rules: &[Rule]) -> Self {
-        let entry = |&rule: &Rule| Entry {
+        let entry = |&rule: &Rule| Explained {
             rule,
             severity: rule.default_severity(),
             summary: rule.summary(),

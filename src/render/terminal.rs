@@ -5,8 +5,12 @@ use std::borrow::Cow;
 use anstyle::{AnsiColor, Style};
 use unicode_width::UnicodeWidthStr;
 
+use crate::text::grouped;
+
 /// Lines of prose longer than this are hard to read, however wide the window.
 const MAX_PROSE_WIDTH: usize = 100;
+/// A longer list ends with the number of the rest.
+const MOST_LISTED: usize = 50;
 
 pub const PLAIN: Style = Style::new();
 pub const BOLD: Style = Style::new().bold();
@@ -45,6 +49,18 @@ impl Terminal {
     pub fn paragraph(self, text: &str, indent: usize) -> String {
         self.wrap(text, indent).iter().map(|line| format!("{:indent$}{line}\n", "")).collect()
     }
+
+    /// A paragraph for each of the first lines, and the number of the rest.
+    pub(super) fn list(self, lines: impl ExactSizeIterator<Item = String>, indent: usize) -> String {
+        let more = lines.len().saturating_sub(MOST_LISTED);
+        let rest = (more > 0).then(|| format!("and {} more, which `--format json` lists", grouped(more)));
+        lines.take(MOST_LISTED).chain(rest).map(|line| self.paragraph(&line, indent)).collect()
+    }
+
+    /// An empty line, a title and a body that is already laid out. Nothing, if the body is empty.
+    pub(super) fn section(self, title: &str, body: &str) -> String {
+        if body.is_empty() { String::new() } else { format!("\n{}\n{body}", self.paint(BOLD, &inert(title))) }
+    }
 }
 
 /// Control characters, and the marks that reorder or break what is shown.
@@ -58,6 +74,11 @@ pub fn inert(text: &str) -> Cow<'_, str> {
         return text.into();
     }
     text.chars().map(|c| if is_unsafe(c) { c.escape_default().to_string() } else { c.to_string() }).collect()
+}
+
+/// The same, but tabs stay.
+pub(super) fn inert_with_tabs(line: &str) -> String {
+    line.split('\t').map(inert).collect::<Vec<_>>().join("\t")
 }
 
 /// Keeps a CI runner from taking a line of our output for one of its commands.

@@ -5,7 +5,7 @@ use std::collections::{HashMap, VecDeque};
 use super::areas::{Area, Kind};
 use crate::document::Document;
 use crate::model::{Delivery, Fate, Files, Loader};
-use crate::render::show_parts::dividers;
+use crate::render::show::sections::dividers;
 use crate::text::{Chars, clipped, grouped};
 
 /// They add up to what arrives and what is `lost`. There are none if the file has no headings, or none that may be shown to others.

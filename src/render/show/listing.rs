@@ -1,14 +1,14 @@
-//! For `show`: what the listing of skills or of subagents holds of one file.
+//! What the listing of skills or of subagents holds of one file.
 
 use serde::Serialize;
 
-use super::terminal::{Terminal, inert};
 use crate::clients::claude::{CLIENT, ClaudeText};
 use crate::model::{Described, FileId, Origin, Outcome, Scenario, StartAt, Survey};
+use crate::render::terminal::{Terminal, inert};
 use crate::text::{Chars, clipped, counted};
 
 #[derive(Serialize)]
-pub struct Entry {
+pub struct Listed {
     profile: String,
     name: String,
     status: Described,
@@ -17,19 +17,23 @@ pub struct Entry {
 }
 
 /// For each checked profile, from the first session that lists the file. A fresh clone in the root comes first.
-pub fn entries(survey: &Survey, id: FileId) -> Vec<Entry> {
-    let mut entries: Vec<Entry> = Vec::new();
+pub fn entries(survey: &Survey, id: FileId) -> Vec<Listed> {
+    let mut entries: Vec<Listed> = Vec::new();
     for client in &survey.clients {
         let (loader, profiles) = (client.loader, Vec::from_iter(survey.project.checked_profiles(client.client())));
+        if profiles.is_empty() {
+            continue;
+        }
+        let starts = loader.starts();
         let sessions =
-            [false, true].into_iter().flat_map(|personal| loader.starts().into_iter().map(move |it| (it, personal)));
-        for (start, with_personal) in sessions.filter(|_| !profiles.is_empty()) {
+            [false, true].into_iter().flat_map(|personal| starts.iter().map(move |&start| (start, personal)));
+        for (start, with_personal) in sessions {
             let scenario = Scenario::everything(loader, StartAt::Folder(start), with_personal);
             loader.play(survey.project, &scenario, &profiles, &mut |_, outcome| {
                 let is_open = entries.iter().all(|entry| entry.status == Described::Unlisted);
                 let agent = outcome.agents.iter().find(|agent| agent.file == id);
                 let found = match agent {
-                    Some(agent) => Vec::from_iter(profiles.iter().map(|profile| Entry {
+                    Some(agent) => Vec::from_iter(profiles.iter().map(|profile| Listed {
                         profile: profile.name.clone(),
                         name: agent.name.to_string(),
                         status: Described::Whole,
@@ -60,16 +64,16 @@ pub fn condition(survey: &Survey, id: FileId) -> Option<String> {
     waits.then(|| "It is listed, and can be invoked, once a file that its `paths` match is touched.".into())
 }
 
-fn of_skill(outcome: &Outcome, id: FileId) -> Vec<Entry> {
+fn of_skill(outcome: &Outcome, id: FileId) -> Vec<Listed> {
     let entries = outcome.skills.iter().filter_map(|listing| {
         let skill = listing.skills.iter().find(|skill| skill.file == id)?;
         let (profile, name) = (listing.profile.name.clone(), skill.name.to_string());
-        Some(Entry { profile, name, status: skill.status, text: skill.text().into() })
+        Some(Listed { profile, name, status: skill.status, text: skill.text().into() })
     });
     entries.collect()
 }
 
-pub fn human(terminal: Terminal, entries: &[Entry]) -> String {
+pub fn human(terminal: Terminal, entries: &[Listed]) -> String {
     let lines = entries.iter().map(|entry| {
         let size = counted(Chars::of(&entry.text).0, "character");
         let words = match entry.status {

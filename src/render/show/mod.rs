@@ -1,19 +1,23 @@
-//! One file: why it loads, where it is cut, what is lost, and how to fetch the rest.
+//! One file: why it loads, where it is cut, what is lost, and how to fetch the rest. This file gathers the data,
+//! and `human` lays it out.
+
+mod human;
+mod listing;
+mod patterns;
+pub(super) mod sections;
 
 use serde::Serialize;
 use unicode_segmentation::UnicodeSegmentation;
 
-use super::context::{LostLine, lost_entries, lost_lines, some_lines};
+use self::patterns::AppliesTo;
+use self::sections::Section;
 use super::here::Here;
+use super::lost_lines::{self, LostLine};
 use super::report::{ByProfile, Cell, ReadClass, text_chars};
-use super::report_words::{loss, status};
-use super::show_listing;
-use super::show_parts::{self, AppliesTo, Section};
-use super::terminal::{BOLD, GREEN, RED, Terminal, bar, inert, padding, width};
 use crate::clients::claude::read::{self, Page, TokenRange};
-use crate::clients::claude::{self, Behaviour, ScopeMatches, limits};
+use crate::clients::claude::{self, Behaviour, ScopeMatches};
 use crate::model::{Fate, File, FileId, Origin, Profile, Status, Survey, When};
-use crate::text::{Bytes, Chars, clipped, counted, grouped, listed};
+use crate::text::{Bytes, Chars, clipped};
 use crate::tree::Tree;
 use crate::version::Version;
 
@@ -33,7 +37,7 @@ pub struct Show<'a> {
     profiles: ByProfile<'a, Loss>,
     /// For a skill, a command or a subagent.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    listing: Vec<show_listing::Entry>,
+    listing: Vec<listing::Listed>,
     /// The profiles on which it loads at launch, but not for a session in the working folder.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     not_launched_here: Vec<String>,
@@ -90,27 +94,21 @@ impl<'a> Show<'a> {
         let mut arrivals = survey.of(&claude::CLIENT).every_arrival(id);
         let is_memory = arrivals.any(|delivery| matches!(delivery.route.origin, Origin::Memory | Origin::AgentMemory));
         let profiles = ByProfile::new(profiles, |profile| Loss::of(file, survey.fate(id, profile), is_memory));
-        let claude = profiles
-            .0
-            .iter()
-            .filter(|(profile, _)| *profile.client == claude::CLIENT)
-            .map(|(_, loss)| loss.cell.status);
-        let write = claude
-            .into_iter()
-            .find(|status| *status != Status::Whole)
-            .map(|status| write_risk(project.version, status, is_memory, is_guarded));
+        let of_claude = profiles.0.iter().filter(|(profile, _)| *profile.client == claude::CLIENT);
+        let short = of_claude.map(|(_, loss)| loss.cell.status).find(|status| *status != Status::Whole);
+        let write = short.map(|status| write_risk(project.version, status, is_memory, is_guarded));
         let scopes = ScopeMatches::new(claude::project(project), tree);
         let prose = if file.is_prose() { file.document() } else { None };
         Self {
             applies_to: scopes.map(|scopes| AppliesTo::new(project, &scopes, id)).unwrap_or_default(),
-            sections: prose.map(show_parts::sections).unwrap_or_default(),
+            sections: prose.map(sections::by_size).unwrap_or_default(),
             path: project.name(id),
             chars: source.map(|source| Chars::of(source.text())),
             bytes: file.size(),
             graphemes: source.map(|source| source.text().graphemes(true).count()),
             lines: source.map(|source| source.line_count()),
             text_chars: text_chars(survey, id),
-            listing: show_listing::entries(survey, id),
+            listing: listing::entries(survey, id),
             is_addon: survey.is_only_addon(id),
             reasons: reasons(survey, id, here),
             not_launched_here,
@@ -125,101 +123,6 @@ impl<'a> Show<'a> {
             version: project.version,
         }
     }
-
-    pub fn human(&self, terminal: Terminal) -> String {
-        let section = |title: &str, body: String| format!("\n{}\n{body}", terminal.paint(BOLD, &inert(title)));
-        let mut text =
-            format!("{}\n{}", terminal.paint(BOLD, &inert(&self.path)), terminal.paragraph(&self.sizes(), 2));
-        text += &section("Loading", self.reasons.iter().map(|reason| terminal.paragraph(reason, 2)).collect());
-        if let Some((title, body)) = self.applies_to.human(terminal) {
-            text += &section(&title, body);
-        }
-
-        if !self.listing.is_empty() {
-            text += &section("In the listing", show_listing::human(terminal, &self.listing));
-        }
-
-        let name_width = self.profiles.0.iter().map(|(profile, _)| width(&profile.name)).max().unwrap_or(0);
-        let shares = self.profiles.0.iter().map(|(profile, Loss { cell, .. })| {
-            let share = terminal.paint(
-                if cell.status == Status::Whole { GREEN } else { RED },
-                &bar(cell.loaded_chars.0, cell.fate.whole.0),
-            );
-            let words = if cell.fate.cut.is_some() { loss(cell) } else { status(cell.status).into() };
-            format!("  {}{}  {share} {words}\n", inert(&profile.name), padding(&profile.name, name_width))
-        });
-        text += &section("Received", shares.collect());
-
-        let losing: Vec<_> = self.profiles.0.iter().filter(|(_, loss)| loss.cell.fate.cut.is_some()).collect();
-        for same in losing.chunk_by(|a, b| a.1.cell.fate.cut == b.1.cell.fate.cut) {
-            let names = listed(same.iter().map(|(profile, _)| &profile.name), usize::MAX);
-            text += &section(&format!("Lost on {names}"), same[0].1.human(terminal));
-        }
-        if self.sections.len() > 1 {
-            let rows = show_parts::human_sections(&self.sections, self.chars.unwrap_or_default());
-            text += &section("Largest sections, in characters", rows);
-        }
-        text += &section("Reading it again", self.rereading().iter().map(|line| terminal.paragraph(line, 2)).collect());
-        if self.reads.len() > 1 && losing.is_empty() {
-            text += &(terminal.paragraph("To fetch it in pages:", 2) + &read_calls(terminal, &self.reads));
-        }
-        let overwriting = self.write.as_ref().map(|risk| terminal.paragraph(&risk.explanation, 2));
-        text + &overwriting
-            .map(|body| section(&format!("Write, in Claude Code {}", self.client), body))
-            .unwrap_or_default()
-    }
-
-    fn sizes(&self) -> String {
-        let (Some(chars), Some(graphemes), Some(lines), Some(text)) =
-            (self.chars, self.graphemes, self.lines, self.text_chars)
-        else {
-            return format!("{} bytes. Over 4 MiB, so it was not read.", self.bytes);
-        };
-        let sizes = [
-            counted(chars.0, "character"),
-            counted(self.bytes.0 as usize, "byte"),
-            counted(graphemes, "grapheme"),
-            counted(lines, "line"),
-        ];
-        let what = match self.is_addon {
-            true => "in its body, comments included",
-            false => "once frontmatter, comments and outer white space are gone",
-        };
-        format!("{}\n{text} {what}", sizes.join(", "))
-    }
-
-    fn rereading(&self) -> Vec<String> {
-        let limits = limits();
-        let mut lines = vec![match self.read {
-            ReadClass::OneCall => "One Read fetches all of it.".into(),
-            ReadClass::MaybePaged => {
-                format!("One Read may not fetch all of it: the limit is {} tokens.", limits.read_tokens)
-            }
-            ReadClass::ProbablyPaged => {
-                format!("Read probably returns only a first page: the limit is {} tokens.", limits.read_tokens)
-            }
-            ReadClass::Paged => {
-                format!("Read refuses it without offset and limit: it is over {} bytes.", limits.read_bytes)
-            }
-            ReadClass::Unpageable => {
-                format!("Read cannot page it: one line is, by estimate, over {} tokens.", limits.read_tokens)
-            }
-        }];
-        let again = if Behaviour::RepeatedReadCosts.is_in(self.version) {
-            "each time it is read"
-        } else {
-            "the first time it is read"
-        };
-        lines.extend(self.tokens.map(|tokens| format!("It costs an estimated {tokens} tokens {again}.")));
-        lines.push(match self.cat_is_preview {
-            true => format!(
-                "`cat` returns only a {}-character preview: it is over {} bytes.",
-                limits.preview_chars, limits.bash_output_bytes
-            ),
-            false => "`cat` returns all of it.".into(),
-        });
-        lines
-    }
 }
 
 impl Loss {
@@ -233,36 +136,20 @@ impl Loss {
         };
         let Some((document, cut)) = file.document().zip(fate.cut) else { return loss };
         let source = &document.source;
-        let headings = document.headings_from(cut.offset).iter().filter(|_| file.is_prose()).map(|heading| LostLine {
-            line: source.line_at(heading.span.start),
-            text: format!("{} {}", "#".repeat(heading.level.into()), clipped(&heading.title)),
-        });
-        loss.lost_headings = headings.collect();
-        loss.lost_entries = if is_memory { lost_lines(source, cut.line) } else { Vec::new() };
+        if file.is_prose() {
+            let headings = document.headings_from(cut.offset).iter().map(|heading| LostLine {
+                line: source.line_at(heading.span.start),
+                text: format!("{} {}", "#".repeat(heading.level.into()), clipped(&heading.title)),
+            });
+            loss.lost_headings = headings.collect();
+        }
+        if is_memory {
+            loss.lost_entries = lost_lines::from(source, cut.line);
+        }
         loss.reads = read::pages(source, cut.line..=source.line_count());
         loss.lost_tokens = Some(TokenRange::of(&source.text()[source.line_span(cut.line).start..]));
         loss
     }
-
-    fn human(&self, terminal: Terminal) -> String {
-        let headings =
-            self.lost_headings.iter().map(|heading| format!("line {}: {}", grouped(heading.line), heading.text));
-        let lost = if self.lost_entries.is_empty() {
-            some_lines(terminal, headings, 2)
-        } else {
-            lost_entries(terminal, &self.lost_entries, 2)
-        };
-        let cost = self.lost_tokens.map(|tokens| format!(", at an estimated {tokens} tokens")).unwrap_or_default();
-        lost + &terminal.paragraph(&format!("To fetch it{cost}:"), 2) + &read_calls(terminal, &self.reads)
-    }
-}
-
-fn read_calls(terminal: Terminal, pages: &[Page]) -> String {
-    let calls = pages.iter().map(|page| {
-        let doubt = if page.fits { "" } else { " (this one line may be too long for a page)" };
-        format!("Read offset={} limit={}{doubt}", page.offset, page.limit)
-    });
-    some_lines(terminal, calls, 4)
 }
 
 fn reasons(survey: &Survey, id: FileId, here: &Here) -> Vec<String> {
@@ -287,7 +174,7 @@ fn reasons(survey: &Survey, id: FileId, here: &Here) -> Vec<String> {
         };
         reasons.push(format!("{} never loads it: {why_not}.", survey.client().title));
     }
-    reasons.extend(show_listing::condition(survey, id));
+    reasons.extend(listing::condition(survey, id));
     for (survey, _) in here.dropped().filter(|(_, files)| files.contains(&id)) {
         let omission = survey.omissions.iter().find(|it| it.start == here.folder && it.reference.file() == Some(id));
         let why =

@@ -1,4 +1,4 @@
-//! Two parts of `show`: what each pattern of a rule matches, and a file's sections by size.
+//! What each pattern of a rule matches.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashSet};
@@ -6,15 +6,13 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::terminal::{Terminal, bar, inert};
 use crate::clients::claude::ScopeMatches;
-use crate::document::{Document, Heading};
 use crate::model::{FileId, Files};
-use crate::text::{Chars, clipped, counted, grouped, listed};
+use crate::render::terminal::{Terminal, inert};
+use crate::text::{clipped, counted, grouped, listed};
 
 const MOST_EXAMPLES: usize = 3;
 const MOST_PLACES: usize = 4;
-const MOST_SECTIONS_SHOWN: usize = 8;
 
 #[derive(Default, Serialize)]
 pub struct AppliesTo {
@@ -53,10 +51,11 @@ impl AppliesTo {
         Self { matches: scopes.files(rule).map(|files| files.len()), patterns: patterns.collect() }
     }
 
-    /// A title and a body. `None` for a file with no `paths`.
-    pub fn human(&self, terminal: Terminal) -> Option<(String, String)> {
-        let title = format!("Applies to {}", counted(self.matches?, "file"));
-        Some((title, self.patterns.iter().map(|row| row.human(terminal)).collect()))
+    /// Nothing for a file with no `paths`.
+    pub fn human(&self, terminal: Terminal) -> String {
+        let Some(matches) = self.matches else { return String::new() };
+        let rows: String = self.patterns.iter().map(|row| row.human(terminal)).collect();
+        terminal.section(&format!("Applies to {}", counted(matches, "file")), &rows)
     }
 }
 
@@ -102,50 +101,4 @@ fn typical<'p>(files: &[&'p Path]) -> &'p Path {
 fn common_folder<'p>(files: &[&'p Path]) -> &'p Path {
     let mut folders = files.first().into_iter().flat_map(|&first| first.ancestors().skip(1));
     folders.find(|folder| files.iter().all(|file| file.starts_with(folder))).unwrap_or(Path::new(""))
-}
-
-#[derive(Serialize)]
-pub struct Section {
-    heading: String,
-    line: usize,
-    chars: Chars,
-}
-
-/// The headings that start a section. A file is divided at the highest level that has several headings, so a lone
-/// title does not count as the whole file, and no text counts twice.
-pub fn dividers(document: &Document) -> Vec<&Heading> {
-    let headings = document.headings();
-    let has_several = |&level: &u8| headings.iter().filter(|heading| heading.level == level).count() > 1;
-    let deepest = (1..=6).find(has_several).unwrap_or(6);
-    headings.iter().filter(|heading| heading.level <= deepest).collect()
-}
-
-/// The largest first.
-pub fn sections(document: &Document) -> Vec<Section> {
-    let (source, dividers) = (&document.source, dividers(document));
-    let ends = dividers.iter().skip(1).map(|next| next.span.start).chain([source.text().len()]);
-    let sections = dividers.iter().zip(ends).map(|(heading, end)| Section {
-        heading: heading.title.clone(),
-        line: source.line_at(heading.span.start),
-        chars: Chars::of(&source.text()[heading.span.start..end]),
-    });
-    let mut sections: Vec<Section> = sections.collect();
-    sections.sort_by_key(|section| Reverse(section.chars));
-    sections
-}
-
-/// Each bar is the section's share of the `whole` file.
-pub fn human_sections(sections: &[Section], whole: Chars) -> String {
-    let (shown, rest) = sections.split_at(sections.len().min(MOST_SECTIONS_SHOWN));
-    let width = shown.first().map_or(0, |largest| grouped(largest.chars.0).len());
-    let rows = shown.iter().map(|Section { heading, line, chars }| {
-        let (size, share) = (grouped(chars.0), bar(chars.0, whole.0));
-        format!("  {size:>width$} {share} line {}: {}\n", grouped(line), inert(&clipped(heading)))
-    });
-    let mut text: String = rows.collect();
-    if !rest.is_empty() {
-        let size = grouped(rest.iter().map(|section| section.chars.0).sum::<usize>());
-        text += &format!("  and {size} in {}\n", counted(rest.len(), "smaller section"));
-    }
-    text
 }

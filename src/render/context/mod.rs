@@ -1,4 +1,7 @@
-//! What one session receives, in order.
+//! What one session receives, in order. This file plays the session and gathers the data, and `human` lays it out.
+
+mod human;
+mod offers;
 
 use std::borrow::Cow;
 use std::collections::HashSet;
@@ -6,10 +9,9 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::offers::Offers;
+use self::offers::Offers;
+use super::lost_lines::{self, LostLine};
 use super::report::Cell;
-use super::report_words::{loss, status};
-use super::terminal::{BOLD, DIM, RED, Terminal, bar, inert};
 use crate::clients::claude;
 use crate::error::{Error, Result};
 use crate::model::{
@@ -17,9 +19,7 @@ use crate::model::{
     Target,
 };
 use crate::paths;
-use crate::text::{Chars, Source, clipped, counted, grouped};
-
-const MOST_LISTED: usize = 50;
+use crate::text::Chars;
 
 #[derive(Serialize)]
 pub struct Context<'a> {
@@ -32,7 +32,7 @@ pub struct Context<'a> {
     /// The subagent whose session this is.
     agent: Option<&'a str>,
     agent_model: Option<&'a str>,
-    files: Vec<Entry<'a>>,
+    files: Vec<Received<'a>>,
     not_loaded: Vec<Absent>,
     /// The files that `@path` in the invoked skills attaches.
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -70,7 +70,7 @@ struct Compacted {
 }
 
 #[derive(Serialize)]
-struct Entry<'a> {
+struct Received<'a> {
     path: String,
     #[serde(flatten)]
     cell: Cell,
@@ -88,12 +88,6 @@ struct Entry<'a> {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     lost_entries: Vec<LostLine>,
     text: Cow<'a, str>,
-}
-
-#[derive(Serialize)]
-pub(super) struct LostLine {
-    pub line: usize,
-    pub text: String,
 }
 
 #[derive(Serialize)]
@@ -142,7 +136,7 @@ impl<'a> Context<'a> {
 
     /// One route to a file can fail while another works, at any moment. A path is named once, with its first reason.
     fn drop_false_absences(&mut self) {
-        let loaded: HashSet<FileId> = self.files.iter().map(|entry| entry.file).collect();
+        let loaded: HashSet<FileId> = self.files.iter().map(|received| received.file).collect();
         let mut named = HashSet::new();
         self.not_loaded.retain(|absent| {
             absent.file.is_none_or(|file| !loaded.contains(&file)) && named.insert(absent.path.clone())
@@ -159,12 +153,12 @@ impl<'a> Context<'a> {
                     "`loadlint context` lists the skills of a session, and `--touch FILE` adds those that a file brings",
                 ));
             }
-            (Moment::Invoke(name), None) => format!("After invoking {}", inert(name)),
+            (Moment::Invoke(name), None) => format!("After invoking {name}"),
             (Moment::Compact, _) => {
                 self.start_again(&outcome);
                 "After a compaction".into()
             }
-            _ => touched.as_ref().map_or("At launch".into(), |path| format!("After touching {}", inert(path))),
+            _ => touched.as_ref().map_or("At launch".into(), |path| format!("After touching {path}")),
         };
         self.offers.add(self.project, &outcome);
         self.tried_attachments.extend(outcome.attached);
@@ -211,8 +205,11 @@ impl<'a> Context<'a> {
             .loader
             .text(file, delivery, &fate)
             .ok_or_else(|| Error::file(&file.path, "over 4 MiB, so its start is not shown"))?;
-        let lost = file.document().zip(fate.cut).filter(|_| delivery.limit == Limit::Lines);
-        self.files.push(Entry {
+        let lost_entries = match (file.document(), fate.cut, delivery.limit) {
+            (Some(document), Some(cut), Limit::Lines) => lost_lines::from(&document.source, cut.line),
+            _ => Vec::new(),
+        };
+        self.files.push(Received {
             path,
             cell: fate.into(),
             touched,
@@ -221,72 +218,14 @@ impl<'a> Context<'a> {
             reason: self.loader.why_loaded(project, delivery),
             imported_by: delivery.route.importers.iter().map(|&id| project.name(id)).collect(),
             pattern: delivery.route.pattern,
-            lost_entries: lost.map(|(document, cut)| lost_lines(&document.source, cut.line)).unwrap_or_default(),
+            lost_entries,
             text,
         });
         Ok(())
     }
 
     pub fn delivered_files(&self) -> impl Iterator<Item = FileId> {
-        self.files.iter().map(|entry| entry.file)
-    }
-
-    pub fn human(&self, terminal: Terminal) -> String {
-        let version = self.client.as_ref().map(|version| format!(" {version}, profile {}", self.profile));
-        let client = format!("{}{}", self.model.client.title, version.unwrap_or_default());
-        let start = if self.start == "." { "the root" } else { &self.start };
-        let mut text = terminal.paragraph(&format!("{client}, started in {start}"), 0);
-        text += &self.about_subagent(terminal);
-        for (step, Step { title, refusal }) in self.steps.iter().enumerate() {
-            text += &format!("\n{}\n", terminal.paint(BOLD, title));
-            let entries = self.files.iter().enumerate().filter(|(_, entry)| entry.step == step);
-            let listed: String = entries.map(|(index, entry)| entry.human(terminal, index + 1)).collect();
-            let nothing = || refusal.as_ref().map_or("nothing".into(), |refusal| format!("nothing: {refusal}"));
-            text += &if listed.is_empty() { terminal.paragraph(&nothing(), 2) } else { listed };
-        }
-        if !self.attached.is_empty() {
-            text += &format!("\n{}\n", terminal.paint(BOLD, "Attached by the skills, and not counted below"));
-            text += &some_lines(terminal, self.attached.iter().map(|path| inert(path).to_string()), 2);
-        }
-        if let Some(compacted) = self.compacted.as_ref().filter(|files| !files.is_empty()) {
-            text += &format!("\n{}\n", terminal.paint(BOLD, "Taken away by the compaction"));
-            text += &some_lines(terminal, compacted.iter().map(Compacted::human), 2);
-        }
-        text += &self.offers.human(terminal);
-        if !self.not_loaded.is_empty() {
-            text += &format!("\n{}\n", terminal.paint(BOLD, "Not loaded"));
-            text += &some_lines(
-                terminal,
-                self.not_loaded.iter().map(|it| format!("{}: {}", inert(&it.path), it.reason)),
-                2,
-            );
-        }
-        let total: Chars = self.files.iter().map(|entry| entry.cell.loaded_chars).sum();
-        format!("{text}\n{} in {}.\n", counted(total.0, "character"), counted(self.files.len(), "file"))
-    }
-
-    fn about_subagent(&self, terminal: Terminal) -> String {
-        let Some(name) = self.agent else { return String::new() };
-        let model = self.agent_model.map(|model| format!(", on {}", inert(model))).unwrap_or_default();
-        let mut words = format!("This is the session of the subagent {}{model}.", inert(name));
-        if self.lacks_launch_files {
-            words += " It is given no CLAUDE.md at launch. Put what it must know in the prompt that starts it.";
-        }
-        terminal.paragraph(&words, 0)
-    }
-
-    /// The text itself. On a terminal, control characters other than line breaks and tabs are spelled out.
-    pub fn text(&self, is_terminal: bool) -> String {
-        let sections = self.files.iter().map(|entry| {
-            let spell = |line: &str| line.split('\t').map(inert).collect::<Vec<_>>().join("\t");
-            let text = if is_terminal {
-                entry.text.lines().map(spell).collect::<Vec<_>>().join("\n").into()
-            } else {
-                entry.text.clone()
-            };
-            format!("==> {} ({}) <==\n{text}\n", inert(&entry.path), status(entry.cell.status))
-        });
-        sections.collect::<Vec<_>>().join("\n")
+        self.files.iter().map(|received| received.file)
     }
 }
 
@@ -298,60 +237,4 @@ fn is_worth_naming(omission: &Omission) -> bool {
         (_, Target::File(_) | Target::Refused) => true,
         _ => omission.mention.is_none() || is_markdown(),
     }
-}
-
-impl Compacted {
-    fn human(&self) -> String {
-        let words = match self.returns {
-            Return::IfRecent => {
-                "depends on timing: it returns at once if it is among the five most recently changed files that the \
-                 session read or loaded, and otherwise at the next touch"
-            }
-            Return::NextTouch => "returns at the next touch",
-            Return::NextInvocation => {
-                "returns when it is invoked again: skills that were invoked later use up the budget"
-            }
-        };
-        format!("{}: {words}", inert(&self.path))
-    }
-}
-
-impl Entry<'_> {
-    fn human(&self, terminal: Terminal, number: usize) -> String {
-        const INDENT: usize = 6;
-        let size = match self.cell.fate.cut {
-            Some(_) => {
-                let share = terminal.paint(RED, &bar(self.cell.loaded_chars.0, self.cell.fate.whole.0));
-                format!("\n{:INDENT$}{share} {}: {}", "", status(self.cell.status), loss(&self.cell))
-            }
-            None => format!(" ({})", counted(self.cell.loaded_chars.0, "character")),
-        };
-        let reason = terminal
-            .wrap(&self.reason, INDENT)
-            .into_iter()
-            .map(|line| format!("{:INDENT$}{}\n", "", terminal.paint(DIM, &line)));
-        format!(
-            "{number:>4}. {}{size}\n{}{}",
-            inert(&self.path),
-            reason.collect::<String>(),
-            lost_entries(terminal, &self.lost_entries, INDENT)
-        )
-    }
-}
-
-pub(super) fn lost_lines(source: &Source, first: usize) -> Vec<LostLine> {
-    let lines = (first..=source.line_count())
-        .map(|line| LostLine { line, text: clipped(source.line(line).trim()).into_owned() });
-    lines.filter(|lost| !lost.text.is_empty()).collect()
-}
-
-pub(super) fn lost_entries(terminal: Terminal, lost: &[LostLine], indent: usize) -> String {
-    some_lines(terminal, lost.iter().map(|lost| format!("falls off, line {}: {}", lost.line, lost.text)), indent)
-}
-
-/// The first of some lines, and the number of the rest.
-pub(super) fn some_lines(terminal: Terminal, lines: impl ExactSizeIterator<Item = String>, indent: usize) -> String {
-    let more = lines.len().saturating_sub(MOST_LISTED);
-    let rest = (more > 0).then(|| format!("and {} more, which `--format json` lists", grouped(more)));
-    lines.take(MOST_LISTED).chain(rest).map(|line| terminal.paragraph(&line, indent)).collect()
 }

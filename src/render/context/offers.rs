@@ -4,9 +4,8 @@ use std::collections::HashSet;
 
 use serde::Serialize;
 
-use super::context::some_lines;
-use super::terminal::{BOLD, Terminal, inert};
 use crate::model::{Described, Outcome, Project};
+use crate::render::terminal::{Terminal, inert};
 use crate::text::{Chars, Columns, counted};
 
 #[derive(Default, Serialize)]
@@ -75,41 +74,27 @@ impl Offers {
     }
 
     pub fn human(&self, terminal: Terminal) -> String {
-        let mut text = String::new();
         let size = |description: &str| counted(Chars::of(description).0, "character");
-        if !self.skills.is_empty() {
-            text += &format!("\n{}\n", terminal.paint(BOLD, "Skills"));
-        }
+        let mut skills = String::new();
         if let Some(Budget { budget, used, bundled, .. }) = &self.skill_listing {
-            text += &terminal.paragraph(
-                &format!(
-                    "The listing takes {used} of {budget} columns. The client's own skills take {bundled} of those."
-                ),
-                2,
+            let words = format!(
+                "The listing takes {used} of {budget} columns. The client's own skills take {bundled} of those."
             );
+            skills = terminal.paragraph(&words, 2);
         }
-        if !self.skills.is_empty() {
-            let lines = self.skills.iter().map(|skill| {
-                let words = match skill.status {
-                    Described::Whole => size(&skill.text),
-                    Described::Prefix => format!("cut to {}", size(&skill.text)),
-                    Described::Dropped => "name only: there is no room for its description".into(),
-                    Described::NameOnly => "name only, as the settings ask".into(),
-                    Described::Unlisted => "not listed".into(),
-                };
-                let when = if skill.step > 0 { ", in a later listing" } else { "" };
-                format!("{}: {words}{when}", inert(&skill.name))
-            });
-            text += &some_lines(terminal, lines, 2);
-        }
-        if !self.agents.is_empty() {
-            text += &format!("\n{}\n", terminal.paint(BOLD, "Subagents"));
-            text += &some_lines(
-                terminal,
-                self.agents.iter().map(|it| format!("{}: {}", inert(&it.name), size(&it.text))),
-                2,
-            );
-        }
-        text
+        let lines = self.skills.iter().map(|skill| {
+            let words = match skill.status {
+                Described::Whole => size(&skill.text),
+                Described::Prefix => format!("cut to {}", size(&skill.text)),
+                Described::Dropped => "name only: there is no room for its description".into(),
+                Described::NameOnly => "name only, as the settings ask".into(),
+                Described::Unlisted => "not listed".into(),
+            };
+            let when = if skill.step > 0 { ", in a later listing" } else { "" };
+            format!("{}: {words}{when}", inert(&skill.name))
+        });
+        skills += &terminal.list(lines, 2);
+        let agents = self.agents.iter().map(|agent| format!("{}: {}", inert(&agent.name), size(&agent.text)));
+        terminal.section("Skills", &skills) + &terminal.section("Subagents", &terminal.list(agents, 2))
     }
 }
