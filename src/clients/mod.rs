@@ -57,6 +57,9 @@ pub fn is_users_file(machine: &Machine, path: &Path, start: &Path) -> bool {
 
 /// A rule's reference text, with what each client adds to it.
 pub fn rule_text(rule: Rule) -> String {
-    let notes = ALL.iter().filter_map(|plugin| plugin.rule_note(rule));
-    notes.fold(rule.doc().to_owned(), |text, note| format!("{text}\n{note}\n"))
+    let notes: Vec<&str> = ALL.iter().filter_map(|plugin| plugin.rule_note(rule)).collect();
+    if notes.is_empty() {
+        return rule.doc().to_owned();
+    }
+    format!("{}\n### Notes by client\n\n{}\n", rule.doc(), notes.join("\n\n"))
 }

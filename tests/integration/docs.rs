@@ -24,14 +24,19 @@ fn files_under(folder: &str) -> Vec<PathBuf> {
         .collect()
 }
 
+/// The path of each page under docs/, from the top of the checkout.
+fn manual() -> Vec<String> {
+    let names = files_under("docs").into_iter().map(|path| format!("docs/{}", path.file_name().unwrap().display()));
+    names.filter(|name| name.ends_with(".md")).collect()
+}
+
 #[test]
-fn the_readme_shows_real_output() {
-    let readme = page("README.md");
-    let sessions: Vec<&str> =
-        code_blocks(&readme, "console").into_iter().flat_map(|block| block.split("$ loadlint ").skip(1)).collect();
-    assert!(!sessions.is_empty());
+fn the_examples_show_real_output() {
     let demo = in_checkout("fixtures/demo");
-    for (line, shown) in sessions.into_iter().map(|session| session.split_once('\n').unwrap()) {
+    for name in ["README.md", "docs/report.md"] {
+        let page = page(name);
+        let [session] = code_blocks(&page, "console")[..] else { panic!("expected one example in {name}") };
+        let (line, shown) = session.strip_prefix("$ loadlint ").unwrap().split_once('\n').unwrap();
         let args: Vec<&str> =
             line.split(' ').map(|word| if word == "fixtures/demo" { demo.to_str().unwrap() } else { word }).collect();
         assert_eq!(Sandbox::without_git(&[]).run(&args).stdout, shown);
@@ -44,7 +49,8 @@ fn the_rule_reference_is_generated() {
     assert!(page("docs/rules.md") == generated, "run: cargo run -- explain --format markdown > docs/rules.md");
     for rule in generated.split("\n## ").skip(1) {
         let headings: Vec<&str> = rule.lines().filter(|line| line.starts_with("### ")).collect();
-        assert_eq!(headings, ["### Why", "### Example", "### What to do"], "{rule}");
+        let required = headings.strip_suffix(&["### Notes by client"]).unwrap_or(&headings);
+        assert_eq!(required, ["### Why", "### Example", "### What to do"], "{rule}");
     }
 }
 
@@ -61,15 +67,46 @@ fn the_configuration_page_is_valid_and_has_every_key() {
 }
 
 #[test]
-fn the_docs_name_the_verified_client_and_link_to_pages_that_exist() {
-    let profiles = Sandbox::without_git(&[]).json(&["profiles"]);
-    assert!(page("docs/loading.md").contains(profiles["client"].as_str().unwrap()));
-    let link = regex::Regex::new(r"\]\(([\w/.-]+\.md)").unwrap();
-    let pages = files_under("docs").into_iter().filter(|path| path.extension().is_some_and(|it| it == "md"));
-    for path in pages.chain([in_checkout("README.md")]) {
-        for found in link.captures_iter(&fs::read_to_string(&path).unwrap()) {
-            assert!(path.with_file_name(&found[1]).exists(), "{} links to {}", path.display(), &found[1]);
+fn the_table_of_verified_versions_has_every_client() {
+    let page = page("docs/live-check.md");
+    let listed = Sandbox::without_git(&[]).json(&["profiles"]);
+    for profile in listed["profiles"].as_array().unwrap() {
+        let version = profile["source"].as_str().unwrap().strip_prefix("measured on ").unwrap();
+        assert!(page.contains(&format!("\n| {version} |")), "{version}");
+    }
+}
+
+/// GitHub's names for the headings of a page.
+fn anchors(page: &str) -> Vec<String> {
+    let prose = page.split("```").step_by(2).flat_map(str::lines);
+    let headings = prose.filter(|line| line.starts_with('#')).map(|line| line.trim_start_matches('#').trim());
+    let is_dropped = |letter: char| !letter.is_alphanumeric() && !"-_ ".contains(letter);
+    headings.map(|heading| heading.to_lowercase().replace(is_dropped, "").replace(' ', "-")).collect()
+}
+
+#[test]
+fn links_lead_to_pages_and_headings_that_exist() {
+    let link = regex::Regex::new(r"\]\((|[\w/.-]*[/.][\w-]+)(?:#([\w-]+))?\)").unwrap();
+    for name in manual().into_iter().chain(["README.md".into(), "CHANGELOG.md".into()]) {
+        let path = in_checkout(&name);
+        for found in link.captures_iter(&page(&name)) {
+            let target = if found[1].is_empty() { path.clone() } else { path.with_file_name(&found[1]) };
+            // The packaged crate has no workflows.
+            assert!(target.exists() || found[1].contains(".github"), "{name} links to {}", &found[1]);
+            if let Some(anchor) = found.get(2) {
+                let anchors = anchors(&fs::read_to_string(target).unwrap());
+                assert!(anchors.iter().any(|known| known == anchor.as_str()), "{name} links to {}", &found[0]);
+            }
         }
+    }
+}
+
+#[test]
+fn the_readme_lists_every_page() {
+    let readme = page("README.md");
+    let index = readme.split_once("\n## Docs\n").unwrap().1;
+    for name in manual() {
+        assert!(index.contains(&format!("]({name})")), "{name}");
     }
 }
 
