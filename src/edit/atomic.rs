@@ -1,13 +1,14 @@
 //! Writing one file so that a reader, or a crash, finds either the old content or the new.
 //!
-//! The content goes into a temporary file in the same folder, which is then renamed. A file with hard links is the
-//! exception: see `linked`.
+//! The content goes into a temporary file, which is then renamed. That file lies in a temporary folder beside its
+//! target, so it is on the same disk, and a `.gitignore` there keeps it out of commits if the run is killed.
+//! A file with hard links is the exception: see `linked`.
 
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, ErrorKind, Write};
 use std::path::Path;
 
-use tempfile::{Builder, NamedTempFile, PersistError};
+use tempfile::{Builder, NamedTempFile, PersistError, TempDir};
 
 use super::{Change, access, linked};
 use crate::error::{Error, Result};
@@ -25,7 +26,7 @@ pub(super) fn check(change: &Change) -> Result<()> {
     }
 }
 
-/// Writes one change, through a temporary file with the given name.
+/// Writes one change, through a temporary folder with the given name.
 ///
 /// A new file gets the owner and mode of `original`. Without one, it gets what the user's umask gives.
 pub(super) fn apply(change: &Change, original: Option<&Path>, temporary_name: &str) -> Result<()> {
@@ -37,7 +38,8 @@ pub(super) fn apply(change: &Change, original: Option<&Path>, temporary_name: &s
         return linked::overwrite(path, &change.after).map_err(failed);
     }
     let model = if change.before.is_some() { Some(path.as_path()) } else { original };
-    let temporary = filled(folder, temporary_name, &change.after, model).map_err(failed)?;
+    let temporary_folder = ignored_folder(folder, temporary_name).map_err(failed)?;
+    let temporary = filled(temporary_folder.path(), &change.after, model).map_err(failed)?;
     // An editor takes no lock, so look again as late as possible.
     check(change)?;
     let renamed = if change.before.is_some() { temporary.persist(path) } else { persist_as_new(temporary, path) };
@@ -79,7 +81,15 @@ pub fn is_linked(path: &Path) -> bool {
 }
 
 pub(super) fn remove_if_present(path: &Path) -> Result<()> {
-    match fs::remove_file(path) {
+    unless_absent(path, fs::remove_file(path))
+}
+
+pub(super) fn remove_folder_if_present(path: &Path) -> Result<()> {
+    unless_absent(path, fs::remove_dir_all(path))
+}
+
+fn unless_absent(path: &Path, removal: io::Result<()>) -> Result<()> {
+    match removal {
         Err(cause) if !matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
             Err(Error::file(path, cause))
         }
@@ -112,9 +122,16 @@ pub(super) fn expect_content(path: &Path, expected: &str) -> Result<()> {
     Ok(())
 }
 
-fn filled(folder: &Path, name: &str, content: &str, model: Option<&Path>) -> io::Result<NamedTempFile> {
+/// A new folder that git ignores. It is removed when the value is dropped.
+fn ignored_folder(parent: &Path, name: &str) -> io::Result<TempDir> {
+    let folder = Builder::new().prefix(name).rand_bytes(0).tempdir_in(parent)?;
+    create_new(&folder.path().join(".gitignore"), false)?.write_all(b"*\n")?;
+    Ok(folder)
+}
+
+fn filled(folder: &Path, content: &str, model: Option<&Path>) -> io::Result<NamedTempFile> {
     let mut temporary =
-        Builder::new().prefix(name).rand_bytes(0).make_in(folder, |path| create_new(path, model.is_some()))?;
+        Builder::new().prefix("text").rand_bytes(0).make_in(folder, |path| create_new(path, model.is_some()))?;
     temporary.as_file_mut().write_all(content.as_bytes())?;
     if let Some(model) = model {
         access::copy(model, temporary.as_file())?;
@@ -137,4 +154,26 @@ fn make_real_folder(folder: &Path, original: Option<&Path>) -> Result<()> {
         return Err(Error::file(folder, "it has become a link since it was read"));
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use std::process::Command;
+
+    use super::*;
+
+    #[test]
+    fn git_ignores_what_a_killed_write_leaves() {
+        let scratch = tempfile::tempdir().unwrap();
+        let git = |args: &[&str]| {
+            let mut git = Command::new("git");
+            git.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env_remove("GIT_INDEX_FILE");
+            String::from_utf8(git.current_dir(scratch.path()).args(args).output().unwrap().stdout).unwrap()
+        };
+        git(&["init", "--quiet"]);
+        fs::write(scratch.path().join("a.md"), "old").unwrap();
+        let folder = ignored_folder(scratch.path(), "unfinished").unwrap();
+        let _file = filled(folder.path(), "new", None).unwrap();
+        assert_eq!(git(&["ls-files", "--others", "--exclude-standard"]), "a.md\n");
+    }
 }

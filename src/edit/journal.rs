@@ -13,7 +13,7 @@ use std::time::UNIX_EPOCH;
 use serde::{Deserialize, Serialize};
 
 use super::Change;
-use super::atomic::{create_new, remove_if_present, sync_folder};
+use super::atomic::{create_new, remove_folder_if_present, remove_if_present, sync_folder};
 use crate::error::{Error, Result};
 use crate::paths;
 use crate::text::Bytes;
@@ -81,7 +81,7 @@ impl Journal {
         self.top.join(FOLDER)
     }
 
-    /// The name of this write's temporary file, in any folder. No client loads it.
+    /// The name of this write's temporary folder, beside any of its files.
     pub fn temporary_name(&self) -> String {
         format!(".loadlint-{}.tmp", self.stamp)
     }
@@ -92,13 +92,14 @@ impl Journal {
         last.before.is_some().then_some(&last.path)
     }
 
-    pub fn remove_temporary_files(&self) -> Result<()> {
+    pub fn remove_temporary_folders(&self) -> Result<()> {
         let name = self.temporary_name();
-        self.changes.iter().try_for_each(|change| remove_if_present(&paths::parent(&change.path).join(&name)))
+        self.changes.iter().try_for_each(|change| remove_folder_if_present(&paths::parent(&change.path).join(&name)))
     }
 
-    /// Removes the journal, and the new folders that are empty.
+    /// Removes the journal, the temporary folders, and the new folders that are empty.
     pub fn end(self) -> Result<()> {
+        self.remove_temporary_folders()?;
         for folder in &self.new_folders {
             // This fails on a folder that holds something, which should then stay.
             fs::remove_dir(folder).ok();

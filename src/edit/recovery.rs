@@ -32,7 +32,7 @@ pub enum Recovered {
 /// The caller holds the lock on `top`. A recovery that is itself interrupted can be run again.
 pub(super) fn recover(top: &Path) -> Result<Option<Recovered>> {
     let Some(journal) = Journal::find(top)? else { return Ok(None) };
-    journal.remove_temporary_files()?;
+    journal.remove_temporary_folders()?;
     journal.changes.iter().try_for_each(linked::restore_if_torn)?;
     let files: Vec<Found> = journal.changes.iter().map(Found::read).collect::<Result<_>>()?;
     let temporary_name = journal.temporary_name();
@@ -207,7 +207,8 @@ mod tests {
         for change in &changes[..done] {
             atomic::apply(change, journal.original(), &journal.temporary_name()).unwrap();
         }
-        fs::write(top.join(journal.temporary_name()), "half").unwrap();
+        fs::create_dir(top.join(journal.temporary_name())).unwrap();
+        fs::write(top.join(journal.temporary_name()).join("text"), "half").unwrap();
         for (path, text) in edits {
             fs::create_dir_all(paths::parent(&top.join(path))).unwrap();
             fs::write(top.join(path), text).unwrap();
