@@ -5,7 +5,7 @@
 use std::path::Path;
 
 use crate::clients::claude;
-use crate::model::{Client, ClientSurvey, Delivery, FileId, Survey};
+use crate::model::{Client, ClientSurvey, Delivery, FileId, Route, Survey};
 use crate::text::{counted, grouped};
 use crate::tree::Tree;
 
@@ -25,23 +25,36 @@ pub fn narrowings<'a>(tree: &dyn Tree, client: &Client, before: &'a Survey, afte
             && !now.route.scope.is_empty()
             && was.is_none_or(|was| was.route.scope != now.route.scope)
         {
-            // A file that is new to the client holds text that it had in some other file, so all of the scope is due.
-            rescoped.push((file.path.as_path(), [now, meant, was.unwrap_or(now)], was.is_some()));
+            rescoped.push(Rescoped { path: &file.path, now, meant, was });
         }
     }
     if rescoped.is_empty() {
         return Vec::new();
     }
-    let count = |survey: &ClientSurvey, side: usize| {
-        let routes: Vec<_> = rescoped.iter().map(|(_, deliveries, _)| &deliveries[side].route).collect();
-        survey.loader.files_in_scopes(tree, &routes).into_iter().map(|files| files.len()).collect::<Vec<_>>()
+    let count = |survey: &ClientSurvey, routes: Vec<&Route>| -> Vec<usize> {
+        survey.loader.files_in_scopes(tree, &routes).iter().map(|files| files.len()).collect()
     };
-    let counts = count(later, 0).into_iter().zip(count(intended, 1)).zip(count(earlier, 2));
-    let narrowed = rescoped.iter().zip(counts).filter_map(|(&(path, _, is_known), ((now, meant), was))| {
-        let cause = format!("match {} there, and {} for Claude Code", counted(now, "file"), grouped(meant));
-        (now < meant && (now < was || !is_known)).then_some(Narrowing { path, cause })
-    });
-    narrowed.collect()
+    let now = count(later, rescoped.iter().map(|file| &file.now.route).collect());
+    let meant = count(intended, rescoped.iter().map(|file| &file.meant.route).collect());
+    let was = count(earlier, rescoped.iter().map(|file| &file.was.unwrap_or(file.now).route).collect());
+    let mut narrowings = Vec::new();
+    for (index, file) in rescoped.iter().enumerate() {
+        let (now, meant, was) = (now[index], meant[index], was[index]);
+        // A file that is new to the client holds text that it had in some other file, so it needs all of the scope.
+        if now < meant && (file.was.is_none() || now < was) {
+            let cause = format!("match {} there, and {} for Claude Code", counted(now, "file"), grouped(meant));
+            narrowings.push(Narrowing { path: file.path, cause });
+        }
+    }
+    narrowings
+}
+
+/// A file whose scope changes, with its delivery to the other client, to Claude Code, and to the other client before.
+struct Rescoped<'a> {
+    path: &'a Path,
+    now: &'a Delivery<'a>,
+    meant: &'a Delivery<'a>,
+    was: Option<&'a Delivery<'a>>,
 }
 
 /// The delivery of a file that has no scope, or else its first.

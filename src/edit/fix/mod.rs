@@ -1,11 +1,17 @@
 //! Planning the repairs that findings carry: all that can be made without losing text.
+//!
+//! A *round* makes, in memory, the repairs that do not touch each other. A *trial* goes round until no repair is left,
+//! and then looks for `losses`. A *pass* repeats the trial, each time without the repairs to blame, until nothing is
+//! lost. Those are held back, and get another chance in the next pass.
 
 mod effects;
+mod losses;
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use self::effects::{Effects, Loss};
+use self::effects::Effects;
+use self::losses::Loss;
 use super::Change;
 use super::change::{edited, overlay};
 use crate::engine::Site;
@@ -87,9 +93,9 @@ pub fn plan(site: Site, project: &Project, covers: Covers) -> Result<Plan> {
         written = trial.written;
         latest = trial.project.or(latest);
         if is_done {
-            let last = latest.as_ref().map(Survey::new);
-            plan.effects =
-                last.map(|last| Effects { before: &first, after: &last }.describe(&plan.repairs)).unwrap_or_default();
+            if let Some(last) = &latest {
+                plan.effects = Effects { before: &first, after: &Survey::new(last) }.describe(&plan.repairs);
+            }
             plan.changes = written.into_values().filter(|it| it.before.as_ref() != Some(&it.after)).collect();
             plan.repairs.sort_by(|a, b| (a.path(), a.line).cmp(&(b.path(), b.line)));
             return Ok(plan);
@@ -108,6 +114,7 @@ struct Fixer<'a> {
 }
 
 /// Some repairs, made in memory until no more of them turn up.
+#[derive(Default)]
 struct Trial {
     written: Written,
     /// `None` if nothing was repaired.
@@ -139,7 +146,7 @@ impl Fixer<'_> {
             if blamed.is_empty() {
                 blamed.push(self.bisect(written, before, &trial)?);
             }
-            let mut repairs: std::collections::HashMap<&Key, &Repair> =
+            let mut repairs: HashMap<&Key, &Repair> =
                 trial.repairs.iter().rev().map(|repair| (&repair.key, repair)).collect();
             for (key, Loss { reason, split, .. }) in blamed {
                 held.extend(repairs.remove(&key).map(|repair| Held { repair: repair.clone(), reason, split }));
@@ -165,13 +172,7 @@ impl Fixer<'_> {
     }
 
     fn trial(&self, written: &Written, before: &Survey, is_allowed: &dyn Fn(&Key) -> bool) -> Result<Trial> {
-        let mut trial = Trial {
-            written: written.clone(),
-            project: None,
-            repairs: Vec::new(),
-            unwritable: Vec::new(),
-            losses: Vec::new(),
-        };
+        let mut trial = Trial { written: written.clone(), ..Trial::default() };
         if !self.round(&mut trial, before, is_allowed)? {
             return Ok(trial);
         }
