@@ -1,13 +1,22 @@
 //! Planning how an oversized file becomes parts that load whole, when and where it loaded before.
+//!
+//! | Step | Files |
+//! |---|---|
+//! | Model the project, and see what the file needs | `input`, `sessions`, `need` |
+//! | Find where the text may be cut, and what it points to | `seams`, `links`, `anchors`, `pointers`, `definitions` |
+//! | Choose where the parts go | `whole` with `layout`, or for `--paths`, `scoping` with `section` |
+//! | Choose the cuts | `cut`, `pack` |
+//! | Name the parts, and make their text | `pieces`, `names`, `draft` |
+//! | Model the result, and refuse it if any client loses text | `verify`, `promise`, `others` |
+//! | Update links to the file, and list what else names it | `referrers` |
 
 mod anchors;
-mod code_references;
 mod cut;
 mod definitions;
 mod draft;
+mod input;
 mod layout;
 mod links;
-mod moves;
 mod names;
 mod need;
 mod others;
@@ -20,17 +29,15 @@ mod scoping;
 mod seams;
 mod section;
 mod sessions;
-mod subject;
 mod verify;
 mod whole;
 
 use std::path::{Path, PathBuf};
 
-use self::draft::Original;
+use self::input::{Input, Opened};
 pub use self::layout::Arrangement;
 pub use self::pieces::ignored_part;
 pub use self::referrers::{Place, Referrers};
-use self::subject::{Opened, Subject};
 use self::verify::Verdict;
 use super::Change;
 use crate::clients::claude::ClaudeText;
@@ -56,6 +63,7 @@ struct Division {
     verdict: Verdict,
 }
 
+#[derive(Default)]
 pub struct Plan {
     /// The real path of the file.
     pub path: PathBuf,
@@ -87,55 +95,34 @@ pub struct Part {
 pub fn plan(site: Site, path: &Path, request: Request) -> Result<Plan> {
     let opened = Opened::read(site, path)?;
     let survey = Survey::new(&opened.project);
-    let subject = Subject::new(site, &opened, &survey)?;
-    let (original, mut notes) = (subject.original(), Vec::new());
+    let input = Input::new(site, &opened, &survey)?;
+    let (original, mut notes) = (input.original(), Vec::new());
     let division = match request.paths {
-        [] => whole::divide(&subject, &original, request, &mut notes)?,
-        _ => Some(scoping::scope(&subject, &original, request, &mut notes)?),
+        [] => whole::divide(&input, &original, request, &mut notes)?,
+        _ => Some(scoping::scope(&input, &original, request, &mut notes)?),
     };
+    let chars = input.document.chars();
     let Some(Division { arrangement, mut verdict }) = division else {
-        let (path, chars) = (path.to_owned(), subject.document.chars());
-        return Ok(Plan {
-            path,
-            chars,
-            arrangement: None,
-            parts: Vec::new(),
-            changes: Vec::new(),
-            importers: Vec::new(),
-            referrers: Referrers::default(),
-            notes,
-        });
+        return Ok(Plan { path: path.to_owned(), chars, notes, ..Plan::default() });
     };
     notes.append(&mut verdict.notes);
     let edited = verdict.changes.iter().filter(|change| change.before.is_some() && change.path != path);
     let importers = edited.map(|change| change.path.clone()).collect();
-    let referrers = referrers::follow(&subject, &mut verdict, &mut notes);
-    Ok(Plan::new(&original, arrangement, verdict, importers, referrers, notes))
-}
-
-impl Plan {
-    fn new(
-        original: &Original,
-        arrangement: Arrangement,
-        verdict: Verdict,
-        importers: Vec<PathBuf>,
-        referrers: Referrers,
-        notes: Vec<String>,
-    ) -> Self {
-        let parts = verdict.pieces.into_iter().zip(verdict.sizes).enumerate().map(|(index, (piece, chars))| {
-            let start = if index == 0 { original.body().start } else { piece.spans[0].start };
-            let heading = original.seams.section_at(start).map(|section| section.heading.title.clone());
-            Part { path: piece.path, chars, line: original.document.source.line_at(piece.spans[0].start), heading }
-        });
-        Self {
-            path: original.path.to_owned(),
-            chars: original.document.chars(),
-            arrangement: Some(arrangement),
-            parts: parts.collect(),
-            changes: verdict.changes,
-            importers,
-            referrers,
-            notes,
-        }
-    }
+    let referrers = referrers::follow(&input, &mut verdict);
+    notes.extend(referrers.notes(&input));
+    let parts = verdict.pieces.into_iter().zip(verdict.sizes).enumerate().map(|(index, (piece, chars))| {
+        let start = if index == 0 { original.body().start } else { piece.spans[0].start };
+        let heading = original.seams.section_at(start).map(|section| section.heading.title.clone());
+        Part { path: piece.path, chars, line: original.document.source.line_at(piece.spans[0].start), heading }
+    });
+    Ok(Plan {
+        path: path.to_owned(),
+        chars,
+        arrangement: Some(arrangement),
+        parts: parts.collect(),
+        changes: verdict.changes,
+        importers,
+        referrers,
+        notes,
+    })
 }

@@ -3,16 +3,18 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use super::others::{OtherReader, harm, no_use_to, other_readers, unhelped};
+use super::input::{Input, unhelped};
+use super::others::{OtherReader, other_readers};
 use super::sessions::Sessions;
-use super::subject::Subject;
 use crate::clients::claude::{Behaviour, ClaudeText, limits};
 use crate::error::Result;
 use crate::model::{Limit, Origin, Status, When};
 use crate::text::Chars;
+use crate::threads;
 
 /// What the ways in which a file loads ask of its parts.
 pub struct Need {
+    /// Whether the file needs a split at all.
     pub is_due: bool,
     /// The most that a rule may have.
     pub rule_room: Chars,
@@ -26,39 +28,41 @@ pub struct Need {
 }
 
 impl Need {
-    pub fn of<'a>(subject: &Subject<'a>, sessions: &Sessions<'a>) -> Result<Self> {
-        let (project, id, cap) = (&subject.opened.project, subject.id, subject.cap()?);
-        let mut arrivals = subject.survey.arrivals(id).to_vec();
+    pub fn of<'a>(input: &Input<'a>, sessions: &Sessions<'a>) -> Result<Self> {
+        let (project, id, cap) = (&input.opened.project, input.id, input.cap()?);
+        let mut arrivals = input.survey.arrivals(id).to_vec();
         let loads_at_launch = arrivals.iter().any(|it| it.when == When::Launch);
-        for &start in &sessions.starts {
-            let occasions = sessions.play(project, start, false, subject.tightest()?).into_values();
-            arrivals.extend(occasions.flat_map(|occasion| occasion.deliveries).filter(|it| it.file == id));
-        }
+        let profile = input.tightest()?;
+        let from_each_start = threads::map(&sessions.starts, sessions.starts.len(), |&start| {
+            let occasions = sessions.play(project, start, false, profile).into_values();
+            occasions.flat_map(|occasion| occasion.deliveries).filter(|it| it.file == id).collect::<Vec<_>>()
+        });
+        arrivals.extend(from_each_start.into_iter().flatten());
         let comes_under = |limit: Limit| arrivals.iter().any(|it| it.limit == limit);
-        let others = other_readers(subject);
+        let others = other_readers(input);
         // What does not load yet may be about to, on demand, once a pattern or an import is repaired.
-        let is_awaited = (arrivals.is_empty() && others.is_empty()) || (!loads_at_launch && subject.is_awaited());
+        let is_awaited = (arrivals.is_empty() && others.is_empty()) || (!loads_at_launch && input.is_awaited());
         let is_capped = (is_awaited || comes_under(Limit::Cap)) && Behaviour::OnDemandCap.is_in(project.version);
         let is_agents = comes_under(Limit::Preview);
 
-        let (chars, rule_room) = (subject.document.chars(), limits().comfortable(cap));
+        let (chars, rule_room) = (input.document.chars(), limits().comfortable(cap));
         let agents_room = limits().comfortable(limits().agents_file_chars);
-        let loses = subject.is_skipped()
+        let loses = input.is_skipped()
             || arrivals.iter().any(|it| it.usual.status == Status::Preview)
             || (is_capped && chars > rule_room)
             || (is_agents && chars > agents_room);
-        let is_due = loses || (loads_at_launch && Chars::of(subject.document.untrimmed_text()) > cap);
+        let is_due = loses || (loads_at_launch && Chars::of(input.document.untrimmed_text()) > cap);
 
         for other in others.iter().filter(|other| other.is_checked && other.is_cut) {
             let title = other.client.title;
             if !loses && loads_at_launch {
                 let preamble = "Claude Code loads all of it at launch, where a split saves no context, and ";
-                return Err(no_use_to(other.client, subject, preamble));
+                return Err(input.no_use_to(other.client, preamble));
             } else if !loses {
-                return Err(no_use_to(other.client, subject, &format!("only {title} cuts it, and ")));
+                return Err(input.no_use_to(other.client, &format!("only {title} cuts it, and ")));
             } else if other.is_certain {
                 let cause = format!("{title} cuts it too, and a split does nothing for {}", unhelped(other.client));
-                return Err(harm(subject, &cause));
+                return Err(input.harm(&cause));
             }
         }
         let heads = arrivals.iter().filter(|it| it.route.importers.is_empty() && it.route.origin != Origin::Rule);
@@ -83,12 +87,12 @@ impl Need {
         ends.into_iter().rev().collect()
     }
 
-    pub fn notes(&self, subject: &Subject) -> Vec<String> {
+    pub fn notes(&self, input: &Input) -> Vec<String> {
         let mut notes = Vec::new();
         if self.loads_at_launch {
             notes.push(format!(
                 "This file loads at launch, where nothing is cut, so a split saves no context. To save some, move a section into a scoped rule:\n{}",
-                subject.command("--section HEADING --paths GLOB")
+                input.command("--section HEADING --paths GLOB")
             ));
         }
         if !self.loads {

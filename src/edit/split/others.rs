@@ -1,13 +1,12 @@
 //! The other clients that read the file. Some get the new parts and some do not, so the model says who would lose text.
 
 use super::draft::Piece;
+use super::input::Input;
 use super::promise::Promise;
-use super::subject::Subject;
-use crate::clients::claude::{self};
+use crate::clients::claude;
 use crate::edit::narrowing::narrowings;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::model::{Client, Limit, Survey, Usage, compare};
-use crate::paths;
 
 pub struct OtherReader {
     pub client: &'static Client,
@@ -21,14 +20,14 @@ pub struct OtherReader {
 }
 
 /// Each client but Claude Code that is given the file, unless nothing shows that the project uses it.
-pub fn other_readers(subject: &Subject) -> Vec<OtherReader> {
-    let (project, length) = (&subject.opened.project, subject.document.source.text().len());
-    let others = subject.all_surveys.clients.iter().filter(|survey| *survey.client() != claude::CLIENT);
+pub fn other_readers(input: &Input) -> Vec<OtherReader> {
+    let (project, length) = (&input.opened.project, input.document.source.text().len());
+    let others = input.all_surveys.clients.iter().filter(|survey| *survey.client() != claude::CLIENT);
     let used = others.filter(|it| project.is_checked(it.client()) || it.loader.usage(&|_| false) != Usage::Unused);
     let readers = used.filter_map(|survey| {
-        let ends = survey.arrivals(subject.id).iter().map(|delivery| match delivery.limit {
+        let ends = survey.arrivals(input.id).iter().map(|delivery| match delivery.limit {
             // The project holds only a short stand-in for a file that Claude Code skips.
-            Limit::Shared { room, .. } if subject.is_skipped() => length.min(room.0 as usize),
+            Limit::Shared { room, .. } if input.is_skipped() => length.min(room.0 as usize),
             _ => delivery.usual.cut.map_or(length, |cut| cut.offset),
         });
         let (client, is_checked) = (survey.client(), project.is_checked(survey.client()));
@@ -44,15 +43,14 @@ pub fn other_readers(subject: &Subject) -> Vec<OtherReader> {
 }
 
 /// Refuses a plan that takes text away from another client, or says so if that client is not checked.
-pub fn spare_others(subject: &Subject, after: &Survey, pieces: &[Piece], promise: Promise) -> Result<Vec<String>> {
+pub fn spare_others(input: &Input, after: &Survey, pieces: &[Piece], promise: Promise) -> Result<Vec<String>> {
     let mut notes = Vec::new();
-    for other in other_readers(subject) {
-        let Some(cause) = loss(subject, &other, after, pieces, promise) else { continue };
+    for other in other_readers(input) {
+        let Some(cause) = loss(input, &other, after, pieces, promise) else { continue };
         let title = other.client.title;
         if other.is_checked {
-            let what =
-                if matches!(promise, Promise::Scoped { .. }) { "the section" } else { "text that it receives today" };
-            return Err(harm(subject, &format!("{title} reads this file too, and would lose {what}: {cause}")));
+            let what = if promise.is_scoped() { "the section" } else { "text that it receives today" };
+            return Err(input.harm(&format!("{title} reads this file too, and would lose {what}: {cause}")));
         }
         notes.push(format!("{title}, which is not checked, will lose text that it receives today: {cause}."));
     }
@@ -60,12 +58,12 @@ pub fn spare_others(subject: &Subject, after: &Survey, pieces: &[Piece], promise
 }
 
 /// Why a client would receive less than it does, if it would.
-fn loss(subject: &Subject, other: &OtherReader, after: &Survey, pieces: &[Piece], promise: Promise) -> Option<String> {
-    let (before, client) = (subject.all_surveys, other.client);
+fn loss(input: &Input, other: &OtherReader, after: &Survey, pieces: &[Piece], promise: Promise) -> Option<String> {
+    let (before, client) = (input.all_surveys, other.client);
     let (earlier, later) = (before.of(client), after.of(client));
     let profile = *before.project.played_profiles(client).first()?;
     let files = compare(profile, (before.project, earlier.deliveries()), (after.project, later.deliveries()));
-    let (was_due, timings) = (earlier.timings()[subject.id.index()], later.timings());
+    let (was_due, timings) = (earlier.timings()[input.id.index()], later.timings());
 
     // The text beyond its reach is lost to it already.
     for piece in pieces.iter().filter(|piece| piece.spans[0].start < other.reaches) {
@@ -76,12 +74,12 @@ fn loss(subject: &Subject, other: &OtherReader, after: &Survey, pieces: &[Piece]
         if receipt.lost_lines() > 0 && !other.is_cut {
             return Some(format!("it would cut {name}"));
         }
-        if matches!(promise, Promise::SameAsBefore) && timings[receipt.file.id.index()] > was_due {
+        if !promise.is_scoped() && timings[receipt.file.id.index()] > was_due {
             return Some(format!("it would read {name} in fewer sessions"));
         }
     }
-    if matches!(promise, Promise::Scoped { .. })
-        && let Some(narrowing) = narrowings(subject.site.tree, client, before, after).first()
+    if promise.is_scoped()
+        && let Some(narrowing) = narrowings(input.site.tree, client, before, after).first()
     {
         return Some(format!("the patterns would {}", narrowing.cause));
     }
@@ -94,22 +92,4 @@ fn loss(subject: &Subject, other: &OtherReader, after: &Survey, pieces: &[Piece]
             Some(now) => (now.lost_lines() > before.lost_lines()).then(|| format!("it would cut {name}")),
         }
     })
-}
-
-/// Names a client that a split does not help, with the reason where that is simple.
-pub fn unhelped(client: &Client) -> String {
-    let reason = if client.follows_imports { "" } else { ", which would read none of the new parts" };
-    format!("{}{reason}", client.title)
-}
-
-/// The refusal of a split that is of no use to the one client that needs it.
-pub fn no_use_to(client: &Client, subject: &Subject, preamble: &str) -> Error {
-    let cause = format!("{preamble}a split does nothing for {}", unhelped(client));
-    subject.refusal(&cause, client.advice_when_cut)
-}
-
-/// The refusal of a split that would harm another client.
-pub fn harm(subject: &Subject, cause: &str) -> Error {
-    let name = paths::shell_word(subject.tightest().map_or("200k", |profile| &profile.name));
-    subject.refusal(cause, &format!("shorten the file. If only Claude Code matters here, add `--profile {name}`"))
 }

@@ -99,7 +99,9 @@ pub fn pack<Meter: FnMut(&Seam) -> Chars>(
         return Err(Misfit::Solid(marks[reached].seam.start..marks[reached + 1].seam.end));
     }
     let (mut stretches, mut to) = (Vec::new(), last);
-    while let Some((_, from)) = best[to].filter(|_| to > 0) {
+    while to > 0
+        && let Some((_, from)) = best[to]
+    {
         stretches.push(Stretch { from: marks[from].seam, to: marks[to].seam });
         to = from;
     }

@@ -3,36 +3,35 @@
 use std::path::Path;
 
 use super::draft::{Original, Piece};
+use super::input::Input;
 use super::layout::Layout;
 use super::names::Namer;
-use super::others::harm;
 use super::pack::{Misfit, Stretch};
 use super::seams::Region;
-use super::subject::Subject;
 use crate::error::{Error, Result};
 use crate::paths;
 use crate::text::{Chars, grouped};
 
 /// The original, reduced to the first of the stretches, and a new file for each of the others.
-pub fn pieces(subject: &Subject, original: &Original, layout: &Layout, stretches: &[Stretch]) -> Result<Vec<Piece>> {
+pub fn pieces(input: &Input, original: &Original, layout: &Layout, stretches: &[Stretch]) -> Result<Vec<Piece>> {
     let kept = 0..stretches[0].to.end;
     let mut pieces = vec![Piece { edges: stretches[0], ..original.keeping(vec![kept]) }];
-    pieces.extend(new_pieces(subject, original, layout, &stretches[1..], None)?);
+    pieces.extend(new_pieces(input, original, layout, &stretches[1..], None)?);
     Ok(pieces)
 }
 
 /// A new file for each stretch. `section` is the one that they divide between them, unless they divide the whole file.
 pub fn new_pieces(
-    subject: &Subject,
+    input: &Input,
     original: &Original,
     layout: &Layout,
     stretches: &[Stretch],
     section: Option<&Region>,
 ) -> Result<Vec<Piece>> {
-    let mut namer = Namer::new(subject.site.tree, &layout.folder, &layout.naming)?;
-    let settings = subject.project.starts.iter().map(|start| &start.shared);
+    let mut namer = Namer::new(input.site.tree, &layout.folder, &layout.naming)?;
+    let settings = input.project.starts.iter().map(|start| &start.shared);
     let is_hidden = |path: &Path| {
-        subject.site.tree.is_personal(path)
+        input.site.tree.is_personal(path)
             || settings.clone().any(|it| it.excluding(path).or_else(|| it.denying(path)).is_some())
     };
     let pieces = stretches.iter().map(|&edges| {
@@ -40,8 +39,8 @@ pub fn new_pieces(
         let topic = topic_at(original, start);
         let is_continued = topic.is_some_and(|region| region.from.start < edges.from.start);
         let path = namer.name(topic.and_then(|region| region.title.as_deref()), is_continued, is_hidden)?;
-        if subject.site.tree.is_personal(&path) {
-            return Err(ignored_part(&subject.project.root, original.path, &path));
+        if input.site.tree.is_personal(&path) {
+            return Err(ignored_part(&input.project.root, original.path, &path));
         }
         let span = edges.from.start..edges.to.end;
         Ok(Piece {
@@ -74,9 +73,9 @@ pub fn ignored_part(root: &Path, file: &Path, part: &Path) -> Error {
     )
 }
 
-pub fn misfit_refusal(subject: &Subject, original: &Original, misfit: Misfit, room: Chars) -> Error {
+pub fn misfit_refusal(input: &Input, original: &Original, misfit: Misfit, room: Chars) -> Error {
     let Misfit::Solid(span) = misfit else {
-        return harm(subject, "what another client needs of it cannot stay in place");
+        return input.harm("what another client needs of it cannot stay in place");
     };
     let solid = original.seams.solid.iter().filter(|(block, _)| block.start < span.end && span.start < block.end);
     let solid = solid.max_by_key(|(block, _)| block.len()).filter(|(block, _)| block.len() * 2 > span.len());
@@ -93,5 +92,5 @@ pub fn misfit_refusal(subject: &Subject, original: &Original, misfit: Misfit, ro
     };
     let (line, length) = (grouped(original.document.source.line_at(span.start)), Chars::of(&original.text()[span]));
     let cause = format!("line {line} starts {length} characters of {what}, and a part may have {room} in all");
-    subject.refusal(&cause, help)
+    input.refusal(&cause, help)
 }

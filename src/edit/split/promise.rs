@@ -1,10 +1,13 @@
 //! When the parts of a split must load, and whether they do in every session.
 
+use std::collections::HashMap;
 use std::path::Path;
 
+use rayon::prelude::*;
+
 use super::draft::Piece;
+use super::input::Input;
 use super::sessions::Sessions;
-use super::subject::Subject;
 use crate::error::Result;
 use crate::model::{Comparison, Moment, Project, Receipt, Status, When, compare};
 
@@ -39,11 +42,15 @@ enum Breach {
 }
 
 impl Promise<'_> {
+    pub fn is_scoped(self) -> bool {
+        matches!(self, Self::Scoped { .. })
+    }
+
     /// Refuses unless the pieces load as promised, and every other file as it did.
-    pub fn ensure_kept(self, subject: &Subject, sessions: &Sessions, after: &Project, pieces: &[Piece]) -> Result<()> {
-        let (before, profile) = (&subject.opened.project, subject.tightest()?);
-        let views = if before.has_personal() { &[false, true][..] } else { &[false] };
-        for (&with_personal, &start) in views.iter().flat_map(|view| sessions.starts.iter().map(move |it| (view, it))) {
+    pub fn ensure_kept(self, input: &Input, sessions: &Sessions, after: &Project, pieces: &[Piece]) -> Result<()> {
+        let (before, profile) = (&input.opened.project, input.tightest()?);
+        let indices: HashMap<&Path, usize> = pieces.iter().map(|piece| piece.path.as_path()).zip(0..).collect();
+        let check_session = |start, with_personal: bool| {
             let later = sessions.play(after, start, with_personal, profile);
             for (moment, occasion) in &sessions.play(before, start, with_personal, profile) {
                 let now = later.get(moment).into_iter().flat_map(|occasion| &occasion.deliveries);
@@ -52,25 +59,28 @@ impl Promise<'_> {
                 for piece in pieces {
                     files.entry(&piece.path).or_default();
                 }
-                let is_launch = *moment == Moment::Launch;
-                let breach = files.iter().find_map(|(&path, file)| {
-                    let due = match pieces.iter().position(|piece| piece.path == path) {
-                        Some(index) => self.due(index, file, original, is_launch),
+                for (path, file) in &files {
+                    let due = match indices.get(path) {
+                        Some(&index) => self.due(index, file, original, *moment == Moment::Launch),
                         None => file.before.map(Arrival::from),
                     };
+                    let Some(breach) = breach(due, file.after.map(Arrival::from)) else { continue };
                     // One user's own files must not cost them text, but neither may they stop the team's split.
-                    breach(due, file.after.map(Arrival::from))
-                        .filter(|&breach| !with_personal || breach != Breach::Gained)
-                        .map(|breach| (path, breach))
-                });
-                if let Some((path, breach)) = breach {
-                    let cause =
-                        format!("{} {} {}", before.display(path), breach.words(), occasion.describe(&before.root));
-                    return Err(subject.refusal(&cause, help(pieces.iter().any(|piece| piece.path == path))));
+                    if !with_personal || breach != Breach::Gained {
+                        let (name, when) = (before.display(path), occasion.describe(&before.root));
+                        let cause = format!("{name} {} {when}", breach.words());
+                        return Err(input.refusal(&cause, help(indices.contains_key(path))));
+                    }
                 }
             }
-        }
-        Ok(())
+            Ok(())
+        };
+        let check_all = |with_personal| {
+            let first = sessions.starts.par_iter().find_map_first(|&start| check_session(start, with_personal).err());
+            first.map_or(Ok(()), Err)
+        };
+        check_all(false)?;
+        if before.has_personal() { check_all(true) } else { Ok(()) }
     }
 
     /// How the piece at an index must arrive, on an occasion on which the original arrived as given.

@@ -1,8 +1,8 @@
 //! Finding the section that the user names, and what has to move with it.
 
 use super::draft::Original;
+use super::input::Input;
 use super::seams::{Region, without_id};
-use super::subject::Subject;
 use crate::error::Result;
 use crate::text::{clipped, listed};
 
@@ -26,7 +26,7 @@ pub fn with_what_governs_it_alone<'o>(original: &'o Original, section: &'o Regio
 }
 
 /// `wanted` is a title, with or without its `#` marks. Letter case and markup count only to tell two apart.
-pub fn find<'o>(subject: &Subject, original: &'o Original, wanted: &str) -> Result<&'o Region> {
+pub fn find<'o>(input: &Input, original: &'o Original, wanted: &str) -> Result<&'o Region> {
     let (sections, source) = (&original.seams.sections, &original.document.source);
     let (marks, title) =
         wanted.trim().split_once(' ').filter(|(marks, _)| marks.chars().all(|c| c == '#')).unwrap_or(("", wanted));
@@ -46,12 +46,12 @@ pub fn find<'o>(subject: &Subject, original: &'o Original, wanted: &str) -> Resu
             } else {
                 format!("its headings are {titles}")
             };
-            Err(subject.refusal(&format!("it has no heading \"{}\"", clipped(wanted)), &help))
+            Err(input.refusal(&format!("it has no heading \"{}\"", clipped(wanted)), &help))
         }
         _ => {
             let lines = listed(found.iter().map(|&index| source.line_at(sections[index].heading.span.start)), 10);
             let cause = format!("\"{}\" is the heading of lines {lines}", clipped(wanted));
-            Err(subject.refusal(&cause, "give its level too, as in `## Title`, or rename one of them"))
+            Err(input.refusal(&cause, "give its level too, as in `## Title`, or rename one of them"))
         }
     }
 }

@@ -1,6 +1,7 @@
 //! The sessions in which a file may load: those from every start folder that can make a difference to it.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::ops::Bound;
 use std::path::Path;
 
 use crate::clients::claude::{self, CLAUDE_FOLDER, ClaudeProject, Folder};
@@ -50,9 +51,13 @@ impl<'p> Sessions<'p> {
         profile: &'p Profile,
     ) -> BTreeMap<Moment<'p>, Occasion<'p>> {
         let (loader, in_start) = (claude::project(project), Moment::TouchAnyIn(start.folder()));
-        let mut scenario = Scenario::everything(loader, start, with_personal);
-        let is_at_base = |moment: &Moment| matches!(moment, Moment::TouchAnyIn(folder) if self.bases.contains(folder));
-        scenario.moments.retain(|moment| *moment == in_start || is_at_base(moment));
+        let mut moments = vec![in_start];
+        if let StartAt::Folder(folder) = start {
+            let later = self.bases.range::<&Path, _>((Bound::Excluded(folder), Bound::Unbounded));
+            moments
+                .extend(later.take_while(|base| paths::is_within(folder, base)).map(|base| Moment::TouchAnyIn(base)));
+        }
+        let scenario = Scenario { start, with_personal, subagent: None, moments, is_each_alone: true };
         let (mut occasions, mut always) = (BTreeMap::new(), Vec::new());
         loader.play(project, &scenario, &[profile], &mut |moment, outcome| {
             // A hook prints a file by its name, whatever the layout.

@@ -4,10 +4,10 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use super::draft::{Original, Piece};
+use super::input::{self, Input};
 use super::others::spare_others;
 use super::promise::Promise;
 use super::sessions::Sessions;
-use super::subject::{self, Subject};
 use crate::clients::claude::ClaudeText;
 use crate::config::Level;
 use crate::edit::Change;
@@ -31,14 +31,14 @@ pub struct Verdict {
 }
 
 pub fn judge(
-    subject: &Subject,
+    input: &Input,
     sessions: &Sessions,
     original: &Original,
     mut pieces: Vec<Piece>,
     importers: Vec<Change>,
     promise: Promise,
 ) -> Result<Verdict> {
-    let site = subject.site;
+    let site = input.site;
     let mut changes: Vec<Change> = (pieces.iter().zip(original.contents(&pieces)))
         .map(|(piece, after)| Change { path: piece.path.clone(), before: None, after })
         .collect();
@@ -46,40 +46,41 @@ pub fn judge(
     changes.extend(importers.iter().cloned().chain([first]));
 
     let tree = overlay(site.tree, &changes);
-    let also: Vec<_> = subject.opened.also.iter().chain(pieces.iter().map(|piece| &piece.path)).cloned().collect();
-    let project = subject::build(site, &tree, &also)?;
+    let also: Vec<_> = input.opened.also.iter().chain(pieces.iter().map(|piece| &piece.path)).cloned().collect();
+    let project = input::build(site, &tree, &also)?;
     let documents = pieces.iter().map(|piece| project.file_at(&piece.path).and_then(|id| project[id].document()));
     let documents: Vec<_> = documents.collect::<Option<_>>().ok_or_else(|| {
-        subject.refusal("what stays in it would still be too large to load", "split the whole file first")
+        input.refusal("what stays in it would still be too large to load", "split the whole file first")
     })?;
     if let Some(lost) = original.first_lost(&pieces, &documents.iter().map(|it| it.text()).collect::<Vec<_>>()) {
         let line = grouped(original.document.source.line_at(lost));
         let cause = format!("in its part, the client would take line {line} for frontmatter or a comment, and drop it");
-        return Err(subject.refusal(&cause, "put a heading above that line, then split again"));
+        return Err(input.refusal(&cause, "put a heading above that line, then split again"));
     }
     if let Some((piece, _)) = pieces.iter().zip(&documents).find(|(_, document)| document.text().is_empty()) {
         let cause = format!("{} would be left with no text", project.display(&piece.path));
-        return Err(subject.refusal(&cause, "move less of the text, or move the file by hand"));
+        return Err(input.refusal(&cause, "move less of the text, or move the file by hand"));
     }
 
     let survey = Survey::new(&project);
+    let kept = promise.ensure_kept(input, sessions, &project, &pieces);
+    let kept = match kept.and_then(|()| spare_others(input, &survey, &pieces, promise)) {
+        Err(refusal) if !promise.is_scoped() => return Err(refusal),
+        kept => kept,
+    };
     let findings = Site { tree: &tree, ..site }.findings(&survey, &[]);
-    let new = new_findings(subject, &pieces, &findings);
+    let new = new_findings(input, &pieces, &findings);
     // A pattern that can match nothing breaks the promise too, but its finding says how to mend it.
-    let is_dead = |finding: &&Finding| finding.rule == Rule::DeadScope && !is_expected(subject, finding, promise);
-    let mut losses_of_unchecked = Vec::new();
-    if !(matches!(promise, Promise::Scoped { .. }) && new.iter().any(is_dead)) {
-        promise.ensure_kept(subject, sessions, &project, &pieces)?;
-        losses_of_unchecked = spare_others(subject, &survey, &pieces, promise)?;
-    }
+    let is_dead = |finding: &&Finding| finding.rule == Rule::DeadScope && !is_expected(input, finding, promise);
+    let mut losses_of_unchecked = if promise.is_scoped() && new.iter().any(is_dead) { Vec::new() } else { kept? };
     if carry_suppressions(original, &mut pieces, &new) {
-        return judge(subject, sessions, original, pieces, importers, promise);
+        return judge(input, sessions, original, pieces, importers, promise);
     }
     let describe = |it: &Finding| {
         format!("{} in {}: {}", it.rule, project.display(&it.path), it.message.lines().next().unwrap_or_default())
     };
-    if let Some(fault) = new.iter().find(|finding| !is_expected(subject, finding, promise)) {
-        return Err(subject.refusal(&format!("`check` would then report {}", describe(fault)), &fault.full_help()));
+    if let Some(fault) = new.iter().find(|finding| !is_expected(input, finding, promise)) {
+        return Err(input.refusal(&format!("`check` would then report {}", describe(fault)), &fault.full_help()));
     }
     let has_baseline = matches!(site.tree.kind(&project.root.join(BASELINE_FILE)), Ok(Some(_)));
     let outlook = if has_baseline { "The baseline will accept" } else { "`check` will report" };
@@ -93,29 +94,29 @@ pub fn judge(
 }
 
 /// A finding that moves into a part with its text, or with the frontmatter, is not new.
-fn new_findings<'f>(subject: &Subject, pieces: &[Piece], after: &'f [Finding]) -> Vec<&'f Finding> {
+fn new_findings<'f>(input: &Input, pieces: &[Piece], after: &'f [Finding]) -> Vec<&'f Finding> {
     let parts: HashSet<&Path> = pieces.iter().map(|piece| piece.path.as_path()).collect();
     let key = |it: &Finding| {
         let path = it.owner.as_ref().unwrap_or(&it.path);
         (it.rule, if parts.contains(path.as_path()) { &pieces[0].path } else { path }.clone(), it.subject.clone())
     };
-    let known: HashSet<_> = subject.findings.iter().map(key).collect();
+    let known: HashSet<_> = input.findings.iter().map(key).collect();
     after.iter().filter(|it| it.severity > Severity::Note && !known.contains(&key(it))).collect()
 }
 
 /// Whether a new finding follows from what was asked for, rather than from a fault in the plan.
-fn is_expected(subject: &Subject, finding: &Finding, promise: Promise) -> bool {
-    let (config, is_own) =
-        (subject.site.config, subject.project.file_at(&finding.path).is_none_or(|id| id == subject.id));
-    let was_unseen = subject.is_skipped()
-        || config.excludes(&subject.project.root, &subject.file.path)
-        || config.level(finding.rule, &subject.name) == Some(Level::Off);
+fn is_expected(input: &Input, finding: &Finding, promise: Promise) -> bool {
+    let config = input.site.config;
+    let is_own = input.project.file_at(&finding.path).is_none_or(|id| id == input.id);
+    let was_unseen = input.is_skipped()
+        || config.excludes(&input.project.root, &input.file.path)
+        || config.level(finding.rule, &input.name) == Some(Level::Off);
     match (finding.rule, promise) {
         // More text arrives, in more files, and a comment that excused the size has no more use.
         (Rule::OverBudget | Rule::LaunchTotal | Rule::UnusedSuppression, _) => true,
         // A client that follows no imports did not receive the text that the file now imports.
         (Rule::InertImport, _)
-            if finding.path == subject.file.path && matches!(finding.subject, lint::Subject::Client(_)) =>
+            if finding.path == input.file.path && matches!(finding.subject, lint::Subject::Client(_)) =>
         {
             true
         }
@@ -123,7 +124,7 @@ fn is_expected(subject: &Subject, finding: &Finding, promise: Promise) -> bool {
         (Rule::DeadScope, Promise::Scoped { .. }) => finding.subject == lint::Subject::WholeFile,
         (Rule::ScopeLeak, Promise::Scoped { .. }) => true,
         // What is left of a file that was over the cap may now be just under it.
-        (Rule::NearCap, Promise::Scoped { .. }) => finding.path == subject.file.path,
+        (Rule::NearCap, Promise::Scoped { .. }) => finding.path == input.file.path,
         (Rule::NearCap, _) => false,
         _ => is_own && was_unseen,
     }

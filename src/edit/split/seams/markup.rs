@@ -35,7 +35,10 @@ pub(super) fn heading_words(text: &str, span: Range<usize>) -> Range<usize> {
 
 pub fn without_id(title: &str) -> &str {
     let title = title.trim_end();
-    title.rsplit_once("{#").filter(|_| title.ends_with('}')).map_or(title, |(words, _)| words.trim_end())
+    match title.rsplit_once("{#") {
+        Some((words, id)) if id.ends_with('}') => words.trim_end(),
+        _ => title,
+    }
 }
 
 /// The item's line up to its text, and where that text starts.
@@ -58,7 +61,11 @@ pub(super) fn opening_words(text: &str) -> &str {
     });
     let plain = head.split(['@', '[', '<', '>', '`', '*', '\\', '~', '#', '|']).next().unwrap_or_default();
     let is_cut = text[plain.len()..].starts_with(char::is_alphanumeric);
-    term.unwrap_or(plain.rsplit_once(' ').filter(|_| is_cut).map_or(plain, |(words, _)| words)).trim_end()
+    let whole_words = match plain.rsplit_once(' ') {
+        Some((words, _)) if is_cut => words,
+        _ => plain,
+    };
+    term.unwrap_or(whole_words).trim_end()
 }
 
 /// What keeps a further line inside the lists and quotes that `markers` open.

@@ -163,8 +163,9 @@ fn tag_at(line: &str, start: usize) -> Option<Tag> {
     let rest = &line[start + 1..line.floor_boundary(start + MAX_TAG_BYTES)];
     let inside = &rest[..rest.find(['>', '<']).filter(|&end| rest[end..].starts_with('>'))?];
     let named = inside.strip_prefix('/').unwrap_or(inside);
-    let name = named.split_whitespace().next().filter(|_| named.starts_with(char::is_alphabetic))?;
-    let is_name = name.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | '-' | ':' | '.'));
+    let name = named.split_whitespace().next()?;
+    let is_name = named.starts_with(char::is_alphabetic)
+        && name.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | '-' | ':' | '.'));
     (is_name && !inside.ends_with('/') && !line[..start].ends_with('\\')).then(|| Tag {
         span: start..start + inside.len() + 2,
         name: name.to_lowercase(),

@@ -1,20 +1,24 @@
 //! One pass over a document that notes every seam, and what governs it.
+//!
+//! This file holds the state of the scan, and hands each event of the parser to one of the other files.
 
+mod blocks;
 mod prose;
+mod reach;
 mod tags;
 
 use std::ops::Range;
 
-use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
+use pulldown_cmark::{Event, Options, Parser, TagEnd};
 
 use self::prose::Prose;
-use super::governors::{Block, Reach, Tone};
+use super::governors::{Block, Reach};
 use super::leads::{Form, Lead, LeadId};
-use super::markup::{MAX_REPEATED, heading_words, indentation, is_empty_line, item_marker, opening_words, without_id};
+use super::markup::{MAX_REPEATED, indentation, is_empty_line, without_id};
 use super::passage::Passage;
 use super::wrappers::{self, Wrapper};
-use super::{Rank, Region, Seam, Seams, Section, markdown_start};
-use crate::document::{Document, Heading};
+use super::{Rank, Region, Seam, Seams, markdown_start};
+use crate::document::Document;
 
 /// Blocks nested deeper than this are kept whole.
 const MAX_DEPTH: usize = 24;
@@ -177,180 +181,6 @@ impl Scanner<'_> {
         }
     }
 
-    fn open_block(&mut self, tag: &Tag, span: Range<usize>) {
-        self.end_prose();
-        let base = match self.depth() >= MAX_DEPTH || matches!(tag, Tag::TableCell) {
-            true => None,
-            false => self.note_block(tag, span),
-        };
-        self.containers.push(Container { tag: Some(tag.to_end()), ..base.unwrap_or_default() });
-    }
-
-    /// Notes the seam before a block, and gives the container that the block is.
-    fn note_block(&mut self, tag: &Tag, span: Range<usize>) -> Option<Container> {
-        let first = self.text.len() - self.text[span.start..].trim_start().len();
-        let line = self.line_start(first);
-        if matches!(tag, Tag::HtmlBlock) && self.depth() == 0 && self.is_only_comments(line, &span) {
-            self.attached_from.get_or_insert(line);
-            return None;
-        }
-        let (block, rank) = match tag {
-            Tag::Heading { level, .. } if self.depth() == 0 && !self.is_in_solid_pair(line) => {
-                (Block::Heading(*level as u8), Some(Rank::Heading(*level as u8)))
-            }
-            Tag::Heading { level, .. } if self.depth() > 0 => (Block::Heading(*level as u8), self.block_rank()),
-            Tag::Paragraph => (Block::Paragraph(Tone::of(&self.text[span.clone()])), self.block_rank()),
-            Tag::List(_) | Tag::Table(_) => (Block::ListOrTable, self.block_rank()),
-            Tag::FootnoteDefinition(_) => (Block::Divider, self.block_rank()),
-            // The first row stays under its header.
-            Tag::TableHead => return None,
-            // The client drops the white space that a file starts with, and indented code would be code no more.
-            Tag::CodeBlock(CodeBlockKind::Indented) if self.depth() == 0 => (Block::Other, None),
-            _ => (Block::Other, self.block_rank()),
-        };
-        let from = self.start_block(block, line, rank);
-        if !matches!(tag, Tag::Paragraph) {
-            self.container().item = None;
-        }
-        let mut container = Container { base: self.lead(), ..Container::default() };
-        match tag {
-            Tag::Heading { .. } => self.heading(block, from, first..span.end),
-            Tag::Item => {
-                let (marker, content) = item_marker(self.text, line, first);
-                let words = content..content + opening_words(&self.text[content..span.end.max(content)]).len();
-                container.item = Some((marker.clone(), container.base));
-                container.base = Some(self.add_lead(line_lead(marker, words, true)));
-            }
-            Tag::Table(_) => {
-                let header: usize = self.text[line..].split_inclusive('\n').take(2).map(str::len).sum();
-                container.base = Some(self.add_lead(verbatim_lead(line..line + header)));
-            }
-            Tag::TableRow => self.found.solid.push((span, "table row")),
-            Tag::CodeBlock(_) => self.found.solid.push((span, "code block")),
-            Tag::FootnoteDefinition(label) => {
-                self.found.solid.push((span.clone(), "footnote"));
-                let end = first + self.text[first..span.end.max(first)].trim_end().len();
-                self.found.footnotes.push((label.to_lowercase(), first..end));
-            }
-            Tag::HtmlBlock => self.html_block(line, span),
-            _ => {}
-        }
-        Some(container)
-    }
-
-    fn block_rank(&self) -> Option<Rank> {
-        let follows_wrapper = self.containers.last().is_some_and(|it| matches!(it.previous, Previous::Wrapper));
-        Some(if follows_wrapper { Rank::Wrapper } else { Rank::Block(self.depth()) })
-    }
-
-    /// Settles what governs a block that starts on `line`, and notes the seam before it unless it must stay with the last.
-    fn start_block(&mut self, block: Block, line: usize, rank: Option<Rank>) -> Seam {
-        let start = self.attached_from.take().unwrap_or(line);
-        let previous = std::mem::replace(&mut self.container().previous, Previous::Other);
-        let governors_before =
-            self.container().governors.iter().filter(|it| matches!(it.reach, Reach::Section(_))).count();
-        self.end_reach(block, start);
-        let has_ended_section = self.container().governors.len() < governors_before;
-        let is_glued = match previous {
-            Previous::Nothing => true,
-            // A heading stays with the first thing under it.
-            Previous::Heading(own) => !matches!(block, Block::Heading(level) if level <= own),
-            Previous::Paragraph(paragraph) => !has_ended_section && self.introduce(paragraph, block),
-            Previous::Wrapper | Previous::Other => false,
-        };
-        let rank = match block {
-            Block::Heading(level) if self.depth() == 0 => Some(Rank::Heading(level)),
-            _ => rank,
-        };
-        let seam = self.seam(start, start, rank.unwrap_or(Rank::Block(0)), self.lead());
-        if rank.is_some() && !is_glued {
-            self.push(seam);
-        }
-        seam
-    }
-
-    /// Puts a paragraph in force as a lead-in, if it introduces the block below it.
-    fn introduce(&mut self, paragraph: Range<usize>, next: Block) -> bool {
-        let tone = Tone::of(&self.text[paragraph.clone()]);
-        let Some(reach) = tone.reach_over(next) else { return false };
-        let Some(words) = self.last_sentences(paragraph.clone()) else { return true };
-        let line = self.line_start(paragraph.start);
-        let from = self.seam(line, line, Rank::Block(0), self.lead());
-        let lead = self.add_lead(line_lead(indentation(&self.text[line..paragraph.start]), words, !tone.has_colon));
-        let region = (self.depth() == 0).then(|| self.add_region(from, paragraph.end, None));
-        self.container().governors.push(Governor { lead, reach, region });
-        true
-    }
-
-    /// As much of the end of a stretch of prose as may be repeated.
-    fn last_sentences(&self, span: Range<usize>) -> Option<Range<usize>> {
-        let earliest = span.end.saturating_sub(MAX_REPEATED);
-        if earliest <= span.start {
-            return Some(span);
-        }
-        let seams = &self.found.seams;
-        let seam = seams.get(seams.partition_point(|seam| seam.start < earliest))?;
-        (seam.start < span.end).then_some(seam.start..span.end)
-    }
-
-    fn heading(&mut self, block: Block, from: Seam, span: Range<usize>) {
-        let Block::Heading(level) = block else { return };
-        let words = heading_words(self.text, span.clone());
-        let prefix = indentation(&self.text[self.line_start(span.start)..span.start]) + &"#".repeat(level.into()) + " ";
-        let lead = self.add_lead(line_lead(prefix, words, true));
-        let region = (self.depth() == 0).then(|| self.add_region(from, span.end, None));
-        if let Some(region) = region {
-            self.heading = Some(self.found.sections.len());
-            self.found.sections.push(Section { heading: Heading { level, title: String::new(), span }, region });
-        }
-        let container = self.container();
-        container.governors.push(Governor { lead, reach: Reach::Section(level), region });
-        container.previous = Previous::Heading(level);
-    }
-
-    fn end_reach(&mut self, block: Block, offset: usize) {
-        if let Some(first) = self.container().governors.iter().position(|governor| governor.reach.ends_at(block)) {
-            self.end_governors(first, offset);
-        }
-    }
-
-    fn end_governors(&mut self, first: usize, offset: usize) {
-        for region in self.container().governors.split_off(first).into_iter().filter_map(|governor| governor.region) {
-            let region = &mut self.found.regions[region];
-            (region.end, region.inner.end) = (offset, offset.max(region.inner.start));
-        }
-    }
-
-    /// Whether a block holds nothing but comments. Notes those that the client removes.
-    fn is_only_comments(&mut self, line: usize, span: &Range<usize>) -> bool {
-        if !self.text[span.clone()].trim_start().starts_with("<!--") {
-            return false;
-        }
-        let comments = self.comments_in(span);
-        if line >= self.html_end && self.text[line..].len() - self.text[line..].trim_start().len() < 4 {
-            self.found.weightless.extend_from_slice(&self.document.comments()[comments.clone()]);
-        }
-        let last = self.document.comments()[comments].last();
-        last.is_some_and(|last| self.text[last.end.min(span.end)..span.end].trim().is_empty())
-    }
-
-    /// The lines below a tag that is never closed may be parted if it is repeated: without it they would be Markdown.
-    fn html_block(&mut self, line: usize, span: Range<usize>) {
-        let block = &self.text[line..span.end];
-        let opening = block.split_inclusive('\n').next().unwrap_or(block);
-        let tag = opening.trim().to_lowercase();
-        let is_verbatim = ["<!", "<?", "<pre", "<script", "<style", "<textarea"].iter().any(|it| tag.starts_with(it));
-        let is_plain = tag.starts_with('<') && tag.ends_with('>') && opening.len() <= MAX_REPEATED && !is_verbatim;
-        let holds_whole_things = ["```", "~~~", "<pre", "<tr"].iter().any(|it| block.contains(it));
-        if !is_plain || holds_whole_things || !self.comments_in(&span).is_empty() {
-            return self.found.solid.push((span, "HTML block"));
-        }
-        let lead = Some(self.add_lead(verbatim_lead(line..line + opening.len())));
-        for at in block.trim_end().match_indices('\n').skip(1).map(|(at, _)| line + at + 1) {
-            self.push(self.seam(at, at, Rank::Line, lead));
-        }
-    }
-
     fn container(&mut self) -> &mut Container {
         self.containers.last_mut().expect("the document's own container is never closed")
     }
@@ -398,18 +228,9 @@ impl Scanner<'_> {
         let from = self.passage_start.min(offset);
         self.text[from..offset].rfind(['\n', '\r']).map_or(from, |at| from + at + 1)
     }
-
-    fn comments_in(&self, span: &Range<usize>) -> Range<usize> {
-        let index = |offset: usize| self.document.comments().partition_point(|comment| comment.start < offset);
-        index(span.start)..index(span.end)
-    }
 }
 
 fn line_lead(prefix: String, words: Range<usize>, is_marked: bool) -> Lead {
     let blank = indentation(&prefix).trim_end().to_owned();
     Lead { prefix, words, form: Form::Line { is_marked, blank } }
-}
-
-fn verbatim_lead(words: Range<usize>) -> Lead {
-    Lead { prefix: String::new(), words, form: Form::Verbatim }
 }

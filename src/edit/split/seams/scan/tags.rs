@@ -22,9 +22,10 @@ impl Scanner<'_> {
             _ => Block::Other,
         };
         let from = self.start_block(block, line, Some(Rank::Wrapper));
-        self.container().previous = match is_paragraph {
-            true => Previous::Paragraph(wrapper.opening.start..wrapper.closing.end),
-            false => Previous::Wrapper,
+        self.container().previous = if is_paragraph {
+            Previous::Paragraph(wrapper.opening.start..wrapper.closing.end)
+        } else {
+            Previous::Wrapper
         };
         let form = Form::Wrapper {
             closing: text[wrapper.closing.clone()].to_owned(),

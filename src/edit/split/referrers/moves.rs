@@ -3,12 +3,12 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use super::anchors::Anchors;
-use super::links::Links;
-use super::pointers::as_destination;
-use super::seams::markdown_start;
-use super::verify::Verdict;
 use crate::document::Document;
+use crate::edit::split::anchors::Anchors;
+use crate::edit::split::links::Links;
+use crate::edit::split::pointers::as_destination;
+use crate::edit::split::seams::markdown_start;
+use crate::edit::split::verify::Verdict;
 use crate::lint::Edit;
 use crate::paths;
 use crate::tree::{Repository, Tree};

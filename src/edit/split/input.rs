@@ -1,17 +1,16 @@
-//! The file to split as the project has it now.
+//! What a split starts from: the file, the model of the project as it is now, and the ways to refuse.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::draft::Original;
-use super::others::no_use_to;
 use super::pointers::Pointers;
 use crate::clients::claude::{self, ClaudeFile, ClaudeProject, ClaudeText, Import, Obstacle, Surveyed};
 use crate::document::Document;
 use crate::engine::Site;
 use crate::error::{Error, Result};
 use crate::lint::{self, Finding};
-use crate::model::{ClientSurvey, Content, FileId, Profile, Project, Reach, Request, Survey, Target};
+use crate::model::{Client, ClientSurvey, Content, FileId, Profile, Project, Reach, Request, Survey, Target};
 use crate::paths;
 use crate::text::{Bytes, Chars};
 use crate::tree::{Overlay, Tree};
@@ -70,7 +69,7 @@ pub fn build(site: Site, tree: &dyn Tree, also: &[PathBuf]) -> Result<Project> {
     Site { tree, ..site }.project_for(&Request { reach, also, with_addons: false, ..site.request() })
 }
 
-pub struct Subject<'a> {
+pub struct Input<'a> {
     pub site: Site<'a>,
     pub opened: &'a Opened,
     /// Claude Code's, since parts are made of its rules and imports.
@@ -85,7 +84,7 @@ pub struct Subject<'a> {
     pub findings: Vec<Finding>,
 }
 
-impl<'a> Subject<'a> {
+impl<'a> Input<'a> {
     pub fn new(site: Site<'a>, opened: &'a Opened, all_surveys: &'a Survey<'a>) -> Result<Self> {
         let Surveyed { project, survey } = Surveyed::of(all_surveys);
         let unreadable = || Error::file(&opened.path, "it could not be read");
@@ -107,22 +106,36 @@ impl<'a> Subject<'a> {
         Error::with_help(format!("cannot split {}: {cause}", self.name), help)
     }
 
+    /// The refusal of a split that is of no use to the one client that needs it.
+    pub fn no_use_to(&self, client: &Client, preamble: &str) -> Error {
+        self.refusal(&format!("{preamble}a split does nothing for {}", unhelped(client)), client.advice_when_cut)
+    }
+
+    /// The refusal of a split that would harm another client.
+    pub fn harm(&self, cause: &str) -> Error {
+        let name = paths::shell_word(self.tightest().map_or("200k", |profile| &profile.name));
+        self.refusal(cause, &format!("shorten the file. If only Claude Code matters here, add `--profile {name}`"))
+    }
+
     pub fn command(&self, options: &str) -> String {
         format!("  loadlint split {} {options}", paths::shell_word(&self.name))
     }
 
     pub fn ensure_rewritable(&self) -> Result<()> {
-        let (cause, help) = match () {
-            _ if !self.document.is_utf8() => ("it is not UTF-8, and a rewrite would damage it", "save it as UTF-8"),
-            _ if self.file.is_personal => (
+        let (cause, help) = if !self.document.is_utf8() {
+            ("it is not UTF-8, and a rewrite would damage it", "save it as UTF-8")
+        } else if self.file.is_personal {
+            (
                 "it is personal, ignored by git or in a submodule, and parts go only where this repository tracks them",
                 "divide it by hand, into files that are as private as it is",
-            ),
-            _ if !self.file.is_prose() => (
+            )
+        } else if !self.file.is_prose() {
+            (
                 "it is not Markdown, and parts of it would not stand alone",
                 "import a shorter extract, or name the file without `@` so that the model reads what it needs",
-            ),
-            _ => return Ok(()),
+            )
+        } else {
+            return Ok(());
         };
         Err(self.refusal(cause, help))
     }
@@ -132,7 +145,7 @@ impl<'a> Subject<'a> {
         let project = &self.opened.project;
         let least = project.checked_profiles(&claude::CLIENT).min_by_key(|profile| profile.cap);
         least.ok_or_else(|| match project.profiles.first() {
-            Some(other) => no_use_to(other.client, self, ""),
+            Some(other) => self.no_use_to(other.client, ""),
             None => self.refusal("no profile is checked", "name one with --profile"),
         })
     }
@@ -163,6 +176,12 @@ impl<'a> Subject<'a> {
             Pointers::of(self.site.tree, &self.file.path, self.document, mentions.map(|mention| mention.span.start));
         Original::new(&self.file.path, self.document, pointers)
     }
+}
+
+/// Names a client that a split does not help, with the reason where that is simple.
+pub fn unhelped(client: &Client) -> String {
+    let reason = if client.follows_imports { "" } else { ", which would read none of the new parts" };
+    format!("{}{reason}", client.title)
 }
 
 /// Whether a token is a relative path. Most that lead nowhere are people and packages, which must stay as they are.
