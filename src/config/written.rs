@@ -1,135 +1,21 @@
-//! `loadlint.toml`.
+//! `loadlint.toml` as it is written. Each value keeps its place in the file, so that an error can point at it.
 
 use std::collections::{BTreeMap, HashMap};
 use std::num::NonZeroUsize;
 use std::ops::Range;
-use std::path::Path;
 
-use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+use globset::{GlobBuilder, GlobSetBuilder};
 use serde::Deserialize;
 use toml::Spanned;
 
-use crate::error::{Error, Result, suggest};
-use crate::paths;
-use crate::rule::{Rule, Severity};
+use super::{Budget, Budgets, Config, CustomLimit, Globs, Level};
+use crate::error::suggest;
+use crate::rule::Rule;
 use crate::text::{Bytes, Chars, Tokens};
-use crate::tree::Tree;
 use crate::version::Version;
 
-pub const CONFIG_FILE: &str = "loadlint.toml";
-const MAX_CONFIG: Bytes = Bytes(1 << 20);
-
-#[derive(Debug, Default)]
-pub struct Config {
-    /// The profiles to check, if the project names them.
-    pub profiles: Option<Vec<String>>,
-    pub custom_profiles: Vec<(String, CustomLimit)>,
-    pub client: Option<Version>,
-    exclude: Globs,
-    /// Each entry is kept apart, so that one that names no folder can be pointed out.
-    pub start_folders: Vec<Globs>,
-    /// Confirmations of `tail-loss` for files that cannot hold a comment.
-    pub accept_tail_loss: Vec<String>,
-    pub budgets: Budgets,
-    /// Paths that the write guard protects besides the instruction files.
-    pub guard_paths: Globs,
-    levels: HashMap<Rule, Level>,
-    overrides: Vec<(Globs, HashMap<Rule, Level>)>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Level {
-    Off,
-    Note,
-    Warning,
-    Error,
-}
-
-impl Level {
-    pub fn severity(self) -> Option<Severity> {
-        match self {
-            Self::Off => None,
-            Self::Note => Some(Severity::Note),
-            Self::Warning => Some(Severity::Warning),
-            Self::Error => Some(Severity::Error),
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug)]
-pub enum CustomLimit {
-    Cap(Chars),
-    Window(Tokens),
-}
-
-#[derive(Debug, Default)]
-pub struct Budgets {
-    pub files: Vec<(Globs, Budget)>,
-    pub launch: Option<Budget>,
-    pub touch: Option<Budget>,
-}
-
-#[derive(Clone, Copy, Debug, Deserialize)]
-#[serde(deny_unknown_fields, expecting = "a table such as { chars = 20000 }")]
-pub struct Budget {
-    pub chars: Option<Chars>,
-    pub bytes: Option<Bytes>,
-    pub lines: Option<usize>,
-}
-
-/// Globs against paths from the root, with `/`. A `*` stays within one name.
-#[derive(Clone, Debug, Default)]
-pub struct Globs {
-    pub written: Vec<String>,
-    set: GlobSet,
-}
-
-impl Globs {
-    pub fn names(&self, path: &str) -> bool {
-        self.set.is_match(path)
-    }
-
-    /// Whether a glob names the path, or a folder that holds it.
-    pub fn cover(&self, path: &str) -> bool {
-        !self.set.is_empty() && (self.names(path) || path.match_indices('/').any(|(end, _)| self.names(&path[..end])))
-    }
-
-    /// The globs that cover the path, as they are written.
-    pub fn covering(&self, path: &str) -> impl Iterator<Item = &str> {
-        let folders = path.match_indices('/').map(|(end, _)| &path[..end]);
-        folders.chain([path]).flat_map(|name| self.set.matches(name)).map(|index| self.written[index].as_str())
-    }
-}
-
-impl Config {
-    /// The config in the tree's root, or the defaults if it has none. `built_in` gives the names of the built-in profiles.
-    pub fn load(tree: &dyn Tree, built_in: fn() -> Vec<String>) -> Result<Self> {
-        let Some((path, bytes)) = tree.read_in_root(CONFIG_FILE, MAX_CONFIG)? else { return Ok(Self::default()) };
-        let text = String::from_utf8(bytes).map_err(|_| Error::file(&path, "not UTF-8: save it as UTF-8"))?;
-        Self::parse(&path, &text, &built_in())
-    }
-
-    pub fn parse(path: &Path, text: &str, built_in: &[String]) -> Result<Self> {
-        toml::from_str::<Written>(text).map_err(Fault::from).and_then(|written| written.validate(built_in)).map_err(
-            |fault| {
-                let Fault { span, cause, help } = fault;
-                Error::Syntax { path: path.to_owned(), text: text.to_owned(), span, cause, help }
-            },
-        )
-    }
-
-    /// Whether nothing is to be reported about a path.
-    pub fn excludes(&self, root: &Path, path: &Path) -> bool {
-        !self.exclude.written.is_empty() && self.exclude.cover(&paths::display(root, path))
-    }
-
-    /// What the project sets for a rule on one path, if anything. The last override that covers the path wins.
-    pub fn level(&self, rule: Rule, path: &str) -> Option<Level> {
-        let overridden =
-            self.overrides.iter().rev().find_map(|(globs, levels)| levels.get(&rule).filter(|_| globs.cover(path)));
-        overridden.or(self.levels.get(&rule)).copied()
-    }
+pub(super) fn parse(text: &str, built_in: &[String]) -> Checked<Config> {
+    toml::from_str::<Written>(text)?.validate(built_in)
 }
 
 type Strings = Vec<Spanned<String>>;
@@ -186,10 +72,10 @@ struct WrittenGuard {
     paths: Strings,
 }
 
-struct Fault {
-    span: Range<usize>,
-    cause: String,
-    help: Option<String>,
+pub(super) struct Fault {
+    pub span: Range<usize>,
+    pub cause: String,
+    pub help: Option<String>,
 }
 
 type Checked<T> = std::result::Result<T, Fault>;
