@@ -96,8 +96,10 @@ pub fn check_apart(workspace: &Workspace, survey: &Survey, question: Question, a
             findings.extend(lint::merge_groups(project, others.extract_if(.., |it| it.path == path).collect()));
         }
         findings.extend(lint::merge_groups(project, others));
-        remedy::advise(workspace.site(), survey, &mut findings);
         findings
     };
-    Ok(Standing { findings: merged(findings), news: news.map(merged), files: checked.count(), baselined })
+    let (mut findings, mut news) = (merged(findings), news.map(merged));
+    // Where there is news, the other findings are only counted.
+    remedy::advise(workspace.site(), survey, news.as_mut().unwrap_or(&mut findings));
+    Ok(Standing { findings, news, files: checked.count(), baselined })
 }
