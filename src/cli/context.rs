@@ -10,17 +10,17 @@ use crate::config::Config;
 use crate::document::Documents;
 use crate::engine::{self, Selection, Site};
 use crate::error::{Error, Result};
-use crate::model::{Moment, Profile, Project, Reach, Request, Scenario, StartAt, Variables};
+use crate::model::{Client, Moment, Profile, Project, Reach, Request, Scenario, StartAt, Variables};
 use crate::render::{self, context::Context};
 use crate::tree::{Disk, real_path};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A file that the model reads, in order. It need not exist. Repeatable
+    /// A file that the model reads. It need not exist. Give several in the order in which they are read
     #[arg(long, value_name = "FILE", num_args = 1..)]
     touch: Vec<PathBuf>,
 
-    /// A skill or command that is invoked after the touches, with no arguments. Repeatable
+    /// A skill or command that is invoked after the --touch files are read, with no arguments. Repeatable
     #[arg(long, value_name = "NAME", num_args = 1..)]
     skill: Vec<String>,
 
@@ -32,15 +32,15 @@ pub struct Args {
     #[arg(long, value_name = "FOLDER", num_args = 1.., conflicts_with = "project_only")]
     add_dir: Vec<PathBuf>,
 
-    /// Show the session of this subagent, on its own model, such as Explore or one in .claude/agents
+    /// Show what a subagent receives, such as Explore or one in .claude/agents
     #[arg(long, value_name = "NAME")]
     agent: Option<String>,
 
-    /// Print the text itself
+    /// Print the text that the model receives
     #[arg(long)]
     text: bool,
 
-    /// Leave out the user's, managed and parent files
+    /// Leave out the files outside the project: your own, your organisation's, and those in folders above
     #[arg(long)]
     project_only: bool,
 
@@ -61,7 +61,7 @@ pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
     if let Some(other) = named.as_ref().map(|profile| profile.client).filter(|client| **client != claude::CLIENT)
         && let Some((flag, _)) = claude_flags.iter().find(|(_, is_given)| *is_given)
     {
-        return Err(Error::refused(format!("{flag} is modelled for Claude Code only, not for {}", other.title)));
+        return Err(only_for_claude(flag, other));
     }
     let added: Vec<PathBuf> = args.add_dir.iter().map(|path| added_folder(path, environment)).collect::<Result<_>>()?;
     let touched = args.touch.iter().map(|path| touched_file(path, &added, environment));
@@ -111,6 +111,10 @@ pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
     Ok(environment.finish(Exit::Clean, &project.problems))
 }
 
+fn only_for_claude(flag: &str, client: &Client) -> Error {
+    Error::refused(format!("{flag} is modelled for Claude Code only, not for {}", client.title))
+}
+
 /// The profile of the model that Claude Code would run here.
 fn profile_in_force(project: &Project, model: &ModelArgs, environment: &Environment) -> Profile {
     let (settings, variables) = settings_in_force(project, environment);
@@ -120,10 +124,7 @@ fn profile_in_force(project: &Project, model: &ModelArgs, environment: &Environm
 /// The profile of the model that a subagent runs on, when a session on `parent` starts it.
 fn profile_of_subagent(project: &Project, name: &str, parent: Profile, environment: &Environment) -> Result<Profile> {
     if *parent.client != claude::CLIENT {
-        return Err(Error::refused(format!(
-            "--agent is modelled for Claude Code only, not for {}",
-            parent.client.title
-        )));
+        return Err(only_for_claude("--agent", parent.client));
     }
     let loader = claude::project(project);
     let (settings, variables) = settings_in_force(project, environment);

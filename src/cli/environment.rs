@@ -86,11 +86,11 @@ impl Environment {
     /// Prints text that is meant for people, and so may end up in a CI log.
     pub fn print(&self, text: &str) -> Result<()> {
         let text = without_workflow_commands(text);
-        match self.terminal.has_colour {
-            // On Windows this is what switches escape codes on.
-            true => unless_pipe_closed(AutoStream::always(io::stdout().lock()).write_all(text.as_bytes())),
-            false => self.print_exactly(&text),
+        if !self.terminal.has_colour {
+            return self.print_exactly(&text);
         }
+        // On Windows this is what switches escape codes on.
+        unless_pipe_closed(AutoStream::always(io::stdout().lock()).write_all(text.as_bytes()))
     }
 
     pub fn print_exactly(&self, text: &str) -> Result<()> {

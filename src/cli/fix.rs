@@ -17,17 +17,18 @@ pub fn preview(workspace: &Workspace, focus: &Focus, environment: &Environment) 
     let project = workspace.project()?;
     let plan = plan(workspace, &project, focus)?;
     let patch = patch(&project.root, &plan.changes);
-    match environment.is_terminal() {
-        true => environment.print(&diff::shown(&patch, environment.terminal)),
-        false => environment.print_exactly(&patch),
-    }?;
+    if environment.is_terminal() {
+        environment.print(&diff::shown(&patch, environment.terminal))?;
+    } else {
+        environment.print_exactly(&patch)?;
+    }
     environment.print_aside(&render::fix::summary(&plan, &project.root, false, environment.terminal));
     let exit = if plan.changes.is_empty() { Exit::Clean } else { Exit::Findings };
     Ok(environment.finish(exit, workspace.problems(&project)))
 }
 
 pub fn apply(lock: &Lock, workspace: &Workspace, focus: &Focus, environment: &Environment) -> Result<()> {
-    let project = workspace.site().project()?;
+    let project = workspace.project()?;
     let plan = plan(workspace, &project, focus)?;
     lock.write(&plan.changes)?;
     if !plan.repairs.is_empty() || !plan.held.is_empty() {

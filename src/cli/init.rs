@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::installation::Installation;
 use super::model::ModelArgs;
 use super::root::root_for;
-use super::{Environment, Exit};
+use super::{Environment, Exit, until_exit};
 use crate::edit::init::{Existing, Plan};
 use crate::edit::{Change, Lock};
 use crate::engine::{self, BaselineFile, Basis, Question, Workspace, in_repository, recordable};
@@ -39,23 +39,23 @@ pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
     let git = environment.git(&root);
     let hooks = Hooks::ask(in_repository(&git, "`loadlint init`")?)?;
     let lock = (!args.dry_run).then(|| environment.lock(&root)).transpose()?;
-    let open = |basis| environment.workspace(&root, basis, &[], &ModelArgs::default());
+    let open = |basis| environment.workspace(&root, basis, &[], &ModelArgs::default()).map(until_exit);
     let workspace = open(Basis::WorkTree { enter_ignored: false })?;
-    let project = workspace.project()?;
-    if environment.finish(Exit::Clean, workspace.problems(&project)) == Exit::Failed {
+    let project = until_exit(workspace.project()?);
+    if environment.finish(Exit::Clean, workspace.problems(project)) == Exit::Failed {
         return Ok(Exit::Failed);
     }
-    let only_staged = errors_only_in_index(&open(Basis::Index)?, &workspace, &project)?;
+    let only_staged = errors_only_in_index(open(Basis::Index)?, workspace, project)?;
 
     let mut summary = Summary::default();
-    let survey = Survey::new(&project);
-    let mut exit = summary.check(lock.as_ref(), &workspace, &survey)?;
+    let survey = Survey::new(project);
+    let mut exit = summary.check(lock.as_ref(), workspace, &survey)?;
     if !only_staged.is_empty() {
         exit = Exit::Findings;
         summary.next.push(format!(
             "The hook checks what git has staged, and that has errors which your work tree does not: {}. \
              Stage the missing files or changes. To see the errors:\n  loadlint check --staged",
-            named(&project, &only_staged)
+            named(project, &only_staged)
         ));
     }
     let is_instruction_file = |path: &Path| project.file_at(path).is_some_and(|id| survey.is_instruction_file(id));
@@ -106,8 +106,9 @@ impl Summary {
             );
             return Ok(Exit::Findings);
         }
-        let findings = recordable(workspace.site(), project);
-        if has_baseline || !findings.iter().any(is_error) {
+        // Errors in personal files are not recorded, so there may still be no need for a baseline.
+        let findings = if errors > 0 { recordable(workspace.site(), project) } else { Vec::new() };
+        if !findings.iter().any(is_error) {
             if errors + warnings > 0 {
                 self.next.push("Read the findings, which do not stop a commit:\n  loadlint check".into());
             }
@@ -190,9 +191,12 @@ fn named(project: &Project, findings: &[Finding]) -> String {
 
 /// The errors that the hook would see and a baseline of the work tree would miss, such as an untracked import.
 fn errors_only_in_index(index: &Workspace, work_tree: &Workspace, project: &Project) -> Result<Vec<Finding>> {
-    let on_disk = recordable(work_tree.site(), project);
-    let known: HashSet<(_, &Path)> = on_disk.iter().map(|finding| (finding.rule, finding.path.as_path())).collect();
-    let mut staged = recordable(index.site(), &index.project()?);
-    staged.retain(|finding| is_error(finding) && !known.contains(&(finding.rule, finding.path.as_path())));
+    let mut staged = recordable(index.site(), until_exit(index.project()?));
+    staged.retain(is_error);
+    if !staged.is_empty() {
+        let on_disk = recordable(work_tree.site(), project);
+        let known: HashSet<(_, &Path)> = on_disk.iter().map(|finding| (finding.rule, finding.path.as_path())).collect();
+        staged.retain(|finding| !known.contains(&(finding.rule, finding.path.as_path())));
+    }
     Ok(staged)
 }

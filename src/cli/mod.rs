@@ -35,7 +35,7 @@ use crate::error::{Error, Result};
 #[command(version, bin_name = "loadlint", max_term_width = 100)]
 #[command(override_usage = "loadlint [COMMAND] [OPTIONS] [PATH]...")]
 #[command(
-    after_help = "Exit status: 0 clean or only warnings, 1 errors (or warnings under --strict), 2 it could not do its job."
+    after_help = "Exit status:\n  0  No errors\n  1  Errors, or warnings under --strict\n  2  loadlint could not do its job"
 )]
 struct Cli {
     #[command(subcommand)]
@@ -48,11 +48,11 @@ enum Command {
     Check(check::Args),
     /// Check the project, write a baseline if it needs one, and add the pre-commit hook
     Init(init::Args),
-    /// Show every file against every profile
+    /// Show how much of each file every client and model receives
     Report(report::Args),
-    /// Show what one session, started here, receives
+    /// Show what the model receives in one session that starts in this folder
     Context(context::Args),
-    /// Show where one file is cut, what is lost, and how to Read the rest
+    /// Show where one file is cut, what is lost, and how the model can read the rest
     Show(show::Args),
     /// Split an oversized file into parts that load whole
     Split(split::Args),
@@ -64,10 +64,13 @@ enum Command {
     Lsp(lsp::Args),
     /// Explain a rule, or list them all
     Explain(reference::ExplainArgs),
-    /// List the limits
+    /// List the profiles: the clients and models that can be checked, with their limits
     Profiles(reference::ProfilesArgs),
     /// Print a completion script for a shell
-    Completions { shell: clap_complete::Shell },
+    Completions {
+        /// The shell that will load the script
+        shell: clap_complete::Shell,
+    },
 }
 
 #[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
@@ -75,14 +78,6 @@ enum Format {
     #[default]
     Human,
     Json,
-}
-
-#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
-enum FormatOrMarkdown {
-    #[default]
-    Human,
-    Json,
-    Markdown,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -97,10 +92,9 @@ pub fn main() -> ExitCode {
     // To Claude Code, status 2 from a hook means "block the tool".
     let failed =
         if matches!(&cli.command, Command::Guard(args) if args.is_hook()) { Exit::Findings } else { Exit::Failed };
-    let exit = match Environment::new() {
-        Ok(environment) => run(cli.command, &environment).inspect_err(|error| environment.complain(error)),
-        Err(error) => Err(error).inspect_err(|error| anstream::eprintln!("error: {error}")),
-    };
+    let exit = Environment::new()
+        .inspect_err(|error| anstream::eprintln!("error: {error}"))
+        .and_then(|environment| run(cli.command, &environment).inspect_err(|error| environment.complain(error)));
     ExitCode::from(exit.unwrap_or(failed) as u8)
 }
 

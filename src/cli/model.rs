@@ -14,9 +14,9 @@ use crate::tree::Tree;
 use crate::version::Version;
 
 #[derive(clap::Args, Default)]
-#[command(next_help_heading = "What is modelled")]
+#[command(next_help_heading = "Client and model")]
 pub struct ModelArgs {
-    /// A profile that `loadlint profiles` lists, such as 200k or 1m. Repeatable
+    /// A set of limits, such as 200k or 1m. `loadlint profiles` lists them. Repeatable
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     pub profile: Vec<String>,
 
@@ -28,7 +28,7 @@ pub struct ModelArgs {
     #[arg(long, value_name = "TOKENS", value_parser = clap::value_parser!(u32).range(1..))]
     pub window: Option<u32>,
 
-    /// A version of Claude Code [default: the newest verified]
+    /// A version of Claude Code [default: the newest that loadlint was tested with]
     #[arg(long, value_name = "VERSION")]
     pub client: Option<Version>,
 }

@@ -5,7 +5,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::model::ModelArgs;
 use super::root::root_for;
-use super::{Cli, Environment, Exit, Format, FormatOrMarkdown};
+use super::{Cli, Environment, Exit, Format};
 use crate::engine;
 use crate::error::Result;
 use crate::render;
@@ -24,6 +24,14 @@ pub struct ExplainArgs {
     /// How to print the text
     #[arg(long, value_enum, default_value_t)]
     format: FormatOrMarkdown,
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum FormatOrMarkdown {
+    #[default]
+    Human,
+    Json,
+    Markdown,
 }
 
 #[derive(clap::Args)]
@@ -51,7 +59,7 @@ pub fn profiles(args: &ProfilesArgs, environment: &Environment) -> Result<Exit> 
     let config = engine::load_config(&tree)?;
     let selection = args.model.selection(&tree, &config, environment)?;
     let is_asked = !args.model.profile.is_empty() || args.model.model.is_some() || args.model.window.is_some();
-    let listed = selection.named.filter(|_| is_asked).unwrap_or_else(|| engine::known_profiles(&config));
+    let listed = if is_asked { selection.named.unwrap_or_default() } else { engine::known_profiles(&config) };
     let profiles = Profiles::new(&listed, selection.version);
     match args.format {
         Format::Human => environment.print(&profiles.human(environment.terminal)),

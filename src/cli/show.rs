@@ -19,10 +19,10 @@ use crate::tree::real_path;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// An instruction file, skill, command, subagent or style. MEMORY.md finds this project's auto memory
+    /// An instruction file, skill, command, subagent or output style. MEMORY.md finds this project's auto memory
     file: PathBuf,
 
-    /// Never look at the user's, managed and parent files
+    /// Leave out the files outside the project: your own, your organisation's, and those in folders above
     #[arg(long)]
     project_only: bool,
 
@@ -41,7 +41,7 @@ pub struct Args {
 pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
     let named = locate(&args.file, environment);
     let real = real_path(&named).ok();
-    let machine = (!args.project_only).then(|| environment.machine().ok()).flatten();
+    let machine = if args.project_only { None } else { environment.machine().ok() };
     let is_users = machine.as_ref().is_some_and(|machine| clients::is_users_file(machine, &named, &environment.folder));
     let asks_for_memory = real.is_none() && args.file == Path::new(MEMORY_MD) && machine.is_some();
     if real.is_none() && !asks_for_memory {
@@ -77,11 +77,8 @@ pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
             ))
         }),
     }?;
-    if environment.finish(
-        Exit::Clean,
-        project.problems.iter().filter(|it| matches!(it, Error::File { path, .. } if *path == project[id].path)),
-    ) == Exit::Failed
-    {
+    let is_about_file = |problem: &&Error| matches!(problem, Error::File { path, .. } if *path == project[id].path);
+    if environment.finish(Exit::Clean, project.problems.iter().filter(is_about_file)) == Exit::Failed {
         return Ok(Exit::Failed);
     }
     let survey = Survey::new(&project);

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::fix::patch;
 use super::model::ModelArgs;
 use super::root::{locate, marked_root, no_such_path, root_for};
-use super::{Environment, Exit, Format, baseline};
+use super::{Environment, Exit, Format, baseline, until_exit};
 use crate::edit::split;
 use crate::engine::Basis;
 use crate::error::{Error, Result};
@@ -16,7 +16,7 @@ use crate::tree::real_path;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// An instruction file
+    /// The instruction file to split
     file: PathBuf,
 
     /// Apply the plan. Without this, nothing is written
@@ -27,15 +27,15 @@ pub struct Args {
     #[arg(long)]
     force: bool,
 
-    /// Move only this section, with its subsections, into a scoped rule
+    /// Move only this section, with its subsections, into a rule that loads for --paths
     #[arg(long, value_name = "HEADING", requires = "paths")]
     section: Option<String>,
 
-    /// The files that the section, or the whole rule, is for, from the folder that holds .claude. Repeatable
+    /// Load the section, or the whole rule, only for these files. The glob starts at the folder that holds .claude. Repeatable
     #[arg(long, value_name = "GLOB")]
     paths: Vec<String>,
 
-    /// What to call the new file, or what the names of several start with
+    /// The name of the new file. If there are several, the others add a number
     #[arg(long, value_name = "NAME")]
     name: Option<String>,
 
@@ -61,15 +61,16 @@ pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
         return Err(Error::file(&written, "a link leads from here to outside the project, where nothing is written"));
     }
     let lock = args.write.then(|| environment.lock(&root)).transpose()?;
-    let workspace = environment.workspace(&root, Basis::WorkTree { enter_ignored: false }, &[], &args.model)?;
-    let project = workspace.project()?;
+    let workspace =
+        until_exit(environment.workspace(&root, Basis::WorkTree { enter_ignored: false }, &[], &args.model)?);
+    let project = until_exit(workspace.project()?);
     // A file that could not be read may import this one.
-    if environment.finish(Exit::Clean, workspace.problems(&project)) == Exit::Failed {
+    if environment.finish(Exit::Clean, workspace.problems(project)) == Exit::Failed {
         return Err(Error::refused("a split cannot be verified while part of the project is unreadable"));
     }
     let request = split::Request { section: args.section.as_deref(), paths: &args.paths, name: args.name.as_deref() };
     let mut plan = split::plan(workspace.site(), &real, request)?;
-    if let Some(change) = baseline::change_for_split(&workspace, &project, &plan)? {
+    if let Some(change) = baseline::change_for_split(workspace, project, &plan)? {
         // The original stays the last file to be written.
         plan.changes.insert(plan.changes.len() - 1, change);
         plan.notes.push(format!("The entries in {BASELINE_FILE} follow the text. Commit that file with the parts."));

@@ -31,7 +31,7 @@ pub struct Args {
 enum Command {
     /// Add the hook to the project's .claude/settings.json
     Install(SettingsArgs),
-    /// Take the hook out again
+    /// Remove the hook from the project's .claude/settings.json
     Uninstall(SettingsArgs),
 }
 

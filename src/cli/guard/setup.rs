@@ -27,7 +27,7 @@ pub struct SettingsArgs {
     #[arg(long, conflicts_with = "user")]
     local: bool,
 
-    /// Change your own settings instead, which hold in every project
+    /// Change your own settings instead, which apply to every project
     #[arg(long)]
     user: bool,
 }
@@ -35,10 +35,10 @@ pub struct SettingsArgs {
 impl SettingsArgs {
     /// As it is named, so it may be a link.
     fn folder(&self, environment: &Environment) -> Result<PathBuf> {
-        Ok(match self.user {
-            true => claude::config_folder(&environment.machine()?, &environment.folder),
-            false => root_for(None, environment).join(CLAUDE_FOLDER),
-        })
+        if self.user {
+            return Ok(claude::config_folder(&environment.machine()?, &environment.folder));
+        }
+        Ok(root_for(None, environment).join(CLAUDE_FOLDER))
     }
 
     fn path(&self, environment: &Environment) -> Result<PathBuf> {
