@@ -54,9 +54,9 @@ impl Reader {
         match self.reads(source, missing) {
             Ok(reads) => {
                 let call = |mut input: Value| {
-                    input
-                        .as_object_mut()
-                        .map(|it| it.shift_insert(0, "file_path".into(), path.to_string_lossy().into()));
+                    if let Some(fields) = input.as_object_mut() {
+                        fields.shift_insert(0, "file_path".into(), path.to_string_lossy().into());
+                    }
                     format!("Read {input}\n")
                 };
                 format!(

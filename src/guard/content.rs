@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::lines::Lines;
 use crate::clients::claude::limits;
-use crate::text::{Bytes, Source, js_trim};
+use crate::text::{Bytes, Source, js_trim, without_bom};
 use crate::tree::{Contents, read_file, real_path};
 
 /// Every Read hashes its file, so a log or a dump must not be taken for something that a context could hold.
@@ -75,19 +75,22 @@ impl Content {
     /// The lines with text that are not among `seen`, and the blank ones between two such.
     pub fn missing(&self, seen: &Lines) -> Lines {
         let with_text = (1..=self.source.line_count()).filter(|&line| !is_blank(self.source.line(line)));
-        let mut previous = None;
-        let runs = with_text.filter_map(|line| {
-            let start = previous.take().unwrap_or(line);
-            previous = (!seen.contains(line)).then_some(line);
-            previous.map(|_| start..line + 1)
-        });
-        runs.collect()
+        let (mut runs, mut last_missing) = (Vec::new(), None);
+        for line in with_text {
+            if seen.contains(line) {
+                last_missing = None;
+            } else {
+                runs.push(last_missing.unwrap_or(line)..line + 1);
+                last_missing = Some(line);
+            }
+        }
+        runs.into_iter().collect()
     }
 }
 
 /// Without a byte order mark, and with LF line ends.
 pub(super) fn as_shown(text: &str) -> Cow<'_, str> {
-    let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+    let text = without_bom(text);
     if text.contains('\r') { text.replace("\r\n", "\n").into() } else { text.into() }
 }
 

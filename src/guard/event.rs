@@ -204,9 +204,7 @@ impl Fields<'_> {
 
     fn path(&self, pointer: &str) -> Result<PathBuf> {
         let written = self.required(pointer)?;
-        Ok(written
-            .strip_prefix("~/")
-            .map_or_else(|| paths::join(&self.folder, written), |it| paths::join(self.home, it)))
+        Ok(shell::resolve(written, &self.folder, self.home))
     }
 }
 

@@ -9,6 +9,7 @@ use super::content::is_blank;
 use super::json::JsonText;
 use crate::error::{Error, Result};
 use crate::paths;
+use crate::text::without_bom;
 
 /// Found on each user's own PATH, since the file is shared.
 const COMMAND: &str = "loadlint guard";
@@ -102,12 +103,12 @@ pub fn with_guard(path: &Path, settings: &str, command: &str) -> Result<String> 
             None => json!({ "hooks": handlers }),
         };
         let misshapen = |cause: String| Error::file(path, format!("{cause}, so the file was left alone"));
-        match settings.get("hooks").map(|hooks| hooks.as_object().map(|hooks| hooks.get(event))) {
-            None => text.append(&[], Some("hooks"), &json!({ event: [group] })),
-            Some(None) => return Err(misshapen("`hooks` is not an object".into())),
-            Some(Some(None)) => text.append(&["hooks"], Some(event), &json!([group])),
-            Some(Some(Some(Value::Array(_)))) => text.append(&["hooks", event], None, &group),
-            Some(Some(Some(_))) => return Err(misshapen(format!("`hooks.{event}` is not an array"))),
+        match (settings.get("hooks"), settings["hooks"].get(event)) {
+            (None, _) => text.append(&[], Some("hooks"), &json!({ event: [group] })),
+            (Some(Value::Object(_)), None) => text.append(&["hooks"], Some(event), &json!([group])),
+            (_, Some(Value::Array(_))) => text.append(&["hooks", event], None, &group),
+            (_, Some(_)) => return Err(misshapen(format!("`hooks.{event}` is not an array"))),
+            (_, None) => return Err(misshapen("`hooks` is not an object".into())),
         }
     }
     Ok(text.0)
@@ -141,7 +142,7 @@ pub fn without_guard(path: &Path, settings: &str, vacancies: &Vacancies) -> Resu
 }
 
 fn parse(path: &Path, settings: &str) -> Result<Value> {
-    match serde_json::from_str(settings.strip_prefix('\u{feff}').unwrap_or(settings)) {
+    match serde_json::from_str(without_bom(settings)) {
         Ok(object @ Value::Object(_)) => Ok(object),
         Ok(_) => Err(Error::file(path, "not a JSON object, so it was left alone")),
         Err(cause) => Err(Error::file(path, format!("not valid JSON ({cause}), so it was left alone"))),

@@ -79,9 +79,10 @@ impl JsonText {
         let is_object = self.0[container.start..].starts_with('{');
         let (mut items, mut at) = (Vec::new(), container.start + 1);
         while let Some(first) = self.value_from(at) {
-            let (name, value) = match is_object {
-                true => (serde_json::from_str(&self.0[first.clone()]).ok(), self.value_from(first.end)),
-                false => (Some(items.len().to_string()), Some(first.clone())),
+            let (name, value) = if is_object {
+                (serde_json::from_str(&self.0[first.clone()]).ok(), self.value_from(first.end))
+            } else {
+                (Some(items.len().to_string()), Some(first.clone()))
             };
             let Some((name, value)) = name.zip(value) else { break };
             at = value.end;

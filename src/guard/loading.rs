@@ -26,7 +26,7 @@ impl Guard<'_> {
         let document = Document::new(bytes);
         let profile = || self.profile_for(document.chars());
         let mut fates = match trigger {
-            // The event is taken at its word, unless a cut would hang on it.
+            // A file under every cap is whole however it loads, so the project need not be modelled.
             Trigger::Launch if tightest().cap.is_none_or(|cap| document.chars() <= cap) => {
                 vec![Fate::whole(When::Launch, document.chars())]
             }
@@ -41,7 +41,7 @@ impl Guard<'_> {
             fates.push(claude::fate_under_cap(&document, &profile(), self.version));
         }
         let least = fates.iter().min_by_key(|fate| fate.loaded);
-        least.map_or(Ok(()), |fate| log.append(&self.load_entry(&real, &document, load(&document, fate))))
+        least.map_or(Ok(()), |fate| log.append(&self.load_entry(&real, &document, fate)))
     }
 
     /// No event announces auto memory, nor AGENTS.md on older clients.
@@ -51,12 +51,8 @@ impl Guard<'_> {
         for delivery in deliveries.iter().filter(|it| matches!(it.route.origin, Origin::Memory | Origin::Fallback)) {
             let file = &project[delivery.file];
             if let Some(document) = file.document() {
-                let load = load(document, &delivery.fate(&profile));
-                self.store.open_launch(&self.event.context)?.append(&self.load_entry(
-                    &stored_path(&file.path),
-                    document,
-                    load,
-                ))?;
+                let entry = self.load_entry(&stored_path(&file.path), document, &delivery.fate(&profile));
+                self.store.open_launch(&self.event.context)?.append(&entry)?;
             }
         }
         Ok(())
@@ -95,8 +91,8 @@ impl Guard<'_> {
         last
     }
 
-    fn load_entry(&self, real: &Path, document: &Document, load: Load) -> Entry {
-        self.entry(&Content::new(real, document.source.text()), Sight::Load(load))
+    fn load_entry(&self, real: &Path, document: &Document, fate: &Fate) -> Entry {
+        self.entry(&Content::new(real, document.source.text()), Sight::Load(load(document, fate)))
     }
 }
 

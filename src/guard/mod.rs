@@ -1,4 +1,9 @@
 //! The write guard: one record of the lines that the model has been given, and the hook that consults it.
+//!
+//! Claude Code runs the hook once for each `event`. A load, a Read or an Edit adds an entry to the `record`, which the
+//! `store` keeps on disk. Before a Write or a `shell` redirect, `verdict` compares the record with the file. If the file
+//! is `protected` and has lines that the model has not seen, the call is refused with `advice`. After a change,
+//! `overflow` says if the file no longer loads whole. `install` puts the hook into a settings file.
 
 mod advice;
 mod content;
@@ -173,8 +178,10 @@ impl Guard<'_> {
             return choose(model.as_deref());
         }
         let least = claude::tightest();
-        let transcript = transcript.as_deref().filter(|_| Some(size) > least.cap);
-        let model = transcript.and_then(|path| Transcript::read_for(path, |it| it.model.is_some()).model);
+        if Some(size) <= least.cap {
+            return least;
+        }
+        let model = transcript.as_deref().and_then(|path| Transcript::read_for(path, |it| it.model.is_some()).model);
         model.map_or(least, |model| choose(Some(&model)))
     }
 

@@ -37,10 +37,8 @@ impl Guard<'_> {
         }
         let judge = |project: &Project, file| {
             let survey = Survey::new(project);
-            survey.is_instruction_file(file).then(|| {
-                loss(&survey, file, &profile)
-                    .or_else(|| burden(&survey, file, &profile).filter(|_| profile.cap.is_some_and(crosses)))
-            })
+            let new_burden = || if profile.cap.is_some_and(crosses) { burden(&survey, file, &profile) } else { None };
+            survey.is_instruction_file(file).then(|| loss(&survey, file, &profile).or_else(new_burden))
         };
         let loss = self.find_instructions(&real, problems, judge)??;
         Some(format!(

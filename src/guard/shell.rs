@@ -25,10 +25,7 @@ pub(super) fn overwrites(script: &str, folder: &Path, home: &Path) -> Vec<Overwr
     if !script.contains('>') && !script.contains("tee") {
         return Vec::new();
     }
-    let resolve = |word: &str| match word.strip_prefix("~/") {
-        Some(rest) => paths::join(home, rest),
-        None => paths::join(folder, word),
-    };
+    let resolve = |word: &str| resolve(word, folder, home);
     let mut found = Vec::new();
     // A file that the script reads may keep its text, as in `cat FILE > copy; cat new copy > FILE`.
     let mut read = HashSet::new();
@@ -50,6 +47,14 @@ pub(super) fn overwrites(script: &str, folder: &Path, home: &Path) -> Vec<Overwr
         }
     }
     found
+}
+
+/// The path that a word names in `folder`, where a leading `~/` stands for `home`.
+pub(super) fn resolve(word: &str, folder: &Path, home: &Path) -> PathBuf {
+    match word.strip_prefix("~/") {
+        Some(rest) => paths::join(home, rest),
+        None => paths::join(folder, word),
+    }
 }
 
 /// The name is empty for a redirect that stands alone.

@@ -62,7 +62,7 @@ impl Store {
         folders.recursive(true).create(&self.folder)
     }
 
-    /// Starts a new epoch. Without a subagent it does so for all of the session's contexts, because older clients do not
+    /// Forgets what a context has seen. Without a subagent it does so for all of the session's contexts, because older clients do not
     /// say which of them was compacted.
     pub(super) fn void(&self, context: &Context, survivors: Survivors) -> Result<()> {
         let prefix = if context.agent.is_some() { log_name(context) } else { context.session.to_string() };

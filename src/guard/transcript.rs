@@ -1,6 +1,6 @@
 //! What only the client's transcript tells: a rewind, and the text that a load really carried.
 //!
-//! Its format is not documented, so it serves to strike entries from the record, and never adds one.
+//! Its format is not documented, so it is used only to remove entries from the record, and never to add one.
 
 use std::collections::{HashMap, HashSet};
 use std::fs::File;
@@ -92,10 +92,12 @@ impl Transcript {
     /// The client writes its rows a little late, so this waits once if what is wanted is not there yet.
     pub fn read_for(path: &Path, has_it: impl Fn(&Self) -> bool) -> Self {
         const WRITE_DELAY: Duration = Duration::from_millis(300);
-        Some(Self::read(path)).filter(has_it).unwrap_or_else(|| {
-            std::thread::sleep(WRITE_DELAY);
-            Self::read(path)
-        })
+        let transcript = Self::read(path);
+        if has_it(&transcript) {
+            return transcript;
+        }
+        std::thread::sleep(WRITE_DELAY);
+        Self::read(path)
     }
 
     /// A rewind shows only in the row of the prompt after it.

@@ -18,22 +18,24 @@ impl Guard<'_> {
         let real = real_path(path).ok().filter(|real| real.is_file())?;
         let entries = problems.note(self.entries(Digest::of_file(&real)));
         let loads = || entries.iter().flatten().filter_map(Entry::load);
-        let reason =
-            match Content::read(path) {
-                Err(cause) => advice::edit_instead(tool, path, &cause.to_string()),
-                Ok(content) => {
-                    let seen = self.still_seen(entries.as_deref().unwrap_or_default(), &content);
-                    let missing = Some(content.missing(&seen)).filter(|missing| !missing.is_empty())?;
-                    // With nothing on record, a prefix may be what was lost from it.
-                    let may_be_cut = seen.is_empty() || loads().any(|load| load.is_cut);
-                    match entries {
-                        Some(_) => Reader { tool, version: self.version, window: self.event.window, may_be_cut }
-                            .advise(path, &content.source, &missing),
-                        None => advice::edit_instead(tool, path, "the record of what you have seen cannot be kept"),
-                    }
+        let reason = match Content::read(path) {
+            Err(cause) => advice::edit_instead(tool, path, &cause.to_string()),
+            Ok(content) => {
+                let seen = self.still_seen(entries.as_deref().unwrap_or_default(), &content);
+                let missing = content.missing(&seen);
+                if missing.is_empty() {
+                    return None;
                 }
-            };
-        // Last, because it can take a walk, which the usual Write after a Read is thus spared.
+                // If nothing is on record, the entry that was lost may have been that of a cut load.
+                let may_be_cut = seen.is_empty() || loads().any(|load| load.is_cut);
+                let reader = Reader { tool, version: self.version, window: self.event.window, may_be_cut };
+                match entries {
+                    Some(_) => reader.advise(path, &content.source, &missing),
+                    None => advice::edit_instead(tool, path, "the record of what you have seen cannot be kept"),
+                }
+            }
+        };
+        // This comes last because it can take a walk of the project. The usual Write after a Read never gets here.
         (loads().next().is_some() || self.protects(path, &real, &config, problems)).then_some(reason)
     }
 

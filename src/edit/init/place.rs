@@ -50,12 +50,12 @@ impl Place {
         // Husky 9 points git at `_`, whose generated hooks run the scripts in the folder above.
         if hooks.folder.ends_with("_") {
             let folder = paths::parent(&hooks.folder);
-            let script = read(&folder.join(HOOK)).ok().flatten().unwrap_or_default();
+            let script = text_of(&folder.join(HOOK));
             let install_command = (!hook.exists()).then(|| husky_command(&hooks.top, folder, &script));
             let place = Self::of_manager_in(&script, &hooks.top);
             return Self { install_command, ..place.unwrap_or(Self::new(folder.join(HOOK), Kind::HuskyScript)) };
         }
-        let script = read(&hook).ok().flatten().unwrap_or_default();
+        let script = text_of(&hook);
         if let Some(place) = Self::of_manager_in(&script, &hooks.top) {
             return place;
         }
@@ -80,7 +80,7 @@ impl Place {
         let after = |command: String, path, kind| Some(Self { path, kind, install_command: Some(command) });
         let mut folders = [top, root].into_iter().flat_map(|package| HUSKY_FOLDERS.map(|name| package.join(name)));
         if let Some(folder) = folders.find(|folder| has_husky_scripts(folder)) {
-            let script = read(&folder.join(HOOK)).ok().flatten().unwrap_or_default();
+            let script = text_of(&folder.join(HOOK));
             let place = Self::of_manager_in(&script, top).unwrap_or(Self::new(folder.join(HOOK), Kind::HuskyScript));
             return after(husky_command(top, &folder, &script), place.path, place.kind);
         }
@@ -101,6 +101,11 @@ impl Place {
         }
         after(command, script, Kind::GitHook)
     }
+}
+
+/// Empty if the file cannot be read.
+fn text_of(path: &Path) -> String {
+    read(path).ok().flatten().unwrap_or_default()
 }
 
 /// A project that has left husky may still have the generated `_`.
@@ -125,7 +130,7 @@ fn husky_command(top: &Path, folder: &Path, script: &str) -> String {
 
 /// Whether simple-git-hooks will write the pre-commit hook when the project's packages are installed.
 pub(super) fn uses_simple_git_hooks(top: &Path) -> bool {
-    let package = read(&top.join("package.json")).ok().flatten().unwrap_or_default();
+    let package = text_of(&top.join("package.json"));
     let is_config = |name: &str| name.trim_start_matches('.').starts_with("simple-git-hooks.");
     serde_json::from_str::<Value>(without_bom(&package)).is_ok_and(|package| package.get("simple-git-hooks").is_some())
         || fs::read_dir(top)
