@@ -27,7 +27,7 @@ pub struct Document {
     derived: Derived,
 }
 
-/// A list that only grows, with at most one value of each type.
+/// A list that only grows, with at most one slot for each type.
 #[derive(Debug, Default)]
 struct Derived(OnceLock<Box<(Box<dyn Any + Send + Sync>, Derived)>>);
 
@@ -46,14 +46,13 @@ impl Document {
         }
     }
 
-    /// The one value of type `T` that belongs to this document. `compute` makes it at the first call, and must not ask
-    /// the same document for a derived value.
-    pub fn derived<T: Any + Send + Sync>(&self, compute: impl Fn() -> T) -> &T {
+    /// The one value of type `T` that belongs to this document. `compute` makes it at the first call.
+    pub fn derived<T: Any + Send + Sync>(&self, compute: impl FnOnce() -> T) -> &T {
         let mut list = &self.derived;
         loop {
-            let (value, rest) = &**list.0.get_or_init(|| Box::new((Box::new(compute()), Derived::default())));
-            match value.downcast_ref() {
-                Some(value) => return value,
+            let (slot, rest) = &**list.0.get_or_init(|| Box::new((Box::new(OnceLock::<T>::new()), Derived::default())));
+            match slot.downcast_ref::<OnceLock<T>>() {
+                Some(slot) => return slot.get_or_init(compute),
                 None => list = rest,
             }
         }
@@ -96,7 +95,22 @@ impl Document {
         &self.outline().code
     }
 
+    pub fn is_in_comment(&self, offset: usize) -> bool {
+        span_at(self.comments(), offset).is_some()
+    }
+
+    /// The code block or code span that holds an offset.
+    pub fn code_at(&self, offset: usize) -> Option<Range<usize>> {
+        span_at(self.code(), offset)
+    }
+
     fn outline(&self) -> &outline::Outline {
         self.outline.get_or_init(|| outline::Outline::of(self.source.text()))
     }
+}
+
+/// `spans` are in order, and do not overlap.
+fn span_at(spans: &[Range<usize>], offset: usize) -> Option<Range<usize>> {
+    let next = spans.get(spans.partition_point(|span| span.end <= offset))?;
+    next.contains(&offset).then(|| next.clone())
 }

@@ -16,11 +16,12 @@ impl Documents {
     pub fn get(&self, path: &Path, bytes: Vec<u8>) -> Arc<Document> {
         let known = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let earlier = known().get(path.as_os_str()).cloned();
-        earlier.filter(|document| document.bytes() == bytes).unwrap_or_else(|| {
-            let document = Arc::new(Document::new(bytes));
-            known().insert(path.into(), document.clone());
-            document
-        })
+        if let Some(document) = earlier.filter(|document| document.bytes() == bytes) {
+            return document;
+        }
+        let document = Arc::new(Document::new(bytes));
+        known().insert(path.into(), document.clone());
+        document
     }
 
     pub fn retain(&self, is_needed: impl Fn(&Path) -> bool) {
@@ -43,5 +44,11 @@ mod tests {
         let derived = |content: &str, value: u8| *documents.get(path, content.into()).derived(|| value);
         assert_eq!([derived("one", 1), derived("one", 2), derived("two", 3)], [1, 1, 3]);
         assert_eq!(documents.get(path, "two".into()).derived(|| "another type"), &"another type");
+    }
+
+    #[test]
+    fn one_derived_value_can_rest_on_another() {
+        let document = Document::new(Vec::new());
+        assert_eq!(*document.derived(|| u16::from(*document.derived(|| 1_u8)) + 1), 2);
     }
 }

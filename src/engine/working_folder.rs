@@ -34,7 +34,7 @@ pub(super) fn findings(
         finding.message += &format!(
             "\n{name} counts as a start because you are in it. To check it from anywhere, add it to `start-folders`"
         );
-        lint::withdraw_repair(finding);
+        lint::withdraw_fix(finding);
     }
     Ok(added)
 }

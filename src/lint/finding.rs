@@ -38,7 +38,7 @@ pub struct Finding {
     pub related: Vec<PathBuf>,
     /// Findings with the same words here are shown as one. The words introduce the list of the others' files.
     pub group: Option<&'static str>,
-    /// The one right repair, as edits to the place's source that do not overlap.
+    /// What `--fix` does, as edits to the place's source that do not overlap.
     pub fix: Vec<Edit>,
 }
 

@@ -1,9 +1,10 @@
 //! Payloads: templates, fixtures, examples, assets and translated copies, which are meant for use elsewhere.
 //!
-//! A payload's paths and patterns are right where it ends up, so a repair that suits this project would break it.
+//! A payload's paths and patterns are right where it ends up, so a fix that suits this project would break it.
 //! The names of its folders make a file a payload. Evidence that the project itself uses the file then clears it.
-//! A finding about a payload is a note, and has no automatic repair.
+//! A finding about a payload is a note, and `--fix` leaves it alone.
 
+use std::borrow::Cow;
 use std::ffi::OsStr;
 use std::path::Path;
 
@@ -41,7 +42,7 @@ fn claude_folder_of_addon(path: &Path) -> Option<&Path> {
 fn is_a_shipped_copy(project: &Project, listing: &Listing, path: &Path) -> bool {
     let exists = |path: &Path| listing.node(path).is_some();
     let is_start = |folder: &Path| project.start_folders.iter().any(|start| start == folder);
-    let is_inside = |folder: &&Path| *folder != project.root && folder.starts_with(&project.root) && !is_start(folder);
+    let is_inside = |folder: &&Path| is_below(&project.root, folder) && !is_start(folder);
     path.ancestors().skip(1).take_while(is_inside).any(|folder| {
         // A package may ship a SKILL.md, and its AGENTS.md is still about its code.
         let is_a_package = || exists(&folder.join("src")) && !paths::parent(folder).ends_with("skills");
@@ -65,7 +66,7 @@ fn is_named_after_a_language(folder: &Path) -> bool {
     let (language, region) = name.split_once(['-', '_']).unwrap_or((&name, ""));
     LANGUAGES.contains(&language)
         && (region.len() <= 2 || matches!(region, "hans" | "hant"))
-        && HOMES.contains(&lower_case_name(paths::parent(folder)).as_str())
+        && HOMES.contains(&&*lower_case_name(paths::parent(folder)))
 }
 
 /// Whether `path` lies where payloads are kept, by the names of its folders alone.
@@ -88,7 +89,7 @@ fn is_titled_after(project: &Project, folder: &Path, path: &Path) -> bool {
     let Some(heading) = document.and_then(|document| document.headings().first()) else { return false };
     let (title, name) = (heading.title.to_lowercase(), lower_case_name(folder));
     let from_root = project.display(folder).to_lowercase();
-    (name.ends_with('s') && title.contains(&name)) || (from_root.contains('/') && title.contains(&from_root))
+    (name.ends_with('s') && title.contains(&*name)) || (from_root.contains('/') && title.contains(&from_root))
 }
 
 /// The folders above `path` whose names say that they hold payloads.
@@ -97,7 +98,7 @@ fn homes<'p>(root: &'p Path, path: &'p Path) -> impl Iterator<Item = &'p Path> {
     let is_rules_folder = |folder: &&Path| folder.ends_with("rules") && is_tools_folder(paths::parent(folder));
     let lowest = path.ancestors().find(is_rules_folder).unwrap_or(paths::parent(path));
     let is_entry = is_named_like_instructions(path.file_name().unwrap_or_default());
-    let inside = lowest.ancestors().take_while(move |folder| *folder != root && folder.starts_with(root));
+    let inside = lowest.ancestors().take_while(move |folder| is_below(root, folder));
     inside.filter(move |folder| has_name_of_a_home(folder) || (is_entry && is_installed_skill(folder)))
 }
 
@@ -105,12 +106,13 @@ fn has_name_of_a_home(folder: &Path) -> bool {
     /// These count at the end of a longer name too, as in `project-template`.
     const LAST_WORDS: [&str; 7] = ["template", "fixture", "example", "sample", "scaffold", "boilerplate", "testdata"];
     const WHOLE_NAMES: [&str; 7] = ["asset", "starter", "skeleton", "skel", "scaffolding", "test-data", "test_data"];
-    let (name, parent) = (lower_case_name(folder), lower_case_name(paths::parent(folder)));
+    let (name, parent) = (lower_case_name(folder), || lower_case_name(paths::parent(folder)));
     let singular = name.trim_matches(['_', '.']).trim_end_matches('s');
     let last_word = singular.rsplit(['-', '_', '.']).next().unwrap_or(singular);
-    let is_java_package = name == "example" && matches!(parent.as_str(), "com" | "org" | "net");
+    let is_java_package = name == "example" && matches!(&*parent(), "com" | "org" | "net");
     // As `create-vite/template-react` and `{{cookiecutter.name}}` are.
-    let is_generated_from = (name.starts_with("template-") && parent.starts_with("create-")) || name.starts_with("{{");
+    let is_generated_from =
+        (name.starts_with("template-") && parent().starts_with("create-")) || name.starts_with("{{");
     is_generated_from || WHOLE_NAMES.contains(&singular) || (LAST_WORDS.contains(&last_word) && !is_java_package)
 }
 
@@ -149,6 +151,14 @@ fn is_named_like_instructions(name: &OsStr) -> bool {
     name == "CLAUDE.md" || name == "AGENTS.md"
 }
 
-fn lower_case_name(path: &Path) -> String {
-    path.file_name().unwrap_or_default().to_string_lossy().to_lowercase()
+fn lower_case_name(path: &Path) -> Cow<'_, str> {
+    match path.file_name().unwrap_or_default().to_string_lossy() {
+        name if name.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase()) => name,
+        name => name.to_lowercase().into(),
+    }
+}
+
+/// Whether `folder` lies below `root`, and is not `root` itself.
+fn is_below(root: &Path, folder: &Path) -> bool {
+    paths::below(root, folder).is_some_and(|inside| !inside.is_empty())
 }

@@ -1,14 +1,15 @@
 //! Comments that switch a rule off for a file or a line.
 
-use std::collections::{HashMap, HashSet};
 use std::ops::Range;
-use std::path::Path;
+
+use foldhash::HashSet;
+use memchr::memmem;
 
 use super::{Facts, Finding};
 use crate::config::Level;
 use crate::document::Document;
 use crate::error::suggest;
-use crate::model::File;
+use crate::model::{File, FileId};
 use crate::rule::Rule;
 use crate::text::clipped;
 
@@ -19,8 +20,8 @@ const NEXT_LINE: &str = "loadlint-ignore-next-line";
 const MAX_GAP: usize = 10;
 
 /// One rule name in one comment.
-struct Suppression<'a> {
-    name: &'a str,
+struct Suppression {
+    name: String,
     comment: Range<usize>,
     /// `None` for the whole file.
     line: Option<usize>,
@@ -32,7 +33,7 @@ pub(super) fn directives<'a>(
     directive: &'a str,
 ) -> impl Iterator<Item = (Range<usize>, Vec<&'a str>)> {
     // Finding the comments takes a parse, which most files are thus spared.
-    let comments = if document.source.text().contains(directive) { document.comments() } else { &[] };
+    let comments = if holds(document, directive) { document.comments() } else { &[] };
     comments.iter().filter_map(move |span| {
         let inside = &document.source.text()[span.start + "<!--".len()..span.end - "-->".len()];
         let mut words =
@@ -41,8 +42,16 @@ pub(super) fn directives<'a>(
     })
 }
 
-fn suppressions(document: &Document) -> Vec<Suppression<'_>> {
+fn holds(document: &Document, word: &str) -> bool {
+    memmem::find(document.source.text().as_bytes(), word.as_bytes()).is_some()
+}
+
+fn suppressions(document: &Document) -> Vec<Suppression> {
     let source = &document.source;
+    // The other directive starts with this one.
+    if !holds(document, WHOLE_FILE) {
+        return Vec::new();
+    }
     let next_line = |comment: &Range<usize>| {
         let following = source.line_at(comment.end) + 1..=source.line_count();
         following.take(MAX_GAP).find(|&line| !source.line(line).trim_start().is_empty()).unwrap_or_default()
@@ -51,7 +60,7 @@ fn suppressions(document: &Document) -> Vec<Suppression<'_>> {
     let single = directives(document, NEXT_LINE).map(|(comment, names)| (Some(next_line(&comment)), comment, names));
     let each_name = whole.chain(single).flat_map(|(line, comment, names)| {
         let names = if names.is_empty() { vec![""] } else { names };
-        names.into_iter().map(move |name| Suppression { name, comment: comment.clone(), line })
+        names.into_iter().map(move |name| Suppression { name: name.into(), comment: comment.clone(), line })
     });
     each_name.collect()
 }
@@ -64,30 +73,38 @@ pub fn file_suppression(document: &Document, rule: Rule) -> Option<String> {
 
 /// Drops the findings that a comment covers, and adds one for each comment that covers none.
 pub(super) fn apply(facts: &Facts, mut findings: Vec<Finding>) -> Vec<Finding> {
-    // A subfolder's skill can have findings although no surveyed session invokes it.
-    let with_findings: HashSet<_> = findings.iter().filter_map(|it| facts.project.file_at(&it.path)).collect();
-    let commented =
-        facts.project.files().filter(|(id, _)| facts.survey.is_instruction_file(*id) || with_findings.contains(id));
-    let all: Vec<(&File, Suppression)> = commented
-        .flat_map(|(_, file)| file.document().map(suppressions).into_iter().flatten().map(move |it| (file, it)))
-        .collect();
-    let mut is_used: HashMap<(&Path, &str, Option<usize>), bool> =
-        all.iter().map(|(file, it)| ((file.path.as_path(), it.name, it.line), false)).collect();
-    let paths: HashMap<&Path, &Path> = all.iter().map(|(file, _)| (file.path.as_path(), file.path.as_path())).collect();
-    findings.retain(|finding| {
-        let Some(&path) = paths.get(finding.path.as_path()).filter(|_| finding.rule != Rule::TailLoss) else {
-            return true;
-        };
-        let lines = [Some(finding.line()), None];
-        lines.map(|line| is_used.get_mut(&(path, finding.rule.name(), line)).map(|used| *used = true)) == [None, None]
+    let in_files = facts.project.files().filter_map(|(id, file)| {
+        let document = file.document()?;
+        Some((id, document.derived(|| suppressions(document))))
     });
-    let unused = all.iter().filter(|(file, it)| !is_used[&(file.path.as_path(), it.name, it.line)]);
-    findings.extend(unused.filter_map(|(file, suppression)| unused_finding(facts, file, suppression)));
+    let mut commented: Vec<(FileId, &Vec<Suppression>)> = in_files.filter(|(_, all)| !all.is_empty()).collect();
+    if commented.is_empty() {
+        return findings;
+    }
+    // A subfolder's skill can have findings although no surveyed session invokes it.
+    let with_findings: HashSet<FileId> = findings.iter().filter_map(|it| facts.project.file_at(&it.path)).collect();
+    commented.retain(|(id, _)| facts.survey.is_instruction_file(*id) || with_findings.contains(id));
+    let all = || commented.iter().flat_map(|&(id, all)| all.iter().map(move |suppression| (id, suppression)));
+    let written: HashSet<_> = all().map(|(id, it)| (id, it.name.as_str(), it.line)).collect();
+    let mut unused = written.clone();
+    findings.retain(|finding| {
+        let Some(id) = facts.project.file_at(&finding.path) else { return true };
+        let covering = [Some(finding.line()), None].map(|line| (id, finding.rule.name(), line));
+        if finding.rule == Rule::TailLoss || !covering.iter().any(|key| written.contains(key)) {
+            return true;
+        }
+        for key in &covering {
+            unused.remove(key);
+        }
+        false
+    });
+    let unused = all().filter(|(id, it)| unused.contains(&(*id, it.name.as_str(), it.line)));
+    findings.extend(unused.filter_map(|(id, suppression)| unused_finding(facts, &facts.project[id], suppression)));
     findings
 }
 
 fn unused_finding(facts: &Facts, file: &File, suppression: &Suppression) -> Option<Finding> {
-    let name = suppression.name;
+    let name = suppression.name.as_str();
     let (message, help) = match Rule::named(name) {
         _ if name.is_empty() => (
             "this comment names no rule, so it suppresses nothing".into(),

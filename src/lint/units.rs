@@ -55,5 +55,5 @@ impl Unit {
 
 /// A size less the CRs of the CRLFs in `text`, so that a baseline holds however git checks the file out.
 pub fn as_with_lf(size: impl TryInto<usize>, text: &str) -> usize {
-    size.try_into().unwrap_or(usize::MAX).saturating_sub(text.matches("\r\n").count())
+    size.try_into().unwrap_or(usize::MAX).saturating_sub(memchr::memmem::find_iter(text.as_bytes(), "\r\n").count())
 }

@@ -22,10 +22,17 @@ impl TokenRange {
     /// From 4 down to 2.1 characters a token for ASCII, and from 0.7 to 1.5 tokens a character for CJK and emoji.
     pub fn of(text: &str) -> Self {
         let (mut narrow, mut accented, mut wide) = (0, 0, 0);
-        for byte in text.bytes() {
-            narrow += usize::from(byte < 0x80);
-            accented += usize::from((0xC0..0xE0).contains(&byte));
-            wide += usize::from(byte >= 0xE0) + usize::from(byte >= 0xF0);
+        // Most stretches are ASCII alone, which is many times quicker to tell than to count.
+        for stretch in text.as_bytes().chunks(64) {
+            if stretch.is_ascii() {
+                narrow += stretch.len();
+                continue;
+            }
+            for &byte in stretch {
+                narrow += usize::from(byte < 0x80);
+                accented += usize::from((0xC0..0xE0).contains(&byte));
+                wide += usize::from(byte >= 0xE0) + usize::from(byte >= 0xF0);
+            }
         }
         let low = (narrow + accented).div_ceil(4) + (wide * 7).div_ceil(10);
         Self { low: Tokens(low), high: Tokens((narrow * 10).div_ceil(21) + accented + (wide * 3).div_ceil(2)) }
@@ -65,18 +72,22 @@ pub fn reading(file: &File) -> Reading {
 }
 
 pub fn reading_of(document: &Document) -> Reading {
-    let (limits, source) = (limits(), &document.source);
-    if is_never_counted(source.text()) {
-        return Reading::OneCall;
-    }
-    let is_over = |text: &str| !is_never_counted(text) && TokenRange::of(text).low > limits.read_tokens;
-    match source.text().lines().position(is_over) {
-        Some(index) => Reading::Unpageable { line: index + 1 },
-        None if document.size() > limits.read_bytes => Reading::Pages,
-        None if is_over(source.text()) => Reading::ProbablyPages,
-        None if TokenRange::of(source.text()).high > limits.read_tokens => Reading::MaybePages,
-        None => Reading::OneCall,
-    }
+    let (limits, text) = (limits(), document.source.text());
+    *document.derived(|| {
+        if is_never_counted(text) {
+            return Reading::OneCall;
+        }
+        let tokens = TokenRange::of(text);
+        let is_over = |line: &str| !is_never_counted(line) && TokenRange::of(line).low > limits.read_tokens;
+        let long_line = if tokens.low > limits.read_tokens { text.lines().position(is_over) } else { None };
+        match long_line {
+            Some(index) => Reading::Unpageable { line: index + 1 },
+            None if document.size() > limits.read_bytes => Reading::Pages,
+            None if tokens.low > limits.read_tokens => Reading::ProbablyPages,
+            None if tokens.high > limits.read_tokens => Reading::MaybePages,
+            None => Reading::OneCall,
+        }
+    })
 }
 
 /// Up to as many characters as the limit has tokens, the client does not ask for a count.

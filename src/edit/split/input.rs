@@ -52,8 +52,11 @@ impl Opened {
         };
         if let Some(document) = &skipped {
             let text = document.source.text();
-            let tokens =
-                document.mentions(|_| true).iter().filter(|it| it.barrier.is_none()).map(|it| &text[it.span.clone()]);
+            let tokens = document
+                .mentions(|_| true)
+                .into_iter()
+                .filter(|it| it.barrier.is_none())
+                .map(|it| &text[it.span.clone()]);
             let mut seen = BTreeSet::new();
             let tokens: String = tokens.filter(|it| seen.insert(*it)).flat_map(|token| [token, "\n\n"]).collect();
             let stand_in = format!("{}text\n\n{tokens}", &text[..document.body_start()]);
@@ -170,7 +173,7 @@ impl<'a> Input<'a> {
         let mentions = self
             .document
             .mentions(|_| true)
-            .iter()
+            .into_iter()
             .filter(|it| it.barrier.is_none() && tokens.contains(&text[it.span.clone()]));
         let pointers =
             Pointers::of(self.site.tree, &self.file.path, self.document, mentions.map(|mention| mention.span.start));

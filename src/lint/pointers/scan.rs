@@ -2,7 +2,7 @@
 
 use memchr::memmem;
 
-use super::Pointer;
+use super::{Pointer, wording};
 use crate::model::Destination;
 use crate::text::CharBoundaries;
 
@@ -23,6 +23,8 @@ fn pointer_at(text: &str, dot: usize) -> Option<Pointer> {
     let from = text.ceil_boundary(dot.saturating_sub(MAX_PATH_BYTES));
     let from = memchr::memrchr(b'\n', &text.as_bytes()[from..dot]).map_or(from, |at| from + at + 1);
     let line = &text[from..dot];
+    let pointer =
+        |span, path, is_link| Pointer { orders_reading: wording::orders_reading(text, &span), span, path, is_link };
 
     if let Some(bracket) = line.rfind(']')
         && line[bracket + 1..].starts_with(['(', ':'])
@@ -32,7 +34,7 @@ fn pointer_at(text: &str, dot: usize) -> Option<Pointer> {
     {
         let path = link.decoded_path(text);
         let is_plain = path.chars().all(|c| is_in_a_path(c) || matches!(c, ' ' | '(' | ')')) && !path.starts_with("//");
-        return is_plain.then_some(Pointer { span: link.path, path, is_link: true });
+        return is_plain.then(|| pointer(link.path, path, true));
     }
 
     let before = line.trim_end_matches(is_in_a_path);
@@ -43,11 +45,8 @@ fn pointer_at(text: &str, dot: usize) -> Option<Pointer> {
         lead.chars().next_back().is_none_or(|c| c.is_whitespace() || !c.is_ascii() || "`(\"'|".contains(c));
     let is_label = after.trim_start_matches(['`', '*']).starts_with(']');
     let path = &text[span.clone()];
-    (stands_alone && !is_label && !path.starts_with('/') && span.start < dot).then(|| Pointer {
-        span,
-        path: path.to_owned(),
-        is_link: false,
-    })
+    (stands_alone && !is_label && !path.starts_with('/') && span.start < dot)
+        .then(|| pointer(span, path.to_owned(), false))
 }
 
 fn is_in_a_path(c: char) -> bool {

@@ -41,51 +41,53 @@ const READING_FRAGMENTS: [&str; 5] = ["必読", "必读", "阅读", "読む", "�
 /// The model is to look something up, and needs only a part.
 const PARTS: &str = "section sections grep search entry entries relevant only offset top tail not never don't row rows";
 
-/// The text that governs a pointer, in lower case and without paths.
-pub struct Wording {
-    /// The pointer's own line.
+/// The line of a pointer, in lower case and without paths.
+pub struct Wording<'a> {
+    /// Where the pointer starts.
+    start: usize,
+    /// The text above the pointer and before it on its line, as it is written.
+    above: &'a str,
     line: String,
-    /// The line above a wrapped one or the one that leads into a list, and the heading.
-    lead: String,
     /// The sentence up to the pointer.
     opening: String,
     /// The rest of that sentence.
     closing: String,
 }
 
-impl Wording {
-    pub(super) fn around(document: &Document, span: Range<usize>) -> Self {
-        let text = document.source.text();
-        let above = &text[text.ceil_boundary(span.start.saturating_sub(4 * REACH))..span.start];
-        let mut lines = above.rsplit('\n');
-        let before = lines.next().unwrap_or_default();
-        let after = text[span.end..text.floor_boundary(span.end + REACH)].lines().next().unwrap_or_default();
-        let is_item = |line: &str| line.trim_start().starts_with(|c: char| "-*+|".contains(c) || c.is_ascii_digit());
-        let leading =
-            if is_item(before) { lines.find(|line| !is_item(line) && !line.trim().is_empty()) } else { lines.next() };
-        let headings = document.headings();
-        let heading = headings[..headings.partition_point(|heading| heading.span.start < span.start)].last();
-        let before = &before[before.ceil_boundary(before.len().saturating_sub(REACH))..];
+impl<'a> Wording<'a> {
+    pub(super) fn around(text: &'a str, span: Range<usize>) -> Self {
+        let (before, after) = rest_of_line(text, &span);
         Self {
+            start: span.start,
+            above: &text[text.ceil_boundary(span.start.saturating_sub(4 * REACH))..span.start],
             line: without_paths(&format!("{before}/ /{after}")),
-            lead: without_paths(&format!(
-                "{} {}",
-                leading.unwrap_or_default(),
-                heading.map_or("", |heading| &heading.title)
-            )),
             closing: without_paths(after.split(". ").next().unwrap_or_default()),
             opening: without_paths(before.rsplit(". ").next().unwrap_or_default()),
         }
     }
 
+    /// The line above a wrapped one or the one that leads into a list, and the heading. This parses the document.
+    fn lead(&self, document: &Document) -> String {
+        let mut lines = self.above.rsplit('\n');
+        let is_item = |line: &str| line.trim_start().starts_with(|c: char| "-*+|".contains(c) || c.is_ascii_digit());
+        let leading = if lines.next().is_some_and(is_item) {
+            lines.find(|line| !is_item(line) && !line.trim().is_empty())
+        } else {
+            lines.next()
+        };
+        let headings = document.headings();
+        let heading = headings[..headings.partition_point(|heading| heading.span.start < self.start)].last();
+        without_paths(&format!("{} {}", leading.unwrap_or_default(), heading.map_or("", |heading| &heading.title)))
+    }
+
     /// Whether the author may well know that the document is not there.
-    pub fn excuses_absence(&self) -> bool {
+    pub fn excuses_absence(&self, document: &Document) -> bool {
         let has_excuse = |text: &str| has_any(text, EXCUSES, &EXCUSING_FRAGMENTS);
         // A plain "see" outweighs what other sentences say.
         if self.opening.split_whitespace().next_back() == Some("see") {
             return has_excuse(&self.opening) || has_excuse(&self.closing);
         }
-        has_excuse(&self.line) || has_excuse(&self.lead)
+        has_excuse(&self.line) || has_excuse(&self.lead(document))
     }
 
     pub fn creates(&self) -> bool {
@@ -102,23 +104,30 @@ impl Wording {
     }
 
     /// Whether the model is sent to the document for what it says.
-    pub fn refers(&self) -> bool {
-        [&self.line, &self.lead].into_iter().any(|text| has_any(text, REFERRALS, &REFERRING_FRAGMENTS))
-    }
-
-    /// Whether the model is told to read all of the document.
-    pub fn orders_reading(&self) -> bool {
-        let is_ordered = has_any(&self.opening, "read", &[]) || has_any(&self.line, "", &READING_FRAGMENTS);
-        is_ordered && !has_any(&self.line, PARTS, &["§"])
+    pub fn refers(&self, document: &Document) -> bool {
+        let has_referral = |text: &str| has_any(text, REFERRALS, &REFERRING_FRAGMENTS);
+        has_referral(&self.line) || has_referral(&self.lead(document))
     }
 }
 
-pub(super) fn mentions_reading(text: &str, span: &Range<usize>) -> bool {
+/// Whether the words around `span` tell the model to read all of the document.
+pub(super) fn orders_reading(text: &str, span: &Range<usize>) -> bool {
+    // This is asked of every pointer, so a quick test comes first.
+    let (before, after) = rest_of_line(text, span);
+    let has_fragment = |part: &str| !part.is_ascii() && READING_FRAGMENTS.iter().any(|word| part.contains(word));
+    let has_verb = before.as_bytes().windows(4).any(|word| matches!(word, b"read" | b"Read" | b"READ"));
+    if !has_verb && !has_fragment(before) && !has_fragment(after) {
+        return false;
+    }
+    let Wording { opening, line, .. } = Wording::around(text, span.clone());
+    (has_any(&opening, "read", &[]) || has_fragment(&line)) && !has_any(&line, PARTS, &["§"])
+}
+
+/// What stands before and after `span` on its line, as far as [`REACH`].
+fn rest_of_line<'a>(text: &'a str, span: &Range<usize>) -> (&'a str, &'a str) {
     let before = &text[text.ceil_boundary(span.start.saturating_sub(REACH))..span.start];
     let after = &text[span.end..text.floor_boundary(span.end + REACH)];
-    let line = [before.rsplit('\n').next().unwrap_or_default(), after.lines().next().unwrap_or_default()];
-    ["read", "Read", "READ"].iter().any(|word| line[0].contains(word))
-        || line.iter().any(|part| !part.is_ascii() && READING_FRAGMENTS.iter().any(|word| part.contains(word)))
+    (before.rsplit('\n').next().unwrap_or_default(), after.lines().next().unwrap_or_default())
 }
 
 fn without_paths(text: &str) -> String {
@@ -129,7 +138,7 @@ fn without_paths(text: &str) -> String {
 
 fn has_any(text: &str, words: &str, fragments: &[&str]) -> bool {
     let written = text.split(|c: char| !c.is_alphanumeric() && !matches!(c, '.' | '\'' | '-'));
-    let mut written = written.map(|word| word.trim_matches(['.', '\'', '-']));
-    fragments.iter().any(|fragment| text.contains(fragment))
-        || written.any(|word| words.split_whitespace().any(|listed| listed == word))
+    let written: Vec<&str> = written.map(|word| word.trim_matches(['.', '\'', '-'])).collect();
+    words.split_ascii_whitespace().any(|word| written.contains(&word))
+        || fragments.iter().any(|fragment| text.contains(fragment))
 }

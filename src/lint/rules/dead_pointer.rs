@@ -3,16 +3,17 @@
 //! Git's history plays no part, so a shallow clone gives the same answer. A link is taken at its word. A path in prose
 //! may be an example or a file to create, so it needs more evidence: see [`Search::is_meant`].
 
-use std::cell::OnceCell;
-use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use foldhash::{HashMap, HashSet};
 
 use crate::lint::pointers::{Pointer, Referrer};
-use crate::lint::{Facts, Finding, Measure, is_among_payloads, is_payload};
+use crate::lint::{Facts, Finding, Measure, check_each, is_among_payloads, is_payload};
 use crate::model::{File, Profile};
 use crate::paths;
 use crate::rule::Rule;
-use crate::tree::{Kind, Listing, Node};
+use crate::tree::{Kind, Listing};
 
 /// Many folders have a file of such a name, so a namesake is no sign of a move.
 const COMMON_NAMES: &str = "readme index skill claude agents gemini changelog contributing spec plan tasks design";
@@ -23,15 +24,29 @@ const PLACEHOLDERS: &str =
 pub fn check(facts: &Facts) -> Vec<Finding> {
     // A sparse checkout cannot tell a document that is gone from one that it leaves out.
     let Some(listing) = facts.tree.listing().filter(|_| !facts.tree.is_sparse()) else { return Vec::new() };
-    let search = Search { facts, listing, documents: OnceCell::new() };
-    facts.project.files().filter_map(|(_, file)| search.finding(file)).collect()
+    let search = Search { facts, listing, documents: OnceLock::new() };
+    check_each(facts.project.files(), |(_, file)| search.finding(file))
 }
 
 struct Search<'a> {
     facts: &'a Facts<'a>,
     listing: &'a Listing,
     /// The project's Markdown files, by their names in lower case. Made when the first pointer misses.
-    documents: OnceCell<HashMap<String, Vec<PathBuf>>>,
+    documents: OnceLock<HashMap<String, Namesakes>>,
+}
+
+/// The documents that have one name.
+#[derive(Default)]
+struct Namesakes {
+    /// In the listing's index.
+    positions: Vec<usize>,
+    /// Those that are in every clone. Made when a pointer with this name misses.
+    shared: OnceLock<Vec<Namesake>>,
+}
+
+struct Namesake {
+    path: PathBuf,
+    is_among_payloads: bool,
 }
 
 struct Dead<'a> {
@@ -55,7 +70,8 @@ impl Search<'_> {
             return None;
         }
         // One step of a task often reads the document that another step creates.
-        let is_created = |pointer: &&Pointer| referrer.wording(pointer).creates();
+        let missing: HashSet<&String> = dead.iter().map(|dead| &dead.pointer.path).collect();
+        let is_created = |pointer: &&Pointer| missing.contains(&pointer.path) && referrer.wording(pointer).creates();
         let mut settled: HashSet<&String> =
             referrer.pointers.iter().filter(is_created).map(|pointer| &pointer.path).collect();
         dead.retain(|dead| settled.insert(&dead.pointer.path));
@@ -76,50 +92,57 @@ impl Search<'_> {
         Some(finding.at(file, first.pointer.span.clone(), "no such file").on(profiles).measured(measures))
     }
 
+    /// The tests that cost least come first.
     fn dead<'p>(&self, referrer: &Referrer, pointer: &'p Pointer) -> Option<Dead<'p>> {
         let (tree, root) = (self.facts.tree, &self.facts.project.root);
         let tail = pointer.path.trim_start_matches("./");
-        let is_bare_name = !pointer.is_link && !tail.trim_start_matches("../").contains('/');
-        if is_bare_name || referrer.target(self.facts, pointer).is_some() {
+        if !pointer.is_link && !self.starts_with_a_folder(referrer, tail) {
             return None;
         }
-        let is_outside = referrer.meanings(pointer).next().is_none_or(|path| !paths::is_within(root, &path));
-        let is_ignored = |path: PathBuf| paths::is_within(root, &path) && tree.is_personal(&path);
-        if is_outside || has_placeholder(tail) || referrer.meanings(pointer).any(is_ignored) {
+        if referrer.target(self.facts, pointer).is_some() || has_placeholder(tail) {
             return None;
         }
-        let mut namesakes = self.namesakes(tail);
+        let meanings: Vec<PathBuf> = referrer.meanings(pointer).collect();
+        let namesakes = self.namesakes(tail);
         // Prose often leaves out the first folders of a path, and the model finds such a file.
-        if !pointer.is_link && namesakes.iter().any(|path| path.ends_with(tail)) {
+        let is_findable = !pointer.is_link && namesakes.iter().any(|namesake| namesake.path.ends_with(tail));
+        if is_findable || !paths::is_within(root, meanings.first()?) {
             return None;
         }
         // Another spelling of the name counts only in the very place that the pointer names.
-        let is_misspelled =
-            |path: &Path| referrer.meanings(pointer).any(|meant| meant.as_os_str().eq_ignore_ascii_case(path));
-        let has_same_name = |path: &Path| path.file_name() == Path::new(tail).file_name();
-        namesakes.retain(|path| (has_same_name(path) || is_misspelled(path)) && !is_among_payloads(root, path));
-        let successor = likeliest(&namesakes, Path::new(tail), &referrer.file.path);
-        if !self.is_meant(referrer, pointer, successor.is_some()) || pointer.is_inert(referrer.document) {
+        let is_misspelled = |path: &Path| meanings.iter().any(|meant| meant.as_os_str().eq_ignore_ascii_case(path));
+        let name = Path::new(tail).file_name();
+        let candidates = namesakes.iter().filter(|namesake| !namesake.is_among_payloads).map(|it| it.path.as_path());
+        let candidates: Vec<&Path> =
+            candidates.filter(|path| path.file_name() == name || is_misspelled(path)).collect();
+        let successor = likeliest(&candidates, Path::new(tail), &referrer.file.path);
+        let is_ignored = |path: &PathBuf| paths::is_within(root, path) && tree.is_personal(path);
+        if !self.is_meant(referrer, pointer, successor.is_some()) || meanings.iter().any(is_ignored) {
             return None;
         }
         let from = if pointer.is_link { paths::parent(&referrer.file.path) } else { root };
         Some(Dead { pointer, successor: successor.map(|path| paths::route(from, path)) })
     }
 
+    /// A bare name in prose could be anywhere, and an unknown first folder may be another project's.
+    fn starts_with_a_folder(&self, referrer: &Referrer, path: &str) -> bool {
+        let first = path.split('/').next().unwrap_or_default();
+        path.trim_start_matches("../").contains('/')
+            && referrer.bases.iter().any(|base| self.listing.has_folder(&paths::join(base, first)))
+    }
+
     /// Whether the author expects the document to be in this project now.
     fn is_meant(&self, referrer: &Referrer, pointer: &Pointer, has_successor: bool) -> bool {
-        if !has_successor && (!self.starts_in_the_project(referrer, pointer) || referrer.may_be_in_a_sample(pointer)) {
+        if !has_successor && !self.starts_in_the_project(referrer, pointer) {
             return false;
         }
-        if pointer.is_link {
-            return !referrer.wording(pointer).is_about_an_example();
-        }
-        let first_folder = pointer.path.trim_start_matches("./").split('/').next().unwrap_or_default();
-        if !referrer.bases.iter().any(|base| self.listing.has_folder(&paths::join(base, first_folder))) {
-            return false;
-        }
-        let wording = referrer.wording(pointer);
-        !wording.excuses_absence() && (has_successor || wording.refers())
+        let (wording, document) = (referrer.wording(pointer), referrer.document);
+        let is_worded_so = if pointer.is_link {
+            !wording.is_about_an_example()
+        } else {
+            !wording.excuses_absence(document) && (has_successor || wording.refers(document))
+        };
+        is_worded_so && !pointer.is_inert(document) && (has_successor || !referrer.may_be_in_a_sample(pointer))
     }
 
     /// Whether the path alone shows that it is one of this project's.
@@ -134,28 +157,27 @@ impl Search<'_> {
     }
 
     /// The documents that have the last name of `path`, and are in every clone.
-    fn namesakes(&self, path: &str) -> Vec<&Path> {
-        let is_document = |node: &Node| {
-            node.kind != Kind::Folder
-                && [".md", ".mdx", ".mdc"]
-                    .iter()
-                    .any(|ending| node.name.as_encoded_bytes().ends_with(ending.as_bytes()))
-        };
+    fn namesakes(&self, path: &str) -> &[Namesake] {
+        let (index, root) = (self.listing.index(), &self.facts.project.root);
         let documents = self.documents.get_or_init(|| {
-            let mut documents: HashMap<String, Vec<PathBuf>> = HashMap::new();
-            for (folder, node) in self.listing.folders(|folder| folder.children().iter().any(is_document)) {
-                for child in node.children().iter().filter(|child| is_document(child)) {
-                    documents
-                        .entry(child.name.to_string_lossy().to_lowercase())
-                        .or_default()
-                        .push(paths::child(&folder, &child.name));
+            let mut documents: HashMap<String, Namesakes> = HashMap::default();
+            for at in index.position(root).map(|root| index.stretch(root)).unwrap_or_default() {
+                let name = index.name(at);
+                if matches!(name, [.., b'.', b'm', b'd'] | [.., b'.', b'm', b'd', b'x' | b'c'])
+                    && index.kind(at) != Kind::Folder
+                {
+                    documents.entry(String::from_utf8_lossy(name).to_lowercase()).or_default().positions.push(at);
                 }
             }
             documents
         });
         let name = path.rsplit('/').next().unwrap_or_default().to_lowercase();
-        let namesakes = documents.get(&name).into_iter().flatten().map(PathBuf::as_path);
-        namesakes.filter(|path| !self.facts.tree.is_personal(path)).collect()
+        let Some(namesakes) = documents.get(&name) else { return &[] };
+        namesakes.shared.get_or_init(|| {
+            let paths = namesakes.positions.iter().map(|&at| index.path(at));
+            let shared = paths.filter(|path| !self.facts.tree.is_personal(path));
+            shared.map(|path| Namesake { is_among_payloads: is_among_payloads(root, &path), path }).collect()
+        })
     }
 }
 
@@ -165,10 +187,11 @@ fn likeliest<'p>(namesakes: &[&'p Path], written: &Path, file: &Path) -> Option<
         let same_end = path.iter().rev().zip(written.iter().rev()).take_while(|(a, b)| a.eq_ignore_ascii_case(b));
         (same_end.count(), path.iter().zip(file).take_while(|(a, b)| a == b).count())
     };
-    let best = namesakes.iter().map(|path| likeness(path)).max()?;
-    let [only] = namesakes.iter().copied().filter(|path| likeness(path) == best).collect::<Vec<_>>()[..] else {
+    let ranked: Vec<_> = namesakes.iter().map(|&path| (likeness(path), path)).collect();
+    let &(best, only) = ranked.iter().max_by_key(|(likeness, _)| *likeness)?;
+    if ranked.iter().filter(|(likeness, _)| *likeness == best).count() > 1 {
         return None;
-    };
+    }
     // A name of one word, such as README.md, is shared by chance unless more of the path agrees.
     let is_telling = written.file_name()?.to_string_lossy().contains(['-', '_']);
     let is_close = only.starts_with(paths::parent(file)) && namesakes.len() == 1 && !is_common(written);

@@ -1,3 +1,5 @@
+//! Files that are not UTF-8, which is the only encoding that clients read.
+
 use crate::lint::{Facts, Finding};
 use crate::model::{File, Profile, Status};
 use crate::rule::{Rule, Severity};
@@ -6,12 +8,20 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
     facts.project.files().filter_map(|(_, file)| finding(facts, file)).collect()
 }
 
+struct IsUtf16(bool);
+
+impl IsUtf16 {
+    fn of(bytes: &[u8]) -> Self {
+        let has_mark = bytes.starts_with(&[0xFF, 0xFE]) || bytes.starts_with(&[0xFE, 0xFF]);
+        // Without its mark, UTF-16 of Latin text is valid UTF-8 in which every other byte is NUL.
+        Self(has_mark || (bytes.len() >= 4 && memchr::memchr_iter(0, bytes).count() * 3 > bytes.len()))
+    }
+}
+
 fn finding(facts: &Facts, file: &File) -> Option<Finding> {
     let document = file.document()?;
     let bytes = document.bytes();
-    let has_mark = bytes.starts_with(&[0xFF, 0xFE]) || bytes.starts_with(&[0xFE, 0xFF]);
-    // Without its mark, UTF-16 of Latin text is valid UTF-8 in which every other byte is NUL.
-    let is_utf16 = has_mark || (bytes.len() >= 4 && memchr::memchr_iter(0, bytes).count() * 3 > bytes.len());
+    let &IsUtf16(is_utf16) = document.derived(|| IsUtf16::of(bytes));
     if !is_utf16 && document.is_utf8() {
         return None;
     }

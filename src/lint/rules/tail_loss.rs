@@ -1,3 +1,5 @@
+//! Words a finding for each change that drops text which the model never saw. `rewrite` decides which changes do.
+
 use std::path::{Path, PathBuf};
 
 use crate::lint::rewrite::{CONFIRMATION, Loss};

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::Fields;
+use super::repair;
+use super::yaml::Fields;
 use crate::text::{Chars, is_js_space};
 
 const FENCE: &str = "---";
@@ -30,6 +31,6 @@ pub fn find_frontmatter(source: &str) -> Option<Frontmatter> {
     let body = source[end + FENCE.len()..].trim_start_matches(is_js_space);
     let yaml = &source[start..end];
     let is_too_long = yaml.len() > MAX_YAML.0 && Chars::of(yaml) > MAX_YAML;
-    let fields = if is_too_long { Err(format!("it is over {MAX_YAML} characters")) } else { Fields::parse(yaml) };
+    let fields = if is_too_long { Err(format!("it is over {MAX_YAML} characters")) } else { repair::parse(yaml) };
     Some(Frontmatter { span: 0..offset_of(body), yaml: start..end, fields, is_too_long })
 }

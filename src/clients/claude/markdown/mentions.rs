@@ -86,25 +86,23 @@ pub(super) fn search(text: &str, offset: usize, context: Context) -> Vec<Mention
     found
 }
 
-/// Each distinct text from an `@` that is not part of a word up to a space. `None` if one is not quick to tell.
-pub(super) fn rough_tokens(source: &str, start: usize) -> Option<Vec<Range<usize>>> {
+/// Each distinct text in `span` from an `@` that is not part of a word up to a space. Every token is a start of such a
+/// text. `None` if one is not quick to tell.
+pub(super) fn rough_tokens(source: &str, span: Range<usize>) -> Option<Vec<Range<usize>>> {
+    let mut seen = foldhash::HashSet::default();
+    let tokens = each_rough_token(source, span);
+    tokens.filter(|token| token.clone().is_none_or(|token| seen.insert(&source[token]))).collect()
+}
+
+/// The same with repeats, and with a `None` for each that is not quick to tell.
+pub(super) fn each_rough_token(source: &str, span: Range<usize>) -> impl Iterator<Item = Option<Range<usize>>> {
     const LONGEST: usize = 200;
-    let bytes = source.as_bytes();
-    let (mut tokens, mut seen) = (Vec::new(), foldhash::HashSet::default());
-    for at in memchr::memchr_iter(b'@', &bytes[start..]).map(|at| start + at) {
-        if at > start && bytes[at - 1].is_ascii_alphanumeric() {
-            continue;
-        }
+    let (bytes, start) = (source.as_bytes(), span.start);
+    let signs = memchr::memchr_iter(b'@', &bytes[span]).map(move |at| start + at);
+    signs.filter(move |&at| at == start || !bytes[at - 1].is_ascii_alphanumeric()).map(move |at| {
         let length = bytes[at + 1..].iter().chain(b" ").take(LONGEST).position(u8::is_ascii_whitespace)?;
-        let token = at + 1..at + 1 + length;
-        if source[token.clone()].ends_with('\\') {
-            return None;
-        }
-        if seen.insert(&source[token.clone()]) {
-            tokens.push(token);
-        }
-    }
-    Some(tokens)
+        (bytes[at + length] != b'\\').then_some(at + 1..at + 1 + length)
+    })
 }
 
 /// A token runs to white space or a backslash, but a backslash and a space together are part of it.

@@ -1,4 +1,8 @@
 //! The text that Claude Code makes of a file: without frontmatter and block comments, and with a map back to the source.
+//!
+//! `frontmatter`, `yaml` and `repair` read the top of the file. `line` and `blocks` divide the rest into blocks. `scan`
+//! finds in those the comments that go and the `@` tokens, and `body` joins what is left. Each step is taken at the
+//! first need, and its result is kept with the document.
 
 mod blocks;
 mod body;
@@ -10,36 +14,16 @@ mod scan;
 mod yaml;
 
 use std::ops::Range;
-use std::sync::OnceLock;
 
 pub use self::frontmatter::{Frontmatter, find_frontmatter};
 pub use self::mentions::{Barrier, CLOSING_PUNCTUATION, Mention, import_token};
+use self::scan::Scan;
 pub use self::yaml::{Field, Fields};
 use super::scope::Scope;
 use crate::document::{COMMENT_OPEN, Document};
 use crate::text::{self, Chars};
 
-/// Kept with each document, so that it is worked out once.
-struct Parse {
-    frontmatter: Option<Frontmatter>,
-    scope: Option<Scope>,
-    text: OnceLock<Text>,
-    /// See [`mentions::rough_tokens`].
-    rough_tokens: OnceLock<Option<Vec<Range<usize>>>>,
-    mentions: OnceLock<Vec<Mention>>,
-}
-
-impl Parse {
-    fn of(document: &Document) -> &Self {
-        document.derived(|| {
-            let frontmatter = find_frontmatter(document.source.text());
-            let scope = Scope::new(paths_in(frontmatter.as_ref()));
-            Self { frontmatter, scope, text: OnceLock::new(), rough_tokens: OnceLock::new(), mentions: OnceLock::new() }
-        })
-    }
-}
-
-/// The text without its comments. It is worked out on first use, because a skill never needs it.
+/// The text without its comments.
 struct Text {
     body: body::Body,
     trimmed: Range<usize>,
@@ -48,23 +32,18 @@ struct Text {
 
 impl Text {
     fn of(document: &Document) -> &Self {
-        let parse = Parse::of(document);
-        parse.text.get_or_init(|| {
+        document.derived(|| {
             let (source, start) = (document.source.text(), document.body_start());
-            let scan = source[start..].contains(COMMENT_OPEN).then(|| scan::scan(source, start));
-            let body = body::Body::new(source, start, scan.as_ref().map_or(&[], |scan| &scan.removed));
-            if let Some(scan) = scan {
-                parse.mentions.get_or_init(|| scan.mentions);
-            }
+            let has_comment = memchr::memmem::find(&source.as_bytes()[start..], COMMENT_OPEN.as_bytes()).is_some();
+            let body = body::Body::new(source, start, if has_comment { &scan_of(document).removed } else { &[] });
             let trimmed = text::js_trimmed_span(body.text(source));
             Self { chars: Chars::of(&body.text(source)[trimmed.clone()]), body, trimmed }
         })
     }
 }
 
-fn paths_in(frontmatter: Option<&Frontmatter>) -> &[String] {
-    let fields = frontmatter.and_then(|frontmatter| frontmatter.fields.as_ref().ok());
-    fields.and_then(|fields| fields.get("paths")).map_or(&[], |field| &field.strings)
+fn scan_of(document: &Document) -> &Scan {
+    document.derived(|| Scan::of(document.source.text(), document.body_start()))
 }
 
 /// A document as Claude Code reads it.
@@ -72,12 +51,14 @@ pub trait ClaudeText {
     fn as_document(&self) -> &Document;
 
     fn frontmatter(&self) -> Option<&Frontmatter> {
-        Parse::of(self.as_document()).frontmatter.as_ref()
+        let document = self.as_document();
+        document.derived(|| find_frontmatter(document.source.text())).as_ref()
     }
 
     /// The values of `paths` in the frontmatter.
     fn paths(&self) -> &[String] {
-        paths_in(self.frontmatter())
+        let fields = self.frontmatter().and_then(|frontmatter| frontmatter.fields.as_ref().ok());
+        fields.and_then(|fields| fields.get("paths")).map_or(&[], |field| &field.strings)
     }
 
     /// The value of a key in the frontmatter as text, if it is a string, a number or a boolean.
@@ -94,7 +75,7 @@ pub trait ClaudeText {
 
     /// What its `paths` take in, when it is loaded as a rule or by one.
     fn scope(&self) -> Option<&Scope> {
-        Parse::of(self.as_document()).scope.as_ref()
+        self.as_document().derived(|| Scope::new(self.paths())).as_ref()
     }
 
     /// Where the source goes on after its frontmatter.
@@ -104,6 +85,12 @@ pub trait ClaudeText {
 
     fn untrimmed_text(&self) -> &str {
         Text::of(self.as_document()).body.text(self.as_document().source.text())
+    }
+
+    /// The length of [`Self::untrimmed_text`].
+    fn untrimmed_chars(&self) -> Chars {
+        let (text, trimmed) = (self.untrimmed_text(), &Text::of(self.as_document()).trimmed);
+        Chars::of(&text[..trimmed.start]) + self.chars() + Chars::of(&text[trimmed.end..])
     }
 
     /// What a whole load delivers.
@@ -122,19 +109,23 @@ pub trait ClaudeText {
         text.body.source_offset(text.trimmed.start + offset)
     }
 
-    /// Every `@` token that could be meant as an import, in order. It may be empty if `may_matter` accepts none.
-    ///
-    /// Parsing Markdown is most of the cost of a file. So `may_matter` is first asked about the text from each `@` to
-    /// the next space, wherever that stands. Every token is a start of such a text.
-    fn mentions(&self, may_matter: impl Fn(&str) -> bool) -> &[Mention] {
-        let (source, start) = (self.as_document().source.text(), self.body_start());
-        let tokens = Parse::of(self.as_document()).rough_tokens.get_or_init(|| mentions::rough_tokens(source, start));
-        if tokens.as_ref().is_some_and(|tokens| !tokens.iter().any(|token| may_matter(&source[token.clone()]))) {
-            return &[];
+    /// Whether `may_matter` accepts the text from some `@` to the next space, wherever that stands. Every token is a
+    /// start of such a text. This parses no Markdown, which is most of the cost of a file.
+    fn may_mention(&self, may_matter: impl Fn(&str) -> bool) -> bool {
+        struct RoughTokens(Option<Vec<Range<usize>>>);
+        let source = self.as_document().source.text();
+        let RoughTokens(tokens) =
+            self.as_document().derived(|| RoughTokens(mentions::rough_tokens(source, self.body_start()..source.len())));
+        tokens.as_ref().is_none_or(|tokens| tokens.iter().any(|token| may_matter(&source[token.clone()])))
+    }
+
+    /// Every `@` token that could be meant as an import, in order. It leaves out the blocks in which `may_matter`
+    /// accepts nothing, in the sense of [`Self::may_mention`].
+    fn mentions(&self, may_matter: impl Fn(&str) -> bool) -> Vec<&Mention> {
+        if !self.may_mention(&may_matter) {
+            return Vec::new();
         }
-        // A file with comments needs one scan for both its text and its tokens.
-        Text::of(self.as_document());
-        Parse::of(self.as_document()).mentions.get_or_init(|| scan::scan(source, start).mentions)
+        scan_of(self.as_document()).mentions(self.as_document().source.text(), &may_matter)
     }
 }
 
@@ -167,6 +158,15 @@ mod tests {
             );
             assert!(document.headings().iter().all(|it| source.get(it.span.clone()).is_some()), "{source:?}");
         }
+    }
+
+    #[test]
+    fn only_the_blocks_that_matter_are_searched() {
+        let document = Document::new("@types/node\n\n@sam and @a.md\n".into());
+        let starts =
+            |may_matter: fn(&str) -> bool| Vec::from_iter(document.mentions(may_matter).iter().map(|it| it.span.start));
+        assert_eq!(starts(|token| token.ends_with(".md")), [13, 22]);
+        assert_eq!(starts(|_| true), [0, 13, 22]);
     }
 
     #[test]

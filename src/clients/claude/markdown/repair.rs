@@ -1,11 +1,16 @@
 //! What the client tries when frontmatter is not valid YAML.
 
-use super::yaml::{MERGE_KEY, read};
+use super::yaml::{Fields, MERGE_KEY, read};
+
+/// Parses as the client does: as written, or else with its repairs. The fault is that of the text as written.
+pub(super) fn parse(yaml: &str) -> Result<Fields, String> {
+    read(yaml).or_else(|fault| repairs(yaml).find_map(|repaired| read(&repaired).ok()).ok_or(fault))
+}
 
 /// The texts that it tries in turn.
 ///
 /// The first repair quotes no line that ends in CRLF. The second does, unless quoting might change what a value means.
-pub(super) fn repairs(yaml: &str) -> impl Iterator<Item = String> {
+fn repairs(yaml: &str) -> impl Iterator<Item = String> {
     let is_safe =
         |line: &str| !line.starts_with(MERGE_KEY) && needs_quotes(line).is_none_or(|(_, value)| !may_be_syntax(value));
     let second = move || (yaml.contains('\r') && yaml.lines().all(is_safe)).then(|| repair(yaml.lines()));

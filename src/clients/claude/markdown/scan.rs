@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use pulldown_cmark::{BrokenLink, Event, Options, Parser, Tag, TagEnd};
 
@@ -11,26 +12,37 @@ use super::mentions::{self, Barrier, Context, Mention};
 use crate::document::{COMMENT_CLOSE, COMMENT_OPEN, comments_in};
 use crate::text::js_trim;
 
-#[derive(Default)]
 pub(super) struct Scan {
     /// What the client takes out of the text, in order.
     pub removed: Vec<Range<usize>>,
-    pub mentions: Vec<Mention>,
+    /// The blocks that hold an `@`, each with its tokens. A block is searched at the first need.
+    blocks: Vec<(Block, OnceLock<Vec<Mention>>)>,
+    labels: HashSet<String>,
 }
 
-pub(super) fn scan(source: &str, start: usize) -> Scan {
-    let Blocks { blocks, labels, .. } = Blocks::of(source, start);
-    let mut scan = Scan::default();
-    for block in &blocks {
-        match block.kind {
-            Kind::OpenFence => scan.mentions.extend(mentions_in_open_fence(source, block)),
-            _ => scan.mentions.extend(mentions_in(source, block, &labels)),
-        }
-        if block.kind == Kind::TopHtml {
-            scan.removed.extend(removed_from(source, span_of(block)));
-        }
+impl Scan {
+    pub fn of(source: &str, start: usize) -> Self {
+        let Blocks { blocks, labels, .. } = Blocks::of(source, start);
+        let html = blocks.iter().filter(|block| block.kind == Kind::TopHtml);
+        let removed = html.flat_map(|block| removed_from(source, span_of(block))).collect();
+        let blocks = blocks.into_iter().filter(|block| source[span_of(block)].contains('@'));
+        Self { removed, blocks: blocks.map(|block| (block, OnceLock::new())).collect(), labels }
     }
-    scan
+
+    /// The tokens of each block in which `may_matter` accepts a rough token.
+    pub fn mentions(&self, source: &str, may_matter: &dyn Fn(&str) -> bool) -> Vec<&Mention> {
+        let mut found = Vec::new();
+        for (block, known) in &self.blocks {
+            let mut tokens = mentions::each_rough_token(source, span_of(block));
+            if tokens.any(|token| token.is_none_or(|token| may_matter(&source[token]))) {
+                found.extend(known.get_or_init(|| match block.kind {
+                    Kind::OpenFence => mentions_in_open_fence(source, block),
+                    _ => mentions_in(source, block, &self.labels),
+                }));
+            }
+        }
+        found
+    }
 }
 
 fn span_of(block: &Block) -> Range<usize> {

@@ -9,8 +9,6 @@ use yaml_rust2::Yaml;
 use yaml_rust2::parser::{Event, Parser};
 use yaml_rust2::scanner::TScalarStyle;
 
-use super::repair::repairs;
-
 /// The text that aliases may copy in one frontmatter.
 const MAX_ALIAS_BYTES: usize = 1 << 20;
 const MAX_DEPTH: usize = 128;
@@ -32,11 +30,6 @@ pub struct Field {
 }
 
 impl Fields {
-    /// Parses as the client does: as written, or else with its repairs.
-    pub(super) fn parse(yaml: &str) -> Result<Self, String> {
-        read(yaml).or_else(|fault| repairs(yaml).find_map(|repaired| read(&repaired).ok()).ok_or(fault))
-    }
-
     /// Of a key given twice, the last.
     pub fn get(&self, key: &str) -> Option<&Field> {
         self.0.iter().rfind(|field| field.key == key)
@@ -174,6 +167,10 @@ fn for_our_parser(yaml: &str) -> Result<String, String> {
     let mut adjusted = String::with_capacity(yaml.len());
     for line in yaml.split_inclusive('\n') {
         let content = line.trim_start_matches([' ', '\t']);
+        if memchr::memchr3(b'\t', b'!', b',', line.as_bytes()).is_none() && !content.starts_with([']', '}']) {
+            adjusted += line;
+            continue;
+        }
         if content.starts_with("- ") && line[..line.len() - content.len()].contains('\t') {
             return Err("a list is indented with a tab".into());
         }

@@ -84,11 +84,15 @@ impl ImportParser<'_> {
         let may_matter = |written: &str| {
             written.trim_end_matches('.').contains('.') || may_be_bare_secret(written) || may_exist(written)
         };
-        let follow = |mention: &Mention| {
-            let written = mention.path(document.source.text(), self.drops_punctuation);
-            if !may_matter(&written) {
-                return None;
-            }
+        let path_of = |mention: &Mention| mention.path(document.source.text(), self.drops_punctuation);
+        let tokens = document.mentions(may_matter).into_iter().map(|mention| (mention, path_of(mention)));
+        let tokens: Vec<(&Mention, String)> = tokens.filter(|(_, written)| may_matter(written)).collect();
+        // They are counted first, so that a project past the limit is refused before any is looked up.
+        self.count.fetch_add(tokens.len(), Relaxed);
+        if self.has_too_many() {
+            return Vec::new();
+        }
+        let follow = |(mention, written): (&Mention, String)| {
             let found = mention.barrier.is_none().then(|| self.seek(paths::parent(&file.path), &written));
             let loads =
                 matches!(&found, Some((path, Ok(Resolved::Found(_, Kind::File)))) if limits().loads_extension_of(path));
@@ -98,10 +102,9 @@ impl ImportParser<'_> {
                 }
                 _ => None,
             };
-            Some((Import { mention: mention.clone(), reference: None, intent: intent.map(Box::new) }, found))
+            (Import { mention: mention.clone(), reference: None, intent: intent.map(Box::new) }, found)
         };
-        let imports = document.mentions(may_matter).iter().filter_map(follow);
-        imports.take_while(|_| self.count.fetch_add(1, Relaxed) < MAX_IMPORTS).collect()
+        tokens.into_iter().map(follow).collect()
     }
 
     /// The path that `written` names when a file in `folder` imports it, and where that leads.

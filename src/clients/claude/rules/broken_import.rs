@@ -1,3 +1,5 @@
+//! Imports that lead to no file, where the token plainly names one.
+
 use std::path::Path;
 
 use unicode_normalization::char::is_combining_mark;
@@ -12,33 +14,46 @@ use crate::text::{clipped, is_js_space};
 use crate::tree::{Resolved, resolve};
 
 pub fn check(facts: &Facts) -> Vec<Finding> {
-    let findings = facts.prose_imports().filter(|(.., import)| import.intent.is_none()).filter_map(|(_, file, import)| {
-        let reference = import.reference.as_ref().filter(|reference| !reference.is_secret)?;
-        let (token, target) = (wording::token(file, import), facts.project.display(&reference.path));
-        let target = clipped(&target);
-        let (severity, message, help) = match reference.target {
-            Target::Special => (Severity::Error, format!("{target} is not a regular file"), "import a regular file"),
-            Target::Missing | Target::Loop if !is_plainly_a_file(facts, file, import) => return None,
-            Target::Loop => (Severity::Error, format!("{target} is a link that leads in a circle"), "mend the link"),
-            Target::Missing if reference.is_personal && (file.is_personal || !is_expected_elsewhere(facts, &reference.path)) => (
-                Severity::Note,
-                format!("{target} is not in this checkout, which may be as meant: git ignores it, or it is in a submodule or a part not checked out"),
-                "nothing to do, if the file is meant to be optional",
-            ),
-            Target::Missing if target.contains('*') => {
-                (Severity::Error, "the client does not expand globs".into(), "import each file by name, or move the files to .claude/rules")
-            }
-            Target::Missing => (
-                Severity::Error,
-                format!("there is no {target}"),
-                "add the file (`git add` it, if you have it), correct the path, which counts from this file's folder, or put the text in backticks if it is no import",
-            ),
-            _ => return None,
-        };
-        let finding = Finding::new(Rule::BrokenImport, &file.path, format!("`{token}` imports nothing: {message}"), help);
-        Some(finding.at(file, import.mention.span.clone(), "no target").severity(severity).about(target))
-    });
-    findings.collect()
+    facts.prose_imports().filter_map(|(_, file, import)| finding(facts, file, import)).collect()
+}
+
+fn finding(facts: &Facts, file: &ClaudeFile, import: &Import) -> Option<Finding> {
+    let reference = import.reference.as_ref()?;
+    let is_broken = match reference.target {
+        Target::Special => true,
+        Target::Missing | Target::Loop => is_plainly_a_file(facts, file, import),
+        _ => false,
+    };
+    // Other rules report a secret, and a file that the author only spelled wrongly.
+    if !is_broken || reference.is_secret || import.intent.is_some() {
+        return None;
+    }
+    let target = facts.project.display(&reference.path);
+    let target = clipped(&target);
+    let mut severity = Severity::Error;
+    let (cause, help) = match reference.target {
+        Target::Special => (format!("{target} is not a regular file"), "import a regular file"),
+        Target::Loop => (format!("{target} is a link that leads in a circle"), "mend the link"),
+        _ if reference.is_personal && (file.is_personal || !is_expected_elsewhere(facts, &reference.path)) => {
+            severity = Severity::Note;
+            let cause = format!(
+                "{target} is not in this checkout, which may be as meant: git ignores it, or it is in a submodule or a \
+                 part not checked out"
+            );
+            (cause, "nothing to do, if the file is meant to be optional")
+        }
+        _ if target.contains('*') => {
+            ("the client does not expand globs".into(), "import each file by name, or move the files to .claude/rules")
+        }
+        _ => (
+            format!("there is no {target}"),
+            "add the file (`git add` it, if you have it), correct the path, which counts from this file's folder, or \
+             put the text in backticks if it is no import",
+        ),
+    };
+    let message = format!("`{}` imports nothing: {cause}", wording::token(file, import));
+    let finding = Finding::new(Rule::BrokenImport, &file.path, message, help);
+    Some(finding.at(file, import.mention.span.clone(), "no target").severity(severity).about(target))
 }
 
 /// Whether other clones expect a missing file that this one treats as personal.
@@ -93,17 +108,15 @@ pub fn is_plainly_a_file(facts: &Facts, importer: &ClaudeFile, import: &Import) 
     // As is `@solana/web3.js`.
     let is_package = extension == "js" && written.matches('/').count() == 1;
     let is_data_file = DATA.contains(&extension.as_str()) && is_one_name && !is_member_access(written);
-    match () {
-        _ if is_explicit => true,
-        _ if written.contains('*') => extension == "md" && is_in_known_folder(),
-        _ if DOCUMENTS.contains(&extension.as_str()) => true,
-        _ if !limits().loads_extension_of(path) || written.starts_with('/') => false,
-        _ => {
-            is_data_file
-                || is_in_known_folder()
-                || (import.mention.stands_alone(source) && written.contains('/') && !is_package)
-        }
+    if is_explicit {
+        return true;
     }
+    if written.contains('*') {
+        return extension == "md" && is_in_known_folder();
+    }
+    let is_whole_line = || import.mention.stands_alone(source) && written.contains('/') && !is_package;
+    let may_load = || limits().loads_extension_of(path) && !written.starts_with('/');
+    DOCUMENTS.contains(&extension.as_str()) || (may_load() && (is_data_file || is_in_known_folder() || is_whole_line()))
 }
 
 /// `@response.json` is a decorator or an attribute.

@@ -1,11 +1,13 @@
-use std::path::Path;
+//! Skills that are too long to return whole after a compaction.
+
+use std::path::{Path, PathBuf};
 
 use super::Facts;
 use crate::clients::claude::ClaudeFile;
 use crate::clients::claude::session::{KEPT_OF_A_SKILL, cut_by_compaction};
 use crate::clients::claude::skills::body::{self, Rendered};
-use crate::lint::{Finding, as_with_lf, quoted_headings};
-use crate::model::Route;
+use crate::lint::{Finding, as_with_lf, check_each, quoted_headings};
+use crate::model::{Fate, Route};
 use crate::rule::Rule;
 use crate::text::{grouped, percent};
 
@@ -13,16 +15,24 @@ use crate::text::{grouped, percent};
 const MOST_SHOWN_APART: usize = 5;
 
 pub fn check(facts: &Facts) -> Vec<Finding> {
-    let findings: Vec<_> = facts.invoked_files().filter_map(|(file, route)| finding(facts, file, route)).collect();
+    let findings = check_each(facts.invoked_files(), |(file, route)| finding(facts, file, route));
     let group = (findings.len() > MOST_SHOWN_APART).then_some("also cut, as `loadlint check FILE` shows for each");
     findings.into_iter().map(|finding| Finding { group, ..finding }).collect()
+}
+
+/// What a compaction does to a skill that is found at `path`. It is kept with the document.
+struct Compaction {
+    path: PathBuf,
+    fate: Option<Fate>,
 }
 
 fn finding(facts: &Facts, file: &ClaudeFile, route: &Route) -> Option<Finding> {
     let document = file.document().filter(|document| !body::is_forked(document))?;
     // The text holds absolute paths. With the shortest that they can be, what is lost here is lost in every checkout.
     let path = route.entry.path.strip_prefix(&facts.project.root).ok()?;
-    let fate = cut_by_compaction(&Rendered::new(document, path, Path::new("")))?;
+    let fate_now = || cut_by_compaction(&Rendered::new(document, path, Path::new("")));
+    let known = document.derived(|| Compaction { path: path.into(), fate: fate_now() });
+    let fate = if known.path == path { known.fate } else { fate_now() }?;
     let cut = fate.cut?;
     let mut message = format!(
         "after a compaction, only the first {KEPT_OF_A_SKILL} characters of this skill return ({}%): line {} onward is \

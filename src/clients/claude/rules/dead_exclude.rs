@@ -1,3 +1,5 @@
+//! Patterns in `claudeMdExcludes` that exclude nothing, and settings files that the client ignores whole.
+
 use std::collections::HashSet;
 use std::path::Path;
 

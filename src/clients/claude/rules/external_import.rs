@@ -1,3 +1,5 @@
+//! Imports and linked rules that load only with each user's approval, since they lie outside the start folder.
+
 use std::collections::HashMap;
 use std::path::Path;
 

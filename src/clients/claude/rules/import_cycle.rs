@@ -1,3 +1,5 @@
+//! Imports that go in a circle.
+
 use std::collections::HashSet;
 
 use super::Facts;

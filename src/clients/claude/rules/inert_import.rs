@@ -1,3 +1,5 @@
+//! `@` tokens that are meant to import a file that exists, and do not.
+
 use std::collections::HashSet;
 use std::path::Path;
 
@@ -7,8 +9,8 @@ use crate::clients::claude::project::{Intent, SKILL_MD};
 use crate::clients::claude::{
     Behaviour, CLOSING_PUNCTUATION, ClaudeFile, ClaudeText, Import, Obstacle, import_token, limits,
 };
-use crate::lint::Finding;
-use crate::model::{Reason, Route, is_secret};
+use crate::lint::{Finding, check_each};
+use crate::model::{Omission, Reason, Route, is_secret};
 use crate::paths;
 use crate::rule::{Rule, Severity};
 use crate::text::{Source, is_js_space, listed};
@@ -16,29 +18,22 @@ use crate::tree::Kind;
 
 pub fn check(facts: &Facts) -> Vec<Finding> {
     let miswritten = facts.prose_imports().filter_map(|(_, file, import)| miswritten(facts, file, import));
-    let too_deep = facts
-        .survey
-        .omissions
-        .iter()
-        .filter(|it| matches!(it.reason, Reason::TooDeep) && !it.reference.is_secret)
-        .filter_map(|omission| {
-            let (importer, mention) = (&facts.project[*omission.route.importers.last()?], omission.mention.clone()?);
-            let chain: Vec<String> = omission.route.importers.iter().map(|&id| facts.project.name(id)).collect();
-            let cause =
-                format!("it is a fifth hop, and the client follows {} ({})", limits().import_hops, chain.join(" → "));
-            let target = &facts.project[omission.reference.file()?].path;
-            let found = finding(
-                facts,
-                importer,
-                &wording::text_at(importer, mention.clone()),
-                target,
-                &cause,
-                "import it from a file earlier in the chain",
-            );
-            Some(found.at(importer, mention, "not followed"))
-        });
-    let in_skills = facts.invoked_files().filter_map(|(file, route)| beside_skill(facts, file, route));
+    let too_deep = facts.survey.omissions.iter().filter_map(|omission| too_deep(facts, omission));
+    let in_skills = check_each(facts.invoked_files(), |(file, route)| beside_skill(facts, file, route));
     miswritten.chain(too_deep).chain(in_skills).collect()
+}
+
+fn too_deep(facts: &Facts, omission: &Omission) -> Option<Finding> {
+    if !matches!(omission.reason, Reason::TooDeep) || omission.reference.is_secret {
+        return None;
+    }
+    let (importer, mention) = (&facts.project[*omission.route.importers.last()?], omission.mention.clone()?);
+    let chain: Vec<String> = omission.route.importers.iter().map(|&id| facts.project.name(id)).collect();
+    let cause = format!("it is a fifth hop, and the client follows {} ({})", limits().import_hops, chain.join(" → "));
+    let (written, target) =
+        (wording::text_at(importer, mention.clone()), &facts.project[omission.reference.file()?].path);
+    let help = "import it from a file earlier in the chain";
+    Some(finding(facts, importer, &written, target, &cause, help).at(importer, mention, "not followed"))
 }
 
 /// In a skill, `@path` counts from the working folder, so it misses a file that lies beside SKILL.md.
@@ -55,8 +50,11 @@ fn beside_skill(facts: &Facts, file: &ClaudeFile, route: &Route) -> Option<Findi
         let is_beside = node(folder)?.kind != Kind::Folder && !is_secret(Path::new(written), true);
         (is_beside && node(&facts.project.root).or(node(route.folder)).is_none()).then(|| paths::join(folder, written))
     };
+    if !document.may_mention(|token| missed(token).is_some()) {
+        return None;
+    }
     let mut named = HashSet::new();
-    let mentions = document.mentions(|token| missed(token).is_some()).iter().filter(|mention| mention.is_prose);
+    let mentions = document.mentions(|_| true).into_iter().filter(|mention| mention.is_prose);
     let misses = mentions.filter_map(|it| Some((it, missed(&document.source.text()[it.span.start + 1..it.span.end])?)));
     let misses: Vec<_> = misses.filter(|(_, target)| named.insert(target.clone())).collect();
     let ((mention, target), others) = misses.split_first()?;
@@ -122,9 +120,8 @@ fn miswritten(facts: &Facts, file: &ClaudeFile, import: &Import) -> Option<Findi
     };
     let caution = if facts.tree.is_personal(&intent.real_path) { "that file may be private, so " } else { "" };
     let help = format!("{caution}if it is only a mention, put it in backticks. To send its text to the model, {how}");
-    let repair =
-        if is_safe_to_switch_on(facts, intent, text) { repair(facts, file, import, intent, text) } else { None };
-    Some(found(&help).fixed_by(repair.map(|text| (intent.span.clone(), text))))
+    let fix = if is_safe_to_switch_on(facts, intent, text) { fix(facts, file, import, intent, text) } else { None };
+    Some(found(&help).fixed_by(fix.map(|text| (intent.span.clone(), text))))
 }
 
 fn loads_anyway(facts: &Facts, target: &Path) -> bool {
@@ -198,7 +195,7 @@ fn spelling(importer: &ClaudeFile, intent: &Intent) -> String {
 }
 
 /// What to put in place of the intent's span, where there is one right answer.
-fn repair(facts: &Facts, file: &ClaudeFile, import: &Import, intent: &Intent, text: &str) -> Option<String> {
+fn fix(facts: &Facts, file: &ClaudeFile, import: &Import, intent: &Intent, text: &str) -> Option<String> {
     let has = |obstacle| intent.obstacles.contains(&obstacle);
     let mut after = text[intent.span.end..].chars();
     let (next, then) = (after.next(), after.next());

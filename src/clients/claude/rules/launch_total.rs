@@ -1,3 +1,5 @@
+//! Launch files whose total is so large that the client warns about it.
+
 use super::{Facts, wording};
 use crate::clients::claude::ClaudeText;
 use crate::lint::{Finding, as_with_lf};

@@ -1,5 +1,6 @@
 //! Text in a skill that the client replaces or runs, where what stands around it shows that the author meant neither.
 
+use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::LazyLock;
 
@@ -9,13 +10,12 @@ use super::Facts;
 use crate::clients::claude::skills::{active, body};
 use crate::clients::claude::{ClaudeFile, ClaudeText};
 use crate::document::Document;
-use crate::lint::Finding;
+use crate::lint::{Finding, check_each};
 use crate::rule::{Rule, Severity};
 use crate::text::{clipped, counted, grouped, listed};
 
 pub fn check(facts: &Facts) -> Vec<Finding> {
-    let findings = facts.invoked_files().flat_map(|(file, _)| [replaced_text(file), commands_in_examples(file)]);
-    findings.flatten().collect()
+    check_each(facts.invoked_files(), |(file, _)| replaced_text(file).into_iter().chain(commands_in_examples(file)))
 }
 
 /// What a `$1` is, if it is not an argument of the skill.
@@ -51,11 +51,14 @@ fn compiled(pattern: &str) -> Regex {
 }
 
 /// Each numbered argument that is meant as something else, in order.
-fn literals(document: &Document, arguments: &[usize], takes_arguments: bool) -> Vec<(usize, Literal)> {
+fn literals(document: &Document) -> Vec<(usize, Literal)> {
     static PATTERNS: LazyLock<[Regex; CONTEXTS.len()]> = LazyLock::new(|| CONTEXTS.map(|(_, it)| compiled(it)));
     static SPARED: LazyLock<Regex> = LazyLock::new(|| compiled(SPARED_AWK));
-    let source = document.source.text();
-    let count = if takes_arguments { CONTEXTS_DESPITE_ARGUMENTS } else { CONTEXTS.len() };
+    let (source, arguments) = (document.source.text(), active::numbered_arguments(document));
+    if arguments.is_empty() {
+        return Vec::new();
+    }
+    let count = if takes_arguments(document) { CONTEXTS_DESPITE_ARGUMENTS } else { CONTEXTS.len() };
     let mut meanings = vec![None; arguments.len()];
     // The first context that holds an argument decides, so it is written last.
     for (&(literal, _), pattern) in CONTEXTS.iter().zip(PATTERNS.iter()).take(count).rev() {
@@ -68,17 +71,15 @@ fn literals(document: &Document, arguments: &[usize], takes_arguments: bool) -> 
     arguments.iter().zip(meanings).filter_map(|(&at, meaning)| Some((at, meaning?))).collect()
 }
 
+fn takes_arguments(document: &Document) -> bool {
+    document.source.text().contains("argument-hint:")
+        || document.body().contains("$ARGUMENTS")
+        || !body::argument_names(document).is_empty()
+}
+
 fn replaced_text(file: &ClaudeFile) -> Option<Finding> {
     let document = file.document()?;
-    let arguments = active::numbered_arguments(document);
-    if arguments.is_empty() {
-        return None;
-    }
-    let source = document.source.text();
-    let takes_arguments = source.contains("argument-hint:")
-        || document.body().contains("$ARGUMENTS")
-        || !body::argument_names(document).is_empty();
-    let literals = literals(document, &arguments, takes_arguments);
+    let (source, literals) = (document.source.text(), document.derived(|| literals(document)));
     let &(at, literal) = literals.first()?;
     let written = &source[at..at + 2];
     let meaning = match literal {
@@ -97,25 +98,16 @@ fn replaced_text(file: &ClaudeFile) -> Option<Finding> {
     let finding = Finding::new(Rule::MangledSkill, &file.path, message, help).about("arguments");
     let finding = finding.at(file, at..at + 2, "replaced").sized(literals.len());
     // Arguments can be given to any skill, but seldom are to one that asks for none.
-    Some(if takes_arguments { finding } else { finding.severity(Severity::Note) })
+    Some(if takes_arguments(document) { finding } else { finding.severity(Severity::Note) })
 }
 
 fn commands_in_examples(file: &ClaudeFile) -> Option<Finding> {
     let document = file.document()?;
-    let mut commands = active::commands(document);
-    if commands.is_empty() {
-        return None;
-    }
+    struct Shown(Vec<Range<usize>>);
     let source = document.source.text();
-    let examples: Vec<_> =
-        document.code().iter().filter(|code| is_example(&source[(*code).clone()])).cloned().collect();
-    let is_in = |spans: &[Range<usize>], command: &Range<usize>| {
-        let before = &spans[..spans.partition_point(|span| span.start < command.start)];
-        before.last().is_some_and(|span| command.start < span.end)
-    };
-    commands.retain(|command| is_in(document.comments(), command) || is_in(&examples, command));
+    let Shown(commands) = document.derived(|| Shown(commands_only_shown(document)));
     let first = commands.first()?;
-    let place = if is_in(document.comments(), first) { "a comment" } else { "an example" };
+    let place = if document.is_in_comment(first.start) { "a comment" } else { "an example" };
     let command = source[first.clone()].trim_matches(['!', '`']).trim();
     let message = format!(
         "the client runs `{}` whenever the skill is invoked, although it stands in {place}. If it fails or needs \
@@ -127,6 +119,22 @@ fn commands_in_examples(file: &ClaudeFile) -> Option<Finding> {
                 model to read";
     let finding = Finding::new(Rule::MangledSkill, &file.path, message, help).about("commands");
     Some(finding.at(file, first.clone(), "runs").sized(commands.len()))
+}
+
+/// The commands that stand in a comment or an example.
+fn commands_only_shown(document: &Document) -> Vec<Range<usize>> {
+    let mut commands = active::commands(document);
+    if commands.is_empty() {
+        return commands;
+    }
+    let examples = document.code().iter().filter(|code| is_example(&document.source.text()[(*code).clone()]));
+    let example_starts: HashSet<usize> = examples.map(|code| code.start).collect();
+    commands.retain(|command| {
+        // A fence that opens with `!` is the command itself, and not an example around it.
+        let is_around = |code: Range<usize>| code.start < command.start && example_starts.contains(&code.start);
+        document.is_in_comment(command.start) || document.code_at(command.start).is_some_and(is_around)
+    });
+    commands
 }
 
 /// Whether a piece of code shows how to write a skill. A plain fence around a command is a usual way to frame its output.

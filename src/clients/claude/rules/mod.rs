@@ -23,13 +23,9 @@ mod scope_leak;
 mod secret_import;
 mod session_budget;
 mod skipped_file;
-mod swallowed_keys;
 mod swallowed_text;
-mod switched_off;
 mod unanchored_scope;
-mod unloaded_agent;
 mod unloaded_file;
-mod unloaded_skill;
 mod wording;
 
 use std::path::Path;
@@ -37,7 +33,7 @@ use std::sync::OnceLock;
 
 pub use self::leaks::leaks;
 pub use self::patterns::entry_span;
-pub use self::unloaded_agent::NOTE as UNLOADED_AGENT_NOTE;
+pub use self::unloaded_file::subagents::NOTE as UNLOADED_AGENT_NOTE;
 pub use self::wording::key_span;
 use super::scope::Search;
 use super::{CLIENT, ClaudeFile, ClaudeProject, Import, Surveyed};
@@ -61,7 +57,7 @@ const RULES: &[fn(&Facts) -> Vec<Finding>] = &[
     dropped_description::check,
     paginated_read::check,
     unloaded_file::check,
-    unloaded_agent::check,
+    unloaded_file::subagents::check,
     swallowed_text::check,
     mangled_skill::check,
     compacted_skill::check,

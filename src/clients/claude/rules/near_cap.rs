@@ -1,3 +1,5 @@
+//! Files that load whole today, with little room left below their cap.
+
 use super::{Facts, wording};
 use crate::clients::claude::{Behaviour, ClaudeText, limits};
 use crate::lint::{Command, Finding, as_with_lf};

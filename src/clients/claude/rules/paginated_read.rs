@@ -1,21 +1,23 @@
 //! Files that Read cannot fetch in one call: those that load, and the documents that they tell the model to read.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+
+use foldhash::HashMap;
 
 use super::Facts;
 use crate::clients::claude::limits;
 use crate::clients::claude::read::{Reading, TokenRange, reading_of};
 use crate::document::Document;
 use crate::lint::pointers::{Pointer, Referrer};
-use crate::lint::{Command, Finding, as_with_lf};
-use crate::model::MAX_FILE;
+use crate::lint::{Command, Finding, as_with_lf, check_each};
+use crate::model::{File, MAX_FILE};
 use crate::rule::Rule;
 use crate::text::{Bytes, Chars, grouped};
+use crate::threads;
 use crate::tree::{Contents, Kind};
 
 pub fn check(facts: &Facts) -> Vec<Finding> {
-    let loaded = facts.loaded_files().filter_map(|(id, file)| {
+    let mut findings = check_each(facts.loaded_files(), |&(id, file)| {
         let document = file.document()?;
         let (message, long_line) = obstacle(document)?;
         let finding = |help: &str| Finding::new(Rule::PaginatedRead, &file.path, message, help).sized(size(document));
@@ -25,7 +27,8 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
                 .suggesting(Some(Command::Show(facts.project.name(id)))),
         })
     });
-    loaded.chain(required_reading(facts)).collect()
+    findings.extend(required_reading(facts));
+    findings
 }
 
 fn size(document: &Document) -> usize {
@@ -73,19 +76,13 @@ fn obstacle(document: &Document) -> Option<(String, Option<usize>)> {
 fn required_reading(facts: &Facts) -> Vec<Finding> {
     let shared = facts.shared;
     let received = shared.project.files().filter(|(id, _)| facts.survey.every_arrival(*id).next().is_some());
-    let referrers: Vec<Referrer> = received.filter_map(|(_, file)| Referrer::of(shared, file)).collect();
-    let mut orders: BTreeMap<PathBuf, Vec<(&Referrer, &Pointer)>> = BTreeMap::new();
-    for referrer in &referrers {
-        for pointer in referrer.pointers.iter().filter(|pointer| pointer.may_order_reading(referrer.document)) {
-            if let Some(target) = referrer.target(shared, pointer) {
-                orders.entry(target).or_default().push((referrer, pointer));
-            }
+    let received: Vec<&File> = received.map(|(_, file)| file).collect();
+    let mut orders: HashMap<PathBuf, Vec<(&File, &Pointer)>> = HashMap::default();
+    for (&file, found) in received.iter().zip(threads::map(&received, received.len(), |file| orders_in(facts, file))) {
+        for (target, pointer) in found {
+            orders.entry(target).or_default().push((file, pointer));
         }
     }
-    orders.retain(|path, _| {
-        let is_loaded = shared.project.file_at(path).is_some_and(|id| facts.survey.reaches(id));
-        !is_loaded && matches!(facts.tree.kind(path), Ok(Some(Kind::File))) && !facts.tree.is_personal(path)
-    });
     // With a limit of nothing, only the sizes are fetched.
     let targets: Vec<&Path> = orders.keys().map(PathBuf::as_path).collect();
     let sizes = facts.tree.read(&targets, Bytes(0));
@@ -98,17 +95,29 @@ fn required_reading(facts: &Facts) -> Vec<Finding> {
     let findings = large.iter().zip(facts.tree.read(&large, MAX_FILE)).filter_map(|(&path, contents)| {
         let Ok(Contents::Bytes(bytes)) = contents else { return None };
         let (obstacle, _) = obstacle(&Document::new(bytes))?;
-        let (referrer, pointer) = orders[path].iter().find(|(referrer, pointer)| {
-            !pointer.is_inert(referrer.document)
-                && referrer.wording(pointer).orders_reading()
-                && !facts.is_payload(&referrer.file.path)
+        let (file, line) = orders[path].iter().find_map(|&(file, pointer)| {
+            let document = file.document()?;
+            let is_meant = !pointer.is_inert(document) && !facts.is_payload(&file.path);
+            is_meant.then(|| (file, document.source.line_at(pointer.span.start)))
         })?;
-        let (name, line) =
-            (shared.project.name(referrer.file.id), referrer.document.source.line_at(pointer.span.start));
+        let name = shared.project.name(file.id);
         let message = format!("{obstacle}\n{name}:{line} tells the model to read it");
         let help = "split the document, or tell the model which section to read or what to search for";
         // It has no size, so that a baseline lets a log or a list of decisions go on growing.
         Some(Finding::new(Rule::PaginatedRead, path, message, help))
     });
     findings.collect()
+}
+
+/// The documents that `file` tells the model to read, if they are in every clone and do not load.
+fn orders_in<'a>(facts: &Facts<'a>, file: &'a File) -> Vec<(PathBuf, &'a Pointer)> {
+    let shared = facts.shared;
+    let Some(referrer) = Referrer::of(shared, file) else { return Vec::new() };
+    let orders = referrer.pointers.iter().filter(|pointer| pointer.orders_reading);
+    let is_unloaded_file = |path: &Path| {
+        let is_loaded = shared.project.file_at(path).is_some_and(|id| facts.survey.reaches(id));
+        !is_loaded && matches!(facts.tree.kind(path), Ok(Some(Kind::File))) && !facts.tree.is_personal(path)
+    };
+    let targets = orders.filter_map(|pointer| Some((referrer.target(shared, pointer)?, pointer)));
+    targets.filter(|(target, _)| is_unloaded_file(target)).collect()
 }

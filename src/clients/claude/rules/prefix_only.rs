@@ -1,7 +1,9 @@
+//! Files that load on demand, and are cut at the cap.
+
 use super::{Facts, wording};
 use crate::clients::claude::{ClaudeFile, ClaudeText, fate_under_cap};
 use crate::document::Document;
-use crate::lint::{Command, Finding, Measure, as_with_lf, quoted_headings};
+use crate::lint::{Command, Finding, Measure, as_with_lf, check_each, quoted_headings};
 use crate::model::{Cut, Fate, FileId, Limit, Profile};
 use crate::rule::Rule;
 use crate::text::{Chars, grouped, percent};
@@ -13,7 +15,7 @@ const LONG_LINE: Chars = Chars(2_000);
 const LEEWAY: Chars = Chars(1_000);
 
 pub fn check(facts: &Facts) -> Vec<Finding> {
-    facts.loaded_files().filter_map(|(id, file)| finding(facts, id, file)).collect()
+    check_each(facts.loaded_files(), |&(id, file)| finding(facts, id, file))
 }
 
 fn finding(facts: &Facts, id: FileId, file: &ClaudeFile) -> Option<Finding> {

@@ -1,3 +1,5 @@
+//! Nested AGENTS.md files and hooks' output of which the model gets only a preview.
+
 use std::path::Path;
 
 use super::{Facts, wording};

@@ -1,6 +1,8 @@
 //! Whether the words around a mention may tell the model to stay away from the file.
 //!
-//! This is a guess from a list of words. A wrong yes only leaves a repair to the author, so the list is generous.
+//! This is a guess from a list of words. A wrong yes only leaves a fix to the author, so the list is generous.
+
+use crate::text::CharBoundaries;
 
 #[rustfmt::skip]
 const WORDS: &[&str] = &[
@@ -8,22 +10,9 @@ const WORDS: &[&str] = &[
     "nicht", "nie", "niemals", "jamais", "pas", "nunca", "no", "não", "non", "не", "никогда",
 ];
 /// For contractions, and for scripts that do not set words apart.
+#[rustfmt::skip]
 const FRAGMENTS: &[&str] = &[
-    "n't",
-    "n’t",
-    "不要",
-    "不得",
-    "不可",
-    "不能",
-    "不准",
-    "勿",
-    "禁",
-    "忽略",
-    "ない",
-    "ません",
-    "금지",
-    "마세요",
-    "말 것",
+    "n't", "n’t", "不要", "不得", "不可", "不能", "不准", "勿", "禁", "忽略", "ない", "ません", "금지", "마세요", "말 것",
 ];
 
 /// How many bytes are read on each side of the mention.
@@ -31,10 +20,8 @@ const REACH: usize = 1_000;
 
 /// Reads the mention's paragraph or list item, the line that leads into it, and the heading or tag above it.
 pub fn may_forbid(text: &str, mention: std::ops::Range<usize>) -> bool {
-    let start = (mention.start.saturating_sub(REACH)..=mention.start).find(|&at| text.is_char_boundary(at));
-    let end = (mention.end..=text.len().min(mention.end + REACH)).rfind(|&at| text.is_char_boundary(at));
-    let before = &text[start.unwrap_or(mention.start)..mention.start];
-    let rest_of_line = text[mention.end..end.unwrap_or(mention.end)].lines().next().unwrap_or_default();
+    let before = &text[text.ceil_boundary(mention.start.saturating_sub(REACH))..mention.start];
+    let rest_of_line = text[mention.end..text.floor_boundary(mention.end + REACH)].lines().next().unwrap_or_default();
 
     let mut governing = vec![rest_of_line];
     let mut is_same_block = true;

@@ -1,3 +1,5 @@
+//! Rules that are meant to have a scope, and load for every file.
+
 use std::ops::Range;
 
 use super::Facts;
@@ -156,21 +158,24 @@ fn lone_returns(file: &ClaudeFile, document: &Document) -> Option<Finding> {
     Some(found.at(file, fence_end - 3..fence_end, "no LF follows").fixed_by([(0..text.len(), with_line_feeds)]))
 }
 
+/// Whether at most a title stands before the first `---`. Any later, and it opens an example.
+fn opens_with_dashes(text: &str) -> bool {
+    let text = text.trim_start();
+    let (first, rest) = text.split_once('\n').unwrap_or((text, ""));
+    let follows_title = first.starts_with('#') && (first.contains("---") || rest.trim_start().starts_with("---"));
+    text.starts_with("---") || follows_title
+}
+
 /// Frontmatter that the client does not see as such.
 fn misplaced(file: &ClaudeFile, document: &Document) -> Option<Finding> {
     let text = document.source.text();
-    // A comment or a title may stand before it. Any later, and it is an example.
-    let fence = text.match_indices("---").map(|(at, _)| at).find(|&at| {
-        let is_commented = || {
-            let comments = &document.comments();
-            comments.get(comments.partition_point(|comment| comment.end <= at)).is_some_and(|it| it.start <= at)
-        };
-        text[..at].trim_end_matches([' ', '\u{feff}']).chars().next_back().is_none_or(|c| c == '\n') && !is_commented()
-    })?;
-    let before = document.text().split("---").next()?.trim();
-    if !(before.is_empty() || (before.starts_with('#') && !before.contains('\n'))) {
+    if !opens_with_dashes(document.text()) {
         return None;
     }
+    let fence = text.match_indices("---").map(|(at, _)| at).find(|&at| {
+        let opens_line = text[..at].trim_end_matches([' ', '\u{feff}']).chars().next_back().is_none_or(|c| c == '\n');
+        opens_line && !document.is_in_comment(at)
+    })?;
     let Some(frontmatter) = find_frontmatter(&text[fence..]) else {
         let key = key_span(text, fence..text.len(), "paths").filter(|key| document.source.line_at(key.start) <= 10)?;
         return Some(finding(file, "its frontmatter is never closed", "add a line with `---` after the last key").at(

@@ -1,3 +1,5 @@
+//! Files that a scoped rule imports, and that load outside its scope.
+
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 

@@ -1,3 +1,5 @@
+//! Imports, and attachments of skills, that send credentials to the model.
+
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
@@ -6,22 +8,24 @@ use super::leaks::{Leak, leaks};
 use crate::clients::claude::skills::attachments::{self, Attachment};
 use crate::clients::claude::{ClaudeFile, Mention, Surveyed};
 use crate::document::Document;
-use crate::lint::Finding;
+use crate::lint::{Finding, check_each};
 use crate::model::{Target, is_secret};
 use crate::rule::Rule;
 use crate::text::clipped;
 use crate::tree::{self, Kind, Resolved};
 
 pub fn check(facts: &Facts) -> Vec<Finding> {
-    let imports = leaks(Surveyed { project: facts.project, survey: facts.survey })
-        .into_iter()
-        .filter_map(|leak| imported(facts, &leak));
-    let attachments = facts.invoked_files().flat_map(|(file, route)| {
-        let found = file.document().map(attachments::find).unwrap_or_default();
-        let secrets = found.iter().filter_map(|it| Some((attached_secret(facts, file, &route.entry.path, it)?, it)));
-        secrets.flat_map(move |(path, it)| it.spans.iter().filter_map(move |span| attached(facts, file, &path, span)))
+    let leaks = leaks(Surveyed { project: facts.project, survey: facts.survey });
+    let attachments = check_each(facts.invoked_files(), |(file, route)| {
+        let mut findings = Vec::new();
+        for attachment in file.document().map(attachments::find).unwrap_or_default() {
+            if let Some(secret) = attached_secret(facts, file, &route.entry.path, attachment) {
+                findings.extend(attachment.spans.iter().filter_map(|span| attached(facts, file, &secret, span)));
+            }
+        }
+        findings
     });
-    imports.chain(attachments).collect()
+    leaks.iter().filter_map(|leak| imported(facts, leak)).chain(attachments).collect()
 }
 
 /// `found_at` is the path under which the client finds the skill.
@@ -48,10 +52,7 @@ fn attached(facts: &Facts, skill: &ClaudeFile, secret: &Path, span: &Range<usize
         "this attaches {} when the skill is invoked, and so sends credentials to the model wherever the file exists",
         clipped(&subject)
     );
-    let code = document.code();
-    let is_in_code =
-        code[..code.partition_point(|it| it.start < span.start)].last().is_some_and(|it| it.end > span.start);
-    let (help, mark) = if is_in_code {
+    let (help, mark) = if document.code_at(span.start).is_some() {
         ("in a skill the client also attaches files from code: put the name and its `@` in double quotes", '"')
     } else {
         ("put the name and its `@` in backticks", '`')
@@ -92,13 +93,11 @@ fn imported(facts: &Facts, leak: &Leak) -> Option<Finding> {
 fn is_in_code_span(document: &Document, mention: &Mention) -> bool {
     /// How many bytes on each side of the token a backtick is looked for.
     const REACH: usize = 1_000;
-    let comments_before = document.comments().partition_point(|comment| comment.start < mention.span.start);
-    let is_in_comment = document.comments()[..comments_before].last().is_some_and(|last| last.end > mention.span.start);
     let bytes = document.source.text().as_bytes();
     let is_on_the_line = |byte: &&u8| **byte != b'\n';
     let before = bytes[..mention.span.start].iter().rev().take(REACH).take_while(is_on_the_line);
     let after = bytes[mention.span.end..].iter().take(REACH).take_while(is_on_the_line);
-    !mention.is_prose && !is_in_comment && before.chain(after).any(|&byte| byte == b'`')
+    !mention.is_prose && !document.is_in_comment(mention.span.start) && before.chain(after).any(|&byte| byte == b'`')
 }
 
 /// The edit that puts `mark` on both sides of a token. A space keeps it from joining a backtick that is there already.

@@ -1,3 +1,5 @@
+//! Files that are too large to load at all.
+
 use super::Facts;
 use crate::clients::claude::limits;
 use crate::lint::Finding;

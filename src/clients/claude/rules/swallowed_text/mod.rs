@@ -1,8 +1,12 @@
+//! Text that the client removes as frontmatter, or frontmatter that it does not read. `keys` has the part about skills.
+
+mod keys;
+
 use std::collections::HashSet;
 
-use super::{Facts, swallowed_keys};
+use super::Facts;
 use crate::clients::claude::{ClaudeFile, ClaudeText};
-use crate::lint::{Finding, as_with_lf};
+use crate::lint::{Finding, as_with_lf, check_each};
 use crate::model::{FileId, Origin, Reason};
 use crate::paths;
 use crate::rule::Rule;
@@ -11,17 +15,17 @@ use crate::text::{Chars, grouped};
 pub fn check(facts: &Facts) -> Vec<Finding> {
     let is_emptied = |id| facts.survey.absence(id).is_some_and(|omission| matches!(omission.reason, Reason::Empty));
     let of_subfolders = skills_of_subfolders(facts);
-    let mut findings = Vec::new();
-    for (id, file) in facts.project.files() {
+    check_each(facts.project.files(), |&(id, file)| {
+        let mut findings = Vec::new();
         if has_addon_frontmatter(facts, id) || of_subfolders.contains(&id) {
             // A `---` in a value can leave YAML that is not valid, and is then the cause to name.
-            findings.extend(closed_early(file).or_else(|| swallowed_keys::lost_whole(file)).or_else(|| prose(file)));
-            findings.extend(swallowed_keys::ended_by_hash(file));
+            findings.extend(closed_early(file).or_else(|| keys::lost_whole(file)).or_else(|| prose(file)));
+            findings.extend(keys::ended_by_hash(file));
         } else if facts.survey.reaches(id) || is_emptied(id) {
             findings.extend(prose(file).or_else(|| closed_early(file)));
         }
-    }
-    findings
+        findings
+    })
 }
 
 /// A touch brings these into any session, but no start folder need have them.
@@ -73,8 +77,8 @@ fn prose(file: &ClaudeFile) -> Option<Finding> {
 fn closed_early(file: &ClaudeFile) -> Option<Finding> {
     let document = file.document()?;
     let (source, yaml) = (&document.source, &document.frontmatter()?.yaml);
-    let line_start = source.line_span(source.line_at(yaml.end)).start;
-    (!source.text()[line_start..yaml.end].trim().is_empty()).then(|| {
+    let before = source.text()[..yaml.end].rsplit('\n').next()?;
+    (!before.trim().is_empty()).then(|| {
         let message =
             "the frontmatter ends at this `---`, so the keys after it are not read, and reach the model as text";
         Finding::new(Rule::SwallowedText, &file.path, message, "write the value without three dashes in a row")

@@ -1,7 +1,17 @@
+//! Files that are meant for Claude Code, and that it never loads.
+//!
+//! This file has the instruction files that are misplaced or hidden by a setting. The others here each have one more kind.
+
+mod cause;
+mod skills;
+pub mod subagents;
+mod switched_off;
+
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::{Facts, switched_off, unloaded_skill};
+use self::cause::{Cause, cause};
+use super::Facts;
 use crate::clients::claude::project::{Stray, StrayKind};
 use crate::clients::claude::{
     CLAUDE_FOLDER, CLAUDE_LOCAL_MD, CLAUDE_MD, ClaudeFile, ClaudeText, RULES_FOLDER, import_token,
@@ -12,30 +22,6 @@ use crate::paths;
 use crate::rule::{Rule, Severity};
 use crate::text::{Bytes, listed};
 use crate::tree::Contents;
-
-/// One reason, with all the files that it hides.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Cause {
-    /// The file or folder to change.
-    pub owner: PathBuf,
-    pub subject: String,
-    /// What happens to the files.
-    pub effect: &'static str,
-    pub why: String,
-    pub help: String,
-    pub severity: Severity,
-}
-
-pub(super) fn cause(owner: &Path, subject: &str, why: impl Into<String>, help: impl Into<String>) -> Cause {
-    Cause {
-        owner: owner.to_owned(),
-        subject: subject.into(),
-        effect: "Claude Code never loads this",
-        why: why.into(),
-        help: help.into(),
-        severity: Severity::Warning,
-    }
-}
 
 pub fn check(facts: &Facts) -> Vec<Finding> {
     let project = facts.project;
@@ -49,7 +35,7 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
         Some((omission_cause(facts, omission)?, path.as_path()))
     });
     let mut hidden: BTreeMap<Cause, Vec<&Path>> = BTreeMap::new();
-    let causes = strays.chain(omitted).chain(unloaded_skill::causes(facts));
+    let causes = strays.chain(omitted).chain(skills::causes(facts));
     for (cause, path) in causes.filter(|(_, path)| !facts.config.excludes(&project.root, path)) {
         hidden.entry(cause).or_default().push(path);
     }

@@ -7,7 +7,7 @@
 use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
-use super::{Facts, broken_import};
+use crate::clients::claude::rules::{Facts, broken_import};
 use crate::clients::claude::{
     Behaviour, CLAUDE_FOLDER, CLAUDE_MD, CLIENT, ClaudeFile, ClaudeText, Import, fate_under_cap, import_token, limits,
 };
@@ -208,15 +208,15 @@ fn with_imports<'a>(facts: &Facts<'a>, file: &ClaudeFile) -> Vec<&'a ClaudeFile>
 fn obstacle(facts: &Facts, agents: &ClaudeFile) -> Option<String> {
     let project = facts.project;
     with_imports(facts, agents).into_iter().find_map(|file| {
-        let subject = if file.id == agents.id { "it".to_owned() } else { project.name(file.id) };
-        let Some(document) = file.document() else { return Some(format!("{subject} is too large to load")) };
+        let name = if file.id == agents.id { "it".to_owned() } else { project.name(file.id) };
+        let Some(document) = file.document() else { return Some(format!("{name} is too large to load")) };
         let mut cutting =
             facts.profiles.iter().filter(|profile| fate_under_cap(document, profile, project.version).cut.is_some());
         if let Some(cap) = cutting.find_map(|profile| profile.cap) {
-            return Some(format!("{subject} has {} characters, over the cap of {cap}", document.chars()));
+            return Some(format!("{name} has {} characters, over the cap of {cap}", document.chars()));
         }
         let line = document.source.line_at(faulty_import(facts, file)?.mention.span.start);
-        Some(format!("{subject} has an `@` on line {line} that is broken or names a secret"))
+        Some(format!("{name} has an `@` on line {line} that is broken or names a secret"))
     })
 }
 
@@ -258,7 +258,7 @@ fn can_be_removed(facts: &Facts, claude: &Reference, files: &[&ClaudeFile]) -> b
 
 /// Whether four fifths of `text` are lines that the `originals` have too.
 pub(super) fn is_mostly_copied<'a>(text: &str, originals: impl IntoIterator<Item = &'a str>) -> bool {
-    let known: HashSet<&str> = originals.into_iter().flat_map(str::lines).map(str::trim).collect();
+    let known: foldhash::HashSet<&str> = originals.into_iter().flat_map(str::lines).map(str::trim).collect();
     // A copy has its own title and a few lines that name its tool.
     let shared: usize = text.lines().filter(|line| known.contains(line.trim())).map(|line| line.len() + 1).sum();
     shared * 10 >= text.len() * 8

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::Facts;
+use crate::clients::claude::rules::Facts;
 use crate::clients::claude::session::{View, skill_named};
 use crate::clients::claude::settings::{SettingsFile, Start};
 use crate::clients::claude::skills::{self, skill_limits};

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 
 use memchr::memmem;
 
-use super::Facts;
+use super::cause::{Cause, cause};
 use super::switched_off::is_mostly_copied;
-use super::unloaded_file::{Cause, cause};
 use crate::clients::claude::project::{Misplaced, SKILL_MD, StrayKind};
+use crate::clients::claude::rules::Facts;
 use crate::clients::claude::skills::skill_limits;
 use crate::clients::claude::{CLAUDE_FOLDER, ClaudeText};
 use crate::document::Document;
@@ -44,14 +44,15 @@ fn misplaced<'a>(facts: &Facts<'a>) -> Vec<(&'a Path, Misplaced)> {
         addons.skills.iter().chain(&addons.commands).map(|skill| (addons.path.as_path(), skill.name.as_str()))
     });
     let working: HashSet<(&Path, &str)> = working.collect();
-    let mentioned = mentioned_paths(facts);
+    let given = project.files().filter(|(id, _)| facts.survey.every_arrival(*id).next().is_some());
+    let mentioned: HashSet<&PathBuf> = given.filter_map(|(_, file)| file.document()).flat_map(skill_paths).collect();
     let paths: Vec<&Path> = unread.iter().map(|(path, _)| *path).collect();
     let contents = facts.tree.read(&paths, skill_limits().skill_bytes);
     let meant = unread.into_iter().zip(contents).filter_map(|((path, how), contents)| {
         let claude_folder = claude_folder(path);
         let name = if how == Misplaced::Loose { path.file_stem() } else { paths::parent(path).file_name() };
         let is_spare = working.contains(&(paths::parent(claude_folder), name?.to_str()?));
-        let is_read_by_path = mentioned.contains(path.strip_prefix(claude_folder).ok()?);
+        let is_read_by_path = mentioned.contains(&path.strip_prefix(claude_folder).ok()?.to_owned());
         let is_meant = match how {
             // The model may be told to read it, but the client does take it for a skill on other systems.
             Misplaced::LetterCase => true,
@@ -84,21 +85,20 @@ fn dangles(facts: &Facts, link: &Path) -> bool {
     }
 }
 
-/// The paths that start with `skills/` in any text that the model is given.
-fn mentioned_paths(facts: &Facts) -> HashSet<PathBuf> {
-    let given = facts.project.files().filter(|(id, _)| facts.survey.every_arrival(*id).next().is_some());
-    let texts = given.filter_map(|(_, file)| file.document()).map(|document| document.source.text());
+/// The paths in a document that start with `skills/`.
+fn skill_paths(document: &Document) -> &[PathBuf] {
+    struct SkillPaths(Vec<PathBuf>);
     let is_end = |c: char| c.is_whitespace() || "`'\"()[]<>,;#*".contains(c);
-    let finder = memmem::Finder::new("skills/");
-    let mut mentioned = HashSet::new();
-    for mut rest in texts {
-        while let Some(start) = finder.find(rest.as_bytes()) {
+    let SkillPaths(paths) = document.derived(|| {
+        let (mut rest, mut paths) = (document.source.text(), Vec::new());
+        while let Some(start) = memmem::find(rest.as_bytes(), b"skills/") {
             let (path, after) = rest[start..].split_once(is_end).unwrap_or((&rest[start..], ""));
-            mentioned.insert(path.trim_end_matches(['.', ':']).into());
+            paths.push(path.trim_end_matches(['.', ':']).into());
             rest = after;
         }
-    }
-    mentioned
+        SkillPaths(paths)
+    });
+    paths
 }
 
 fn claude_folder(path: &Path) -> &Path {
@@ -137,8 +137,8 @@ fn adds_nothing(facts: &Facts, hidden: &Reference, winner: &Reference) -> bool {
 fn skipped_cause(facts: &Facts, omission: &Omission) -> Option<Cause> {
     let (project, reference, folder) = (facts.project, omission.reference, omission.route.folder);
     let is_loaded = reference.file().is_some_and(|id| facts.survey.every_arrival(id).next().is_some());
-    let is_template = is_among_payloads(&project.root, &folder.join(CLAUDE_FOLDER));
-    if !matches!(omission.route.origin, Origin::Skill | Origin::Command) || is_loaded || is_template {
+    let is_template = || is_among_payloads(&project.root, &folder.join(CLAUDE_FOLDER));
+    if !matches!(omission.route.origin, Origin::Skill | Origin::Command) || is_loaded || is_template() {
         return None;
     }
     match omission.reason {

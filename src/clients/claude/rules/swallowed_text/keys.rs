@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::wording::key_span;
 use crate::clients::claude::markdown::Frontmatter;
+use crate::clients::claude::rules::wording::key_span;
 use crate::clients::claude::{ClaudeFile, ClaudeText};
 use crate::document::Document;
 use crate::lint::Finding;
@@ -77,6 +77,9 @@ pub(super) fn ended_by_hash(file: &ClaudeFile) -> impl Iterator<Item = Finding> 
 /// The rest of the line from the ` #` that ends the plain value of `key`, unless it looks like a real comment.
 fn comment_in_value(document: &Document, key: &str) -> Option<Range<usize>> {
     let (text, yaml) = (document.source.text(), &document.frontmatter()?.yaml);
+    if !text[yaml.clone()].contains('#') {
+        return None;
+    }
     let after_key = key_span(text, yaml.clone(), key)?.end;
     let start = after_key + text[after_key..].find(':')? + 1;
     let written = text.get(start..yaml.end)?;
