@@ -86,19 +86,17 @@ pub(super) fn apply(facts: &Facts, mut findings: Vec<Finding>) -> Vec<Finding> {
     commented.retain(|(id, _)| facts.survey.is_instruction_file(*id) || with_findings.contains(id));
     let all = || commented.iter().flat_map(|&(id, all)| all.iter().map(move |suppression| (id, suppression)));
     let written: HashSet<_> = all().map(|(id, it)| (id, it.name.as_str(), it.line)).collect();
-    let mut unused = written.clone();
+    let mut used = HashSet::default();
     findings.retain(|finding| {
         let Some(id) = facts.project.file_at(&finding.path) else { return true };
         let covering = [Some(finding.line()), None].map(|line| (id, finding.rule.name(), line));
-        if finding.rule == Rule::TailLoss || !covering.iter().any(|key| written.contains(key)) {
-            return true;
+        let is_suppressed = finding.rule != Rule::TailLoss && covering.iter().any(|key| written.contains(key));
+        if is_suppressed {
+            used.extend(covering);
         }
-        for key in &covering {
-            unused.remove(key);
-        }
-        false
+        !is_suppressed
     });
-    let unused = all().filter(|(id, it)| unused.contains(&(*id, it.name.as_str(), it.line)));
+    let unused = all().filter(|(id, it)| !used.contains(&(*id, it.name.as_str(), it.line)));
     findings.extend(unused.filter_map(|(id, suppression)| unused_finding(facts, &facts.project[id], suppression)));
     findings
 }

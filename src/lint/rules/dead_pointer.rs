@@ -23,7 +23,7 @@ const PLACEHOLDERS: &str =
 
 pub fn check(facts: &Facts) -> Vec<Finding> {
     // A sparse checkout cannot tell a document that is gone from one that it leaves out.
-    let Some(listing) = facts.tree.listing().filter(|_| !facts.tree.is_sparse()) else { return Vec::new() };
+    let (Some(listing), false) = (facts.tree.listing(), facts.tree.is_sparse()) else { return Vec::new() };
     let search = Search { facts, listing, documents: OnceLock::new() };
     check_each(facts.project.files(), |(_, file)| search.finding(file))
 }

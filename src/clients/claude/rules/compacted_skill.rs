@@ -32,7 +32,7 @@ fn finding(facts: &Facts, file: &ClaudeFile, route: &Route) -> Option<Finding> {
     let path = route.entry.path.strip_prefix(&facts.project.root).ok()?;
     let fate_now = || cut_by_compaction(&Rendered::new(document, path, Path::new("")));
     let known = document.derived(|| Compaction { path: path.into(), fate: fate_now() });
-    let fate = if known.path == path { known.fate } else { fate_now() }?;
+    let fate = if known.path == path { known.fate? } else { fate_now()? };
     let cut = fate.cut?;
     let mut message = format!(
         "after a compaction, only the first {KEPT_OF_A_SKILL} characters of this skill return ({}%): line {} onward is \

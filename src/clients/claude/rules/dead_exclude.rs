@@ -11,27 +11,30 @@ use crate::rule::Rule;
 use crate::text::clipped;
 
 pub fn check(facts: &Facts) -> Vec<Finding> {
-    let mut seen = HashSet::new();
-    let files = facts.project.starts.iter().flat_map(|start| start.files.iter().map(|file| (&start.folder, file)));
-    let findings = files.filter(|(_, file)| seen.insert(&file.path)).flat_map(|(start, file)| {
-        let ignored = file.fault.as_ref().map(|fault| {
-            let message = format!(
-                "the client ignores this whole file, with any excludes, denials and hooks in it: {}",
-                fault.cause
-            );
-            let help = if fault.cause.contains("strict JSON") {
-                "mend it. Strict JSON has no comments and no trailing commas"
-            } else {
-                "correct that value"
-            };
-            Finding::new(Rule::DeadExclude, &file.path, message, help)
-                .at_unquoted(&file.source, fault.offset..fault.offset)
-        });
-        ignored
-            .into_iter()
-            .chain(file.excludes().iter().filter_map(|exclude| dead_pattern(facts, start, file, exclude)))
-    });
-    findings.collect()
+    let (mut findings, mut seen) = (Vec::new(), HashSet::new());
+    for start in &facts.project.starts {
+        for file in start.files.iter().filter(|file| seen.insert(&file.path)) {
+            findings.extend(ignored_file(file));
+            findings
+                .extend(file.excludes().iter().filter_map(|exclude| dead_pattern(facts, &start.folder, file, exclude)));
+        }
+    }
+    findings
+}
+
+fn ignored_file(file: &SettingsFile) -> Option<Finding> {
+    let fault = file.fault.as_ref()?;
+    let message =
+        format!("the client ignores this whole file, with any excludes, denials and hooks in it: {}", fault.cause);
+    let help = if fault.cause.contains("strict JSON") {
+        "mend it. Strict JSON has no comments and no trailing commas"
+    } else {
+        "correct that value"
+    };
+    Some(
+        Finding::new(Rule::DeadExclude, &file.path, message, help)
+            .at_unquoted(&file.source, fault.offset..fault.offset),
+    )
 }
 
 fn dead_pattern(facts: &Facts, start: &Path, file: &SettingsFile, exclude: &Exclude) -> Option<Finding> {
@@ -51,17 +54,18 @@ fn dead_pattern(facts: &Facts, start: &Path, file: &SettingsFile, exclude: &Excl
                 + matched(format!("**/{}/*/**", bare.trim_start_matches('/')))
                 > 0);
     let bare = if names_folder && !bare.ends_with("**") { format!("{bare}/**") } else { bare.to_owned() };
-    let (cause, right, is_certain) = match () {
-        _ if written.starts_with('~') => ("`~` is not expanded", format!("**{}", bare.trim_start_matches('~')), false),
-        _ if exclude.is_relative() => {
-            // `**/CLAUDE.md` would exclude far more than `CLAUDE.md` was meant to.
-            let anywhere = format!("**/{bare}");
-            let is_same = || matched(anywhere.clone()) == matched(format!("{}/{bare}", paths::slashed(start)));
-            let is_certain = !bare.is_empty() && !bare.contains("..") && is_same();
-            ("patterns are matched against absolute paths", anywhere, is_certain)
-        }
-        _ if names_folder => ("it names a folder, and patterns must match files", bare, true),
-        _ => return None,
+    let (cause, right, is_certain) = if written.starts_with('~') {
+        ("`~` is not expanded", format!("**{}", bare.trim_start_matches('~')), false)
+    } else if exclude.is_relative() {
+        // `**/CLAUDE.md` would exclude far more than `CLAUDE.md` was meant to.
+        let anywhere = format!("**/{bare}");
+        let is_same = || matched(anywhere.clone()) == matched(format!("{}/{bare}", paths::slashed(start)));
+        let is_certain = !bare.is_empty() && !bare.contains("..") && is_same();
+        ("patterns are matched against absolute paths", anywhere, is_certain)
+    } else if names_folder {
+        ("it names a folder, and patterns must match files", bare, true)
+    } else {
+        return None;
     };
     let message = format!("`{}` in claudeMdExcludes excludes nothing: {cause}", clipped(written));
     let help = format!(
@@ -70,7 +74,7 @@ fn dead_pattern(facts: &Facts, start: &Path, file: &SettingsFile, exclude: &Excl
         if is_certain { "" } else { ", with enough of the path to match only what you mean" }
     );
     let span = file.span_of_exclude(written);
-    let fix = span.clone().filter(|_| is_certain).map(|span| (span, serde_json::Value::from(right).to_string()));
+    let fix = span.clone().zip(is_certain.then(|| serde_json::Value::from(right).to_string()));
     Some(
         Finding::new(Rule::DeadExclude, &file.path, message, help)
             .at_unquoted(&file.source, span.unwrap_or_default())

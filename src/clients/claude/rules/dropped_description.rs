@@ -19,6 +19,7 @@ use crate::lint::Finding;
 use crate::model::{Described, FileId, ListedSkill, Profile, SkillListing, StartAt};
 use crate::rule::Rule;
 use crate::text::{Chars, counted, grouped, listed};
+use crate::threads;
 
 const FIXED_BUDGET: &str = "SLASH_COMMAND_TOOL_CHAR_BUDGET";
 /// The subject of a finding about the cap. That of one about the budget is the profile's name.
@@ -27,27 +28,31 @@ const CAP: &str = "cap";
 const FRACTION_STEPS: usize = 1000;
 
 pub fn check(facts: &Facts) -> Vec<Finding> {
-    let (project, mut findings) = (facts.project, Vec::new());
-    let trial_in = |folder| {
+    let project = facts.project;
+    let launch_in = |folder| {
         let start = StartAt::Folder(folder);
         let view = View { project, start, settings: project.settings_at(start, false), with_personal: false };
-        Trial { profiles: &facts.profiles, view, skills: registry::at_launch(view, &mut Vec::new()), subfolder: None }
+        (view, registry::at_launch(view, &mut Vec::new()))
     };
+    let mut findings = Vec::new();
     for launch in facts.survey.launches.iter().filter(|launch| has_losses(&launch.skills)) {
-        findings.extend(losses(facts, &trial_in(launch.start), &launch.skills));
+        let (view, skills) = launch_in(launch.start);
+        let trial = Trial { profiles: &facts.profiles, view, skills: &skills, subfolder: None };
+        findings.extend(losses(facts, &trial, &launch.skills));
     }
-    let mut from_root = None;
-    for subfolder in project.addons_of_subfolders().filter(|addons| !addons.skills.is_empty()) {
-        let trial = from_root.get_or_insert_with(|| trial_in(&project.root));
-        trial.subfolder = Some(subfolder);
-        let listings = trial.listings(trial.view.settings);
-        if has_losses(&listings) {
-            findings.extend(losses(facts, trial, &listings));
-        }
+    let subfolders: Vec<&Addons> = project.addons_of_subfolders().filter(|addons| !addons.skills.is_empty()).collect();
+    if !subfolders.is_empty() {
+        let (view, skills) = launch_in(&project.root);
+        let of_subfolder = |&subfolder: &&Addons| {
+            let trial = Trial { profiles: &facts.profiles, view, skills: &skills, subfolder: Some(subfolder) };
+            let listings = trial.listings(view.settings);
+            if has_losses(&listings) { losses(facts, &trial, &listings) } else { Vec::new() }
+        };
+        findings.extend(threads::map(&subfolders, project.files().len(), of_subfolder).into_iter().flatten());
     }
     // Most start folders share the skills of the root, which comes first.
     let mut seen = HashSet::new();
-    findings.retain(|finding| seen.insert((finding.path.clone(), finding.subject.clone())));
+    findings.retain(|finding| seen.insert((finding.path.as_os_str().to_owned(), finding.subject.clone())));
     findings
 }
 
@@ -138,7 +143,7 @@ struct Trial<'a> {
     profiles: &'a [&'a Profile],
     view: View<'a>,
     /// Those of the launch.
-    skills: Vec<Skill<'a>>,
+    skills: &'a [Skill<'a>],
     /// If set, the listing is the one that a touch in this folder brings, which has a budget of its own.
     subfolder: Option<&'a Addons>,
 }
@@ -148,9 +153,9 @@ impl<'a> Trial<'a> {
         let view = View { settings, ..self.view };
         match self.subfolder {
             Some(addons) => {
-                LaterSkills::default().touch(view, &self.skills, &addons.path.join(CLAUDE_FOLDER), self.profiles)
+                LaterSkills::default().touch(view, self.skills, &addons.path.join(CLAUDE_FOLDER), self.profiles)
             }
-            None => listing::listings(view, &self.skills, self.profiles),
+            None => listing::listings(view, self.skills, self.profiles),
         }
     }
 

@@ -4,40 +4,23 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use super::{Facts, broken_import, wording};
+use crate::clients::claude::{ClaudeFile, Import};
 use crate::lint::Finding;
 use crate::model::{Omission, Reason, Target};
 use crate::paths;
 use crate::rule::{Rule, Severity};
 
 pub fn check(facts: &Facts) -> Vec<Finding> {
-    let outside = facts.prose_imports().filter_map(|(_, file, import)| {
-        let reference = import
-            .reference
-            .as_ref()
-            .filter(|it| matches!(it.target, Target::Outside(_)) && !it.is_secret && import.intent.is_none())?;
-        let token = wording::token(file, import);
-        let message = format!(
-            "`{token}` lies outside the project, so it loads only for users who have it and approve external imports"
-        );
-        let finding = Finding::new(
-            Rule::ExternalImport,
-            &file.path,
-            message,
-            "move the file into the project, if everyone needs it",
-        );
-        let is_linked = paths::is_within(&facts.project.root, &reference.path);
-        (is_linked || broken_import::is_plainly_a_file(facts, file, import))
-            .then(|| finding.at(file, import.mention.span.clone(), "needs approval").about(token))
-    });
-    let dropped = facts
-        .survey
-        .omissions
-        .iter()
-        .filter(|omission| matches!(omission.reason, Reason::External) && !omission.reference.is_secret);
+    let outside = facts.prose_imports().filter_map(|(_, file, import)| outside_project(facts, file, import));
     let mut findings: Vec<Finding> = outside.collect();
+    let is_dropped = |omission: &&Omission| {
+        matches!(omission.reason, Reason::External)
+            && !omission.reference.is_secret
+            && !loads_as_a_rule(facts, omission)
+    };
     // All the linked rules of one folder have one cause. This holds the position of its finding.
     let mut linked_rules: HashMap<&Path, usize> = HashMap::new();
-    for omission in dropped.filter(|omission| !loads_as_a_rule(facts, omission)) {
+    for omission in facts.survey.omissions.iter().filter(is_dropped) {
         let Some(finding) = dropped_by_start(facts, omission) else { continue };
         let position = match omission.mention {
             Some(_) => findings.len(),
@@ -50,6 +33,24 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
         }
     }
     findings
+}
+
+fn outside_project(facts: &Facts, file: &ClaudeFile, import: &Import) -> Option<Finding> {
+    let reference = import.reference.as_ref()?;
+    if !matches!(reference.target, Target::Outside(_)) || reference.is_secret || import.intent.is_some() {
+        return None;
+    }
+    let is_linked = paths::is_within(&facts.project.root, &reference.path);
+    if !is_linked && !broken_import::is_plainly_a_file(facts, file, import) {
+        return None;
+    }
+    let token = wording::token(file, import);
+    let message = format!(
+        "`{token}` lies outside the project, so it loads only for users who have it and approve external imports"
+    );
+    let help = "move the file into the project, if everyone needs it";
+    let finding = Finding::new(Rule::ExternalImport, &file.path, message, help);
+    Some(finding.at(file, import.mention.span.clone(), "needs approval").about(token))
 }
 
 /// Whether the target of a dropped import is a rule that the same session gets anyway, and no later.

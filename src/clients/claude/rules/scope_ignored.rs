@@ -128,7 +128,7 @@ fn broken(file: &ClaudeFile, document: &Document, frontmatter: &Frontmatter, fau
 }
 
 /// The items of the list under `key` that start with a character which YAML reads as syntax, each with its quoted form.
-pub fn unquoted_items(
+pub(super) fn unquoted_items(
     document: &Document,
     frontmatter: &Frontmatter,
     key: &Range<usize>,

@@ -35,9 +35,14 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
             When::Launch => "at launch, in every session".into(),
             _ => format!("for any file under {}", project.display(leak.route.folder)),
         };
-        let message = format!("`{}` loads {name} ({size}) {when}: a rule's `paths` do not apply to its imports", wording::token(rule, import));
-        let help = format!("give {name} frontmatter with the same `paths`, or name it in backticks so that the model reads it when it needs to");
-        Some(Finding::new(Rule::ScopeLeak, &rule.path, message, help).at(rule, import.mention.span.clone(), "ignores the scope").about(name))
+        let token = wording::token(rule, import);
+        let message = format!("`{token}` loads {name} ({size}) {when}: a rule's `paths` do not apply to its imports");
+        let help = format!(
+            "give {name} frontmatter with the same `paths`, or name it in backticks so that the model reads it when it \
+             needs to"
+        );
+        let finding = Finding::new(Rule::ScopeLeak, &rule.path, message, help);
+        Some(finding.at(rule, import.mention.span.clone(), "ignores the scope").about(name))
     });
     findings.collect()
 }
