@@ -2,9 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use super::common::{CommonArgs, Format};
 use super::model::ModelArgs;
 use super::root::root_for;
-use super::{Environment, Exit, Format};
+use super::{Environment, Exit};
 use crate::clients::claude::{self, settings::Settings};
 use crate::config::Config;
 use crate::document::Documents;
@@ -44,18 +45,14 @@ pub struct Args {
     #[arg(long)]
     project_only: bool,
 
-    /// How to print the result
-    #[arg(long, value_enum, default_value_t)]
-    format: Format,
-
     #[command(flatten)]
-    model: ModelArgs,
+    common: CommonArgs,
 }
 
 pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
     let tree = Disk::new(environment.git(&root_for(None, environment)));
     let config = engine::load_config(&tree)?;
-    let named = named_profile(&args.model, &config)?;
+    let named = named_profile(&args.common.model, &config)?;
     let claude_flags =
         [("--add-dir", !args.add_dir.is_empty()), ("--skill", !args.skill.is_empty()), ("--compact", args.compact)];
     if let Some(other) = named.as_ref().map(|profile| profile.client).filter(|client| **client != claude::CLIENT)
@@ -68,7 +65,7 @@ pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
     let touched: Vec<PathBuf> = touched.collect::<Result<_>>()?;
     let machine = (!args.project_only).then(|| environment.machine()).transpose()?;
     let selection = Selection {
-        version: args.model.client.unwrap_or(Selection::of(&config).version),
+        version: args.common.model.client.unwrap_or(Selection::of(&config).version),
         named: Some(Vec::from_iter(named.clone())),
         is_overridden: true,
     };
@@ -77,7 +74,7 @@ pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
     let reach = Reach::Session { start: &environment.folder, touched: &touched };
     let project =
         site.project_for(&Request { reach, machine: machine.as_ref(), added_folders: &added, ..site.request() })?;
-    let profile = named.unwrap_or_else(|| profile_in_force(&project, &args.model, environment));
+    let profile = named.unwrap_or_else(|| profile_in_force(&project, &args.common.model, environment));
     let profile = match &args.agent {
         Some(name) => profile_of_subagent(&project, name, profile, environment)?,
         None => profile,
@@ -98,12 +95,12 @@ pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
         Ok(rest) => machine.as_ref().is_some_and(|machine| machine.home.join(rest).is_file()),
         Err(_) => path.is_file(),
     });
-    match args.format {
+    match args.common.format {
         Format::Json => environment.print_exactly(&render::json(&context)),
         Format::Human if args.text => environment.print_exactly(&context.text(environment.is_terminal())),
         Format::Human => environment.print(&context.human(environment.terminal)),
     }?;
-    if args.text || matches!(args.format, Format::Json) {
+    if args.text || matches!(args.common.format, Format::Json) {
         for secret in context.delivered_files().filter(|&file| project.is_secret(file)) {
             environment.note(&format!("this output holds {}, so do not share it", project.name(secret)));
         }

@@ -2,6 +2,7 @@
 
 mod baseline;
 mod check;
+mod common;
 mod context;
 mod environment;
 mod fix;
@@ -23,7 +24,7 @@ use std::ffi::OsString;
 use std::io::ErrorKind;
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser, Subcommand, ValueEnum};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use self::environment::Environment;
 use crate::error::{Error, Result};
@@ -65,19 +66,12 @@ enum Command {
     /// Explain a rule, or list them all
     Explain(reference::ExplainArgs),
     /// List the profiles: the clients and models that can be checked, with their limits
-    Profiles(reference::ProfilesArgs),
+    Profiles(common::CommonArgs),
     /// Print a completion script for a shell
     Completions {
         /// The shell that will load the script
         shell: clap_complete::Shell,
     },
-}
-
-#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
-enum Format {
-    #[default]
-    Human,
-    Json,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

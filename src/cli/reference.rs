@@ -3,9 +3,9 @@
 use clap::CommandFactory;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use super::model::ModelArgs;
+use super::common::{CommonArgs, Format};
 use super::root::root_for;
-use super::{Cli, Environment, Exit, Format};
+use super::{Cli, Environment, Exit};
 use crate::engine;
 use crate::error::Result;
 use crate::render;
@@ -34,16 +34,6 @@ enum FormatOrMarkdown {
     Markdown,
 }
 
-#[derive(clap::Args)]
-pub struct ProfilesArgs {
-    /// How to print the limits
-    #[arg(long, value_enum, default_value_t)]
-    format: Format,
-
-    #[command(flatten)]
-    model: ModelArgs,
-}
-
 pub fn explain(args: &ExplainArgs, environment: &Environment) -> Result<Exit> {
     let explanation = Explanation::new(args.rule.as_ref().map_or(Rule::ALL, std::slice::from_ref));
     match args.format {
@@ -54,7 +44,7 @@ pub fn explain(args: &ExplainArgs, environment: &Environment) -> Result<Exit> {
     Ok(Exit::Clean)
 }
 
-pub fn profiles(args: &ProfilesArgs, environment: &Environment) -> Result<Exit> {
+pub fn profiles(args: &CommonArgs, environment: &Environment) -> Result<Exit> {
     let tree = Disk::new(environment.git(&root_for(None, environment)));
     let config = engine::load_config(&tree)?;
     let selection = args.model.selection(&tree, &config, environment)?;

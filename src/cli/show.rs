@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use super::model::ModelArgs;
+use super::common::{CommonArgs, Format};
 use super::root::{locate, marked_root, no_such_path, root_for};
-use super::{Environment, Exit, Format, until_exit};
+use super::{Environment, Exit, until_exit};
 use crate::clients;
 use crate::clients::claude::{self, MEMORY_MD};
 use crate::engine::Basis;
@@ -30,12 +30,8 @@ pub struct Args {
     #[arg(long)]
     no_ignore: bool,
 
-    /// How to print the result
-    #[arg(long, value_enum, default_value_t)]
-    format: Format,
-
     #[command(flatten)]
-    model: ModelArgs,
+    common: CommonArgs,
 }
 
 pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
@@ -58,7 +54,7 @@ pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
         &root,
         Basis::WorkTree { enter_ignored: args.no_ignore },
         std::slice::from_ref(&named),
-        &args.model,
+        &args.common.model,
     )?;
     let workspace = until_exit(workspace);
     let also = Vec::from_iter(real);
@@ -89,7 +85,7 @@ pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
         || of_claude.absence(id).is_some()
         || [&named, &project[id].path].iter().any(|path| is_protected_by_name(&project.root, path, &workspace.config));
     let show = Show::new(&survey, site.tree, id, &project.profiles, &here, is_guarded);
-    match args.format {
+    match args.common.format {
         Format::Human => environment.print(&show.human(environment.terminal)),
         Format::Json => environment.print_exactly(&render::json(&show)),
     }?;

@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use super::common::{CommonArgs, Format};
 use super::fix::patch;
-use super::model::ModelArgs;
 use super::root::{locate, marked_root, no_such_path, root_for};
-use super::{Environment, Exit, Format, baseline, until_exit};
+use super::{Environment, Exit, baseline, until_exit};
 use crate::edit::split;
 use crate::engine::Basis;
 use crate::error::{Error, Result};
@@ -39,12 +39,8 @@ pub struct Args {
     #[arg(long, value_name = "NAME")]
     name: Option<String>,
 
-    /// How to print the plan
-    #[arg(long, value_enum, default_value_t)]
-    format: Format,
-
     #[command(flatten)]
-    model: ModelArgs,
+    common: CommonArgs,
 }
 
 pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
@@ -62,7 +58,7 @@ pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
     }
     let lock = args.write.then(|| environment.lock(&root)).transpose()?;
     let workspace =
-        until_exit(environment.workspace(&root, Basis::WorkTree { enter_ignored: false }, &[], &args.model)?);
+        until_exit(environment.workspace(&root, Basis::WorkTree { enter_ignored: false }, &[], &args.common.model)?);
     let project = until_exit(workspace.project()?);
     // A file that could not be read may import this one.
     if environment.finish(Exit::Clean, workspace.problems(project)) == Exit::Failed {
@@ -88,7 +84,7 @@ pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
     }
     let (patch, terminal) = (patch(&root, &plan.changes), environment.terminal);
     let split = Split::new(&plan, &root, &patch, args.write);
-    match args.format {
+    match args.common.format {
         Format::Json => environment.print_exactly(&render::json(&split)),
         Format::Human if args.write => environment.print(&split.human(terminal, "")),
         Format::Human if environment.is_terminal() => {
