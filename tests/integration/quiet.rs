@@ -37,6 +37,14 @@ fn notes_are_a_count_for_people() {
 }
 
 #[test]
+fn a_new_warning_beside_an_older_one_has_advice_that_was_tried() {
+    let sandbox = with_old_warning(&[("CLAUDE.md", &prose(1_000))]);
+    sandbox.write("a/CLAUDE.md", prose(1_000));
+    let run = staged(&sandbox, &[]).says("delete a/CLAUDE.md. No text is then lost");
+    assert_eq!(drawn(run), ["warning[loaded-twice] a/CLAUDE.md"]);
+}
+
+#[test]
 fn an_unrelated_commit_prints_one_line() {
     let sandbox = with_old_warning(&[]);
     for path in ["src/a.ts", "src/b.ts", "CLAUDE.md"] {
