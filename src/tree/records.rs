@@ -132,7 +132,9 @@ impl Records {
     }
 
     pub fn is_in_submodule(&self, root: &Path, path: &Path) -> bool {
-        let mut records = path.ancestors().map_while(|folder| key(root, folder)).filter_map(|key| self.get(&key));
+        let Some(key) = key(root, path) else { return false };
+        let ends = memchr::memchr_iter(b'/', &key).chain([key.len()]);
+        let mut records = ends.filter_map(|end| self.get(&key[..end]));
         records.any(|record| self.fields(record).starts_with(SUBMODULE_MODE))
     }
 
