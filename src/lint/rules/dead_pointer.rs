@@ -13,8 +13,11 @@ use crate::lint::{Facts, Finding, Measure, check_each, is_among_payloads, is_pay
 use crate::model::{File, Profile};
 use crate::paths;
 use crate::rule::Rule;
+use crate::text::grouped;
 use crate::tree::{Kind, Listing};
 
+/// How many other dead pointers of a file its finding names.
+const MOST_LISTED: usize = 20;
 /// Many folders have a file of such a name, so a namesake is no sign of a move.
 const COMMON_NAMES: &str = "readme index skill claude agents gemini changelog contributing spec plan tasks design";
 /// Words in a path that stand for any name.
@@ -81,10 +84,13 @@ impl Search<'_> {
         if let Some(successor) = &first.successor {
             message += &format!(". A file of that name is at {successor}");
         }
-        for Dead { pointer, successor } in others {
+        for Dead { pointer, successor } in others.iter().take(MOST_LISTED) {
             let line = referrer.document.source.line_at(pointer.span.start);
             let place = successor.as_ref().map(|path| format!(", but there is {path}")).unwrap_or_default();
             message += &format!("\nline {line}: {} is not there either{place}", pointer.path);
+        }
+        if others.len() > MOST_LISTED {
+            message += &format!("\nand {} more", grouped(others.len() - MOST_LISTED));
         }
         let help = "correct the path, or remove the pointer if the document is gone";
         let measures = dead.iter().map(|dead| Measure::of(&file.path, &dead.pointer.path));
