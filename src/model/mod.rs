@@ -7,10 +7,12 @@
 
 mod client;
 mod compare;
+pub mod config_file;
 mod delivery;
 mod destination;
 mod fate;
 mod files;
+mod glob_work;
 mod loader;
 mod machine;
 mod offer;
@@ -27,6 +29,7 @@ pub use self::delivery::{Ban, Delivery, Limit, Omission, Origin, Outcome, Reason
 pub use self::destination::Destination;
 pub use self::fate::{Cut, Fate, Status, When};
 pub use self::files::{Content, File, FileId, Files, Reference, Target};
+pub use self::glob_work::{GlobWork, MAX_GLOB_BYTES};
 pub use self::loader::{Loader, Moment, Return, Scenario, StartAt};
 pub use self::machine::{Machine, Variables, is_copy_of_a_home, is_truthy};
 pub use self::offer::{Described, ListedAgent, ListedSkill, SkillListing};

@@ -46,6 +46,17 @@ impl<'a> Finder<'a> {
         move |name| listed.is_none_or(|folder| !folder.children_spelled_like(name.as_ref()).is_empty())
     }
 
+    /// The listed file whose name differs from that of `path` only in letter case, where `path` itself is not listed.
+    pub fn miscased(&self, path: &Path) -> Option<PathBuf> {
+        let (folder, name) = (self.listed(paths::parent(path))?, path.file_name()?);
+        if folder.child(name).is_some() {
+            return None;
+        }
+        let mut alike = folder.children_spelled_like(name).into_iter();
+        let file = alike.find(|node| node.kind != Kind::Folder && node.name.eq_ignore_ascii_case(name))?;
+        Some(path.with_file_name(&file.name))
+    }
+
     /// Where an entry of a folder leads, or `None` if the folder has no such entry.
     pub fn entry(&self, real_folder: &Path, name: &Path) -> Option<io::Result<Resolved>> {
         let path = paths::child(real_folder, name);

@@ -10,13 +10,12 @@ use serde::Deserialize;
 
 use super::{AGENTS_MD, FOLDER, HOME_VARIABLE, OVERRIDE_MD, PROFILE, SYSTEM_VARIABLE};
 use crate::error::{Error, Result};
+use crate::model::config_file::{self, FileNames};
 use crate::model::{Machine, Reader};
 use crate::paths;
 use crate::text::{Bytes, Source};
-use crate::tree::{Kind, Resolved};
 
 const CONFIG_FILE: &str = "config.toml";
-const MAX_CONFIG: Bytes = Bytes(4 << 20);
 
 #[derive(Default)]
 pub(super) struct Configs {
@@ -24,6 +23,7 @@ pub(super) struct Configs {
     of_folders: HashMap<PathBuf, Config>,
     user: Option<Config>,
     system: Option<Config>,
+    fallback_names: FileNames,
 }
 
 /// One file. It keeps only the keys that we need, since others can hold credentials.
@@ -64,12 +64,13 @@ impl Configs {
     /// Reads the configs that belong to no project.
     pub fn of_machine(reader: &Reader, machine: &Machine, start: &Path) -> Result<Self> {
         let system = system_folder(machine, start);
-        Ok(Self {
-            managed: if cfg!(windows) { None } else { read(reader, system.join("managed_config.toml"))? },
-            of_folders: HashMap::new(),
-            user: read(reader, user_folder(machine, start).join(CONFIG_FILE))?,
-            system: read(reader, system.join(CONFIG_FILE))?,
-        })
+        let mut configs = Self::default();
+        if !cfg!(windows) {
+            configs.managed = configs.read(reader, system.join("managed_config.toml"))?;
+        }
+        configs.user = configs.read(reader, user_folder(machine, start).join(CONFIG_FILE))?;
+        configs.system = configs.read(reader, system.join(CONFIG_FILE))?;
+        Ok(configs)
     }
 
     /// Reads the `.codex/config.toml` of a folder, if it has one.
@@ -78,7 +79,7 @@ impl Configs {
         if self.user.as_ref().is_some_and(|user| user.path == path) {
             return;
         }
-        match read(reader, path) {
+        match self.read(reader, path) {
             Ok(config) => self.of_folders.extend(config.map(|config| (folder.to_owned(), config))),
             Err(problem) => reader.problems.push(problem),
         }
@@ -99,15 +100,30 @@ impl Configs {
         let present = of_folders.filter(|config| with_personal || !config.is_personal);
         let configs: Vec<&Config> = self.managed.iter().chain(present).chain(&self.user).chain(&self.system).collect();
         let budget = configs.iter().find_map(|config| config.project_doc_max_bytes).or(PROFILE.budget_bytes);
-        let with_fallbacks = configs.into_iter().find(|config| config.project_doc_fallback_filenames.is_some());
-        Settings { budget: budget.unwrap_or_default(), names: file_names(with_fallbacks.into_iter()) }
+        let fallbacks = configs.into_iter().find_map(|config| config.project_doc_fallback_filenames.as_ref());
+        Settings {
+            budget: budget.unwrap_or_default(),
+            names: file_names(fallbacks.into_iter().flatten().map(String::as_str)),
+        }
     }
 
     /// The names that Codex reads from one start folder or another.
     pub fn every_name(&self) -> Vec<&str> {
-        let mut names = file_names(self.outside_projects().chain(self.of_folders.values()));
+        let mut names = file_names(self.fallback_names.iter());
         names.sort_unstable();
         names
+    }
+
+    fn read(&mut self, reader: &Reader, path: PathBuf) -> Result<Option<Config>> {
+        let Some((_, bytes)) = config_file::read(reader.finder, &path)? else { return Ok(None) };
+        let source = Source::new(String::from_utf8_lossy(&bytes).into_owned());
+        let config: Config = toml::from_str(source.text()).map_err(|fault| {
+            // The parser's own message can quote the file.
+            let line = source.line_at(fault.span().unwrap_or_default().start);
+            Error::file(&path, format!("line {line} is not valid, so Codex refuses to start"))
+        })?;
+        self.fallback_names.add(&path, config.project_doc_fallback_filenames.as_deref().unwrap_or_default())?;
+        Ok(Some(Config { is_personal: reader.is_personal(&path), path, ..config }))
     }
 }
 
@@ -120,25 +136,12 @@ fn system_folder(machine: &Machine, start: &Path) -> PathBuf {
     paths::join(start, machine.variables.get(SYSTEM_VARIABLE).unwrap_or(usual))
 }
 
-fn file_names<'a>(configs: impl Iterator<Item = &'a Config>) -> Vec<&'a str> {
+fn file_names<'a>(fallbacks: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
     let mut names = vec![OVERRIDE_MD, AGENTS_MD];
-    for name in configs.flat_map(|config| config.project_doc_fallback_filenames.iter().flatten()) {
-        let name = name.trim();
+    for name in fallbacks.map(str::trim) {
         if Path::new(name).file_name() == Some(name.as_ref()) && name != ".git" && !names.contains(&name) {
             names.push(name);
         }
     }
     names
-}
-
-fn read(reader: &Reader, path: PathBuf) -> Result<Option<Config>> {
-    let Ok(Resolved::Found(real, Kind::File)) = reader.finder.resolve(&path) else { return Ok(None) };
-    let Some(bytes) = reader.finder.tree.read_whole(&real, MAX_CONFIG)? else { return Ok(None) };
-    let source = Source::new(String::from_utf8_lossy(&bytes).into_owned());
-    let config: Config = toml::from_str(source.text()).map_err(|fault| {
-        // The parser's own message can quote the file.
-        let line = source.line_at(fault.span().unwrap_or_default().start);
-        Error::file(&path, format!("line {line} is not valid, so Codex refuses to start"))
-    })?;
-    Ok(Some(Config { is_personal: reader.is_personal(&path), path, ..config }))
 }

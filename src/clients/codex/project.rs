@@ -7,9 +7,9 @@ use super::config::{self, Configs};
 use super::trust::{Access, Trust};
 use super::{AGENTS_MD, FOLDER, OVERRIDE_MD};
 use crate::error::Result;
-use crate::model::{Reader, Reference, Request};
+use crate::model::{Finder, Reader, Reference, Request};
 use crate::paths;
-use crate::tree::{Kind, Resolved, Tree};
+use crate::tree::{Kind, Resolved};
 
 pub(super) struct CodexProject {
     pub configs: Configs,
@@ -43,7 +43,7 @@ impl CodexProject {
         let own_folders: Vec<PathBuf> = starts.iter().filter_map(|start| own_folder(reader, start)).collect();
         let unread = own_folders.iter().filter(|folder| folder.ends_with(FOLDER) && !entries.contains_key(*folder));
         let misplaced: Vec<Reference> = unread.filter_map(|folder| entry(reader, folder, AGENTS_MD)).collect();
-        let miscased: Vec<_> = starts.iter().flat_map(|start| miscased(tree, start)).collect();
+        let miscased: Vec<_> = starts.iter().flat_map(|start| miscased(reader.finder, start)).collect();
 
         let is_spelled_so = |path: &&PathBuf| tree.listing().is_none_or(|listing| listing.node(path).is_some());
         let found = entries.values().flatten().chain(&misplaced).map(|entry| &entry.path).filter(is_spelled_so);
@@ -122,13 +122,6 @@ fn entry(reader: &mut Reader, folder: &Path, name: &str) -> Option<Reference> {
     Some(reader.reference(paths::child(folder, name), found))
 }
 
-fn miscased(tree: &dyn Tree, folder: &Path) -> Vec<(PathBuf, &'static str)> {
-    let Some(listed) = tree.listing().and_then(|listing| listing.node(folder)) else { return Vec::new() };
-    let absent = [OVERRIDE_MD, AGENTS_MD].into_iter().filter(|name| listed.child(name.as_ref()).is_none());
-    let found = absent.filter_map(|name| {
-        let alike =
-            listed.children().iter().find(|node| node.kind != Kind::Folder && node.name.eq_ignore_ascii_case(name))?;
-        Some((folder.join(&alike.name), name))
-    });
-    found.collect()
+fn miscased(finder: Finder, folder: &Path) -> impl Iterator<Item = (PathBuf, &'static str)> {
+    [OVERRIDE_MD, AGENTS_MD].into_iter().filter_map(move |name| Some((finder.miscased(&folder.join(name))?, name)))
 }

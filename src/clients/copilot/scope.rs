@@ -9,6 +9,7 @@ use yaml_rust2::parser::Parser;
 use yaml_rust2::{Event, Yaml, YamlLoader};
 
 use crate::document::Document;
+use crate::model::MAX_GLOB_BYTES;
 use crate::text::without_bom;
 
 /// Frontmatter with more lists and maps than this, or with an alias, is read line by line. That bounds time and stack.
@@ -153,7 +154,11 @@ fn items(value: Yaml) -> Vec<String> {
 /// Without its `!` and `./`.
 fn glob_of(pattern: &str) -> &str {
     let glob = pattern.strip_prefix('!').unwrap_or(pattern);
-    if glob.matches('{').count() > MAX_BRACES { "" } else { glob.strip_prefix("./").unwrap_or(glob) }
+    if glob.len() > MAX_GLOB_BYTES || glob.matches('{').count() > MAX_BRACES {
+        ""
+    } else {
+        glob.strip_prefix("./").unwrap_or(glob)
+    }
 }
 
 /// An empty glob, which matches no file, stands for a malformed one.

@@ -221,15 +221,29 @@ impl<'a, 'r> Expander<'a, 'r> {
     /// In the client's words, why it cannot import a path.
     fn error_message(&self, reference: &Reference) -> Option<String> {
         let path = paths::slashed(&reference.path);
-        let is_file = |path| matches!(self.reader.finder.resolve(path), Ok(Resolved::Found(_, Kind::File)));
         Some(match reference.target {
             Target::File(_) => return None,
             Target::Outside(_) | Target::Loop => "Path traversal attempt".into(),
             Target::Folder => "EISDIR: illegal operation on a directory, read".into(),
-            _ if reference.path.ancestors().skip(1).any(is_file) => {
+            _ if self.leads_through_a_file(&reference.path) => {
                 format!("ENOTDIR: not a directory, access '{path}'")
             }
             _ => format!("ENOENT: no such file or directory, access '{path}'"),
         })
+    }
+
+    /// This goes from the top and stops at the first missing name, since a path can have any number of names.
+    fn leads_through_a_file(&self, path: &Path) -> bool {
+        let above: Vec<&Path> = path.ancestors().skip(1).collect();
+        for folder in above.into_iter().rev() {
+            match self.reader.finder.resolve(folder) {
+                Ok(Resolved::Found(_, Kind::File)) => return true,
+                Ok(Resolved::Found(..)) => {}
+                // The folders above the project are on the way to it.
+                _ if paths::is_within(folder, self.reader.finder.tree.root()) => {}
+                _ => return false,
+            }
+        }
+        false
     }
 }

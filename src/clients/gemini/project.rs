@@ -8,9 +8,10 @@ use super::read::{self, Read};
 use super::settings::Settings;
 use super::{FOLDER, GEMINI_MD};
 use crate::error::Result;
+use crate::model::config_file::FileNames;
 use crate::model::{Finder, Reach, Reader, Reference, Request, is_copy_of_a_home};
 use crate::paths;
-use crate::tree::{Kind, Resolved, Tree};
+use crate::tree::Resolved;
 
 const EXTENSION_MANIFEST: &str = "gemini-extension.json";
 
@@ -44,21 +45,21 @@ impl GeminiProject {
         let finder = reader.finder;
         let user_folder = request.machine.map(|machine| super::user_folder(machine, &starts[0]));
         let mut project = Self { user_folder, ..Self::default() };
+        let mut file_names = FileNames::default();
         if let Some(folder) = &project.user_folder {
-            project.user_settings = Settings::read(reader, folder)?;
+            project.user_settings = Settings::read(reader, folder, &mut file_names)?;
         }
         // One pass over the listing is all that a project without this client pays.
         let mut folders = request.folders_holding(finder.tree, &[GEMINI_MD, FOLDER]);
         let may_be_starts = if let Reach::Session { .. } = request.reach { starts } else { &folders };
         for folder in may_be_starts {
-            match Settings::read(reader, &folder.join(FOLDER)) {
+            match Settings::read(reader, &folder.join(FOLDER), &mut file_names) {
                 Ok(settings) => project.settings.extend(settings.map(|settings| (folder.clone(), settings))),
                 Err(problem) => reader.problems.push(problem),
             }
         }
 
-        let named = project.every_settings().flat_map(|settings| settings.names.iter().flatten().cloned());
-        let names: BTreeSet<String> = named.chain([GEMINI_MD.into()]).collect();
+        let names: BTreeSet<&str> = file_names.iter().chain([GEMINI_MD]).collect();
         if names.len() > 1 {
             let first_parts: Vec<&str> = names.iter().filter_map(|name| name.split('/').next()).collect();
             folders = request.folders_holding(finder.tree, &first_parts);
@@ -69,29 +70,28 @@ impl GeminiProject {
 
         let others = project.settings.keys().filter(|folder| !starts.contains(folder));
         project.starts = starts.iter().chain(others).map(|start| (start.clone(), top(finder, start))).collect();
-        project.strays = starts.iter().flat_map(|start| strays(finder.tree, start)).collect();
+        project.strays = starts.iter().flat_map(|start| strays(finder, start)).collect();
         if let Reach::Session { start, touched } = request.reach {
-            project.reads = touched.iter().map(|file| (file.clone(), read::read(finder, start, file))).collect();
+            for file in touched {
+                project.reads.insert(file.clone(), read::read(finder, start, file)?);
+            }
         }
         Ok(project)
     }
 
-    pub fn every_settings(&self) -> impl Iterator<Item = &Settings> {
-        self.settings.values().chain(&self.user_settings)
-    }
-
-    fn read_entries(&mut self, reader: &mut Reader, folders: &[PathBuf], names: &BTreeSet<String>) -> Result<()> {
+    fn read_entries(&mut self, reader: &mut Reader, folders: &[PathBuf], names: &BTreeSet<&str>) -> Result<()> {
         let mut found = Vec::new();
         for folder in folders {
-            for name in names {
+            for &name in names {
                 let path = paths::join(folder, name);
                 let end = reader.finder.resolve(&path);
-                if !matches!(end, Ok(Resolved::Missing(_))) && miscased(reader.finder.tree, &path).is_none() {
-                    found.push((folder, name.clone(), reader.reference(path, end)));
+                if !matches!(end, Ok(Resolved::Missing(_))) && reader.finder.miscased(&path).is_none() {
+                    found.push((folder, name.to_owned(), reader.reference(path, end)));
                 }
             }
         }
-        let (mut cost, needs_flat) = (Cost::default(), self.every_settings().any(|it| it.is_flat == Some(true)));
+        let needs_flat = self.settings.values().chain(&self.user_settings).any(|it| it.is_flat == Some(true));
+        let mut cost = Cost::default();
         for (folder, name, reference) in found {
             let boundary = top(reader.finder, paths::parent(&reference.path));
             let boundary = match reader.finder.resolve(&boundary) {
@@ -116,23 +116,13 @@ fn top(finder: Finder, folder: &Path) -> PathBuf {
     folder.ancestors().find(is_top).unwrap_or(folder).to_owned()
 }
 
-/// The listed file whose name differs from that of `path` only in letter case, where `path` itself is not listed.
-fn miscased(tree: &dyn Tree, path: &Path) -> Option<PathBuf> {
-    let (folder, name) = (tree.listing()?.node(paths::parent(path))?, path.file_name()?);
-    if folder.child(name).is_some() {
-        return None;
-    }
-    let alike = folder.children().iter().find(|node| node.kind != Kind::Folder && node.name.eq_ignore_ascii_case(name));
-    alike.map(|node| path.with_file_name(&node.name))
-}
-
-fn strays(tree: &dyn Tree, start: &Path) -> Vec<PathBuf> {
-    let inside = start.join(FOLDER).join(GEMINI_MD);
+fn strays(finder: Finder, start: &Path) -> Vec<PathBuf> {
+    let (tree, inside) = (finder.tree, start.join(FOLDER).join(GEMINI_MD));
     let is_listed = |path: &Path| tree.listing().is_some_and(|listing| listing.node(path).is_some());
     let mut found = Vec::new();
     // An extension names its own file, which loads wherever the extension is installed.
     if !is_listed(&start.join(EXTENSION_MANIFEST)) {
-        found.extend(miscased(tree, &start.join(GEMINI_MD)));
+        found.extend(finder.miscased(&start.join(GEMINI_MD)));
     }
     if is_listed(&inside) && !is_copy_of_a_home(tree, start) {
         found.push(inside);

@@ -4,12 +4,15 @@ use std::path::Path;
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
+use crate::error::Result;
 use crate::model::Finder;
 use crate::paths;
 use crate::text::{Bytes, Chars};
 use crate::tree::{Kind, Resolved};
 
 const MAX_READ: Bytes = Bytes(20 << 20);
+/// Ours. To compile a list takes some hundred times its size in memory.
+const MAX_IGNORE_LIST: Bytes = Bytes(1 << 20);
 const MAX_LINES: usize = 2_000;
 const MAX_LINE: Chars = Chars(2_000);
 const AFTER_LONG_LINE: &str = "... [truncated]";
@@ -25,20 +28,20 @@ pub(super) fn max_result() -> usize {
     super::PROFILE.read_result_bytes.unwrap_or_default().0 as usize
 }
 
-pub(super) fn read(finder: Finder, start: &Path, file: &Path) -> Read {
+pub(super) fn read(finder: Finder, start: &Path, file: &Path) -> Result<Read> {
     if !paths::is_within(start, file) {
-        return Read::Refused("Gemini CLI reads no file outside its start folder");
+        return Ok(Read::Refused("Gemini CLI reads no file outside its start folder"));
     }
-    if is_ignored(finder, start, file) {
-        return Read::Refused("Gemini CLI refuses to read a file that .gitignore or .geminiignore names");
+    if is_ignored(finder, start, file)? {
+        return Ok(Read::Refused("Gemini CLI refuses to read a file that .gitignore or .geminiignore names"));
     }
-    match bytes_of(finder, file) {
+    Ok(match bytes_of(finder, file, MAX_READ) {
         Err(_) => Read::Refused("Gemini CLI cannot read this file, or it is over 20 MiB"),
         Ok(bytes) if bytes.contains(&0) => {
             Read::Gives("Cannot display content of binary file: ".len() + paths::display(start, file).len())
         }
         Ok(bytes) => Read::Gives(shown_length(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}'))),
-    }
+    })
 }
 
 /// The length of the notice that ends a result which is cut. It names a file in the user's `.gemini` folder.
@@ -52,9 +55,9 @@ pub(super) fn notice_length(user_folder: &Path, start: &Path) -> usize {
 }
 
 /// Nothing for a file that is not there.
-fn bytes_of(finder: Finder, file: &Path) -> crate::error::Result<Vec<u8>> {
+fn bytes_of(finder: Finder, file: &Path, limit: Bytes) -> Result<Vec<u8>> {
     let Ok(Resolved::Found(real, Kind::File)) = finder.resolve(file) else { return Ok(Vec::new()) };
-    Ok(finder.tree.read_whole(&real, MAX_READ)?.unwrap_or_default())
+    Ok(finder.tree.read_whole(&real, limit)?.unwrap_or_default())
 }
 
 fn shown_length(text: &str) -> usize {
@@ -85,22 +88,24 @@ fn shown_length(text: &str) -> usize {
 }
 
 /// Ignore files above the start folder do not count, and it makes no difference whether git tracks the file.
-fn is_ignored(finder: Finder, start: &Path, file: &Path) -> bool {
-    let patterns = |folder: &Path, name: &str| {
+fn is_ignored(finder: Finder, start: &Path, file: &Path) -> Result<bool> {
+    let patterns = |folder: &Path, name: &str| -> Result<Gitignore> {
         let mut builder = GitignoreBuilder::new(folder);
-        for line in String::from_utf8_lossy(&bytes_of(finder, &folder.join(name)).unwrap_or_default()).lines() {
+        for line in String::from_utf8_lossy(&bytes_of(finder, &folder.join(name), MAX_IGNORE_LIST)?).lines() {
             // A line that is no pattern matches nothing.
             builder.add_line(None, line).ok();
         }
-        builder.build().unwrap_or_else(|_| Gitignore::empty())
+        Ok(builder.build().unwrap_or_else(|_| Gitignore::empty()))
     };
     let folders = file.ancestors().skip(1).take_while(|folder| paths::is_within(start, folder));
-    let mut strongest_first = vec![patterns(start, ".geminiignore")];
-    strongest_first.extend(folders.map(|folder| patterns(folder, ".gitignore")));
-    strongest_first.push(patterns(start, ".git/info/exclude"));
-    file.ancestors().take_while(|path| *path != start).any(|path| {
+    let mut strongest_first = vec![patterns(start, ".geminiignore")?];
+    for folder in folders {
+        strongest_first.push(patterns(folder, ".gitignore")?);
+    }
+    strongest_first.push(patterns(start, ".git/info/exclude")?);
+    Ok(file.ancestors().take_while(|path| *path != start).any(|path| {
         let above = strongest_first.iter().filter(|list| paths::is_within(list.path(), paths::parent(path)));
         let mut verdicts = above.map(|list| list.matched(path, path != file));
         verdicts.find(|verdict| !verdict.is_none()).is_some_and(|verdict| verdict.is_ignore())
-    })
+    }))
 }

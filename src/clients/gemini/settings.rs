@@ -6,10 +6,8 @@ use serde_json::Value;
 
 use crate::error::{Error, Result};
 use crate::model::Reader;
-use crate::text::{Bytes, js_trim};
-use crate::tree::{Kind, Resolved};
-
-const MAX_SETTINGS: Bytes = Bytes(4 << 20);
+use crate::model::config_file::{self, FileNames};
+use crate::text::js_trim;
 
 /// One file. It keeps only the keys that we need, since others can hold credentials.
 pub(super) struct Settings {
@@ -24,17 +22,18 @@ pub(super) struct Settings {
 }
 
 impl Settings {
-    /// Of a `.gemini` folder.
-    pub fn read(reader: &Reader, folder: &Path) -> Result<Option<Self>> {
+    /// Of a `.gemini` folder. The names that it gives are added to `file_names`.
+    pub fn read(reader: &Reader, folder: &Path, file_names: &mut FileNames) -> Result<Option<Self>> {
         let path = folder.join("settings.json");
-        let Ok(Resolved::Found(real, Kind::File)) = reader.finder.resolve(&path) else { return Ok(None) };
-        let Some(mut bytes) = reader.finder.tree.read_whole(&real, MAX_SETTINGS)? else { return Ok(None) };
+        let Some((_, mut bytes)) = config_file::read(reader.finder, &path)? else { return Ok(None) };
         blank_comments(&mut bytes);
         let json: Value = serde_json::from_str(&String::from_utf8_lossy(&bytes)).map_err(|fault| {
             Error::file(&path, format!("line {} is not valid JSON, so Gemini CLI refuses to start", fault.line()))
         })?;
+        let named = names(&json["context"]["fileName"]);
+        file_names.add(&path, named.as_deref().unwrap_or_default())?;
         Ok(Some(Self {
-            names: names(&json["context"]["fileName"]),
+            names: named,
             is_flat: json["context"]["importFormat"].as_str().map(|format| format == "flat"),
             ignored_names: names(&json["contextFileName"]).unwrap_or_default(),
             is_personal: reader.is_personal(&path),
@@ -49,7 +48,7 @@ fn names(value: &Value) -> Option<Vec<String>> {
     Some(names.map(|name| name.trim_start_matches('/').to_owned()).filter(|name| !name.is_empty()).collect())
 }
 
-/// Lines keep their numbers.
+/// Puts spaces in place of comments. Lines keep their numbers.
 fn blank_comments(json: &mut [u8]) {
     let (mut at, mut is_in_string) = (0, false);
     while at < json.len() {

@@ -1,5 +1,6 @@
 //! OpenCode's config files, as far as their `instructions` go. The lists of all the configs of a session add up.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -7,13 +8,13 @@ use serde::Deserialize;
 
 use super::{FILE_VARIABLE, FOLDER, FOLDER_VARIABLE, XDG_VARIABLE};
 use crate::error::{Error, Result};
-use crate::model::{Machine, Reader, Reference};
+use crate::model::{Machine, Reader, Reference, config_file};
 use crate::paths;
-use crate::text::{Bytes, Source, without_bom};
-use crate::tree::{Kind, Resolved};
+use crate::text::{Source, grouped, without_bom};
 
 pub(super) const NAMES: [&str; 2] = ["opencode.json", "opencode.jsonc"];
-const MAX_CONFIG: Bytes = Bytes(4 << 20);
+/// Each entry is tried from every start, and looked for in the text when it is reported.
+const MAX_ENTRIES: usize = 1_000;
 
 /// A file that sets `instructions`. Its other keys can hold credentials, so its text is never quoted.
 pub(super) struct Config {
@@ -45,35 +46,58 @@ pub(super) fn variable(machine: &Machine, name: &str, start: &Path) -> Option<Pa
     machine.variables.get(name).map(|path| paths::join(start, path))
 }
 
-/// The configs of a session, in the order in which their lists are joined. `way` leads from its start up to the root.
-pub(super) fn of_session(
-    reader: &Reader,
-    machine: Option<&Machine>,
-    start: &Path,
-    way: &[&Path],
-) -> Vec<Result<Config>> {
-    let in_folder = |folder: &Path| NAMES.map(|name| folder.join(name));
-    let (mut configs, mut files) = (Vec::new(), Vec::new());
-    if let Some(machine) = machine {
-        // Among these three, a later list replaces an earlier one.
-        let folder = user_folder(machine, start);
-        let own = [folder.join("config.json")].into_iter().chain(in_folder(&folder));
-        configs.extend(own.rev().find_map(|path| read(reader, path).transpose()));
-        files.extend(variable(machine, FILE_VARIABLE, start));
+/// Reads each config once, however many starts meet it.
+#[derive(Default)]
+pub(super) struct Configs(HashMap<PathBuf, Option<Arc<Config>>>);
+
+impl Configs {
+    /// Those of a session, in the order in which their lists are joined. `way` leads from its start up to the root.
+    pub fn of_session(
+        &mut self,
+        reader: &mut Reader,
+        machine: Option<&Machine>,
+        start: &Path,
+        way: &[&Path],
+    ) -> Vec<Arc<Config>> {
+        let in_folder = |folder: &Path| NAMES.map(|name| folder.join(name));
+        let (mut configs, mut files) = (Vec::new(), Vec::new());
+        if let Some(machine) = machine {
+            // Among these three, a later list replaces an earlier one.
+            let folder = user_folder(machine, start);
+            let own = [folder.join("config.json")].into_iter().chain(in_folder(&folder));
+            configs.extend(own.rev().find_map(|path| self.get(reader, path)));
+            files.extend(variable(machine, FILE_VARIABLE, start));
+        }
+        files.extend(way.iter().rev().flat_map(|folder| in_folder(folder)));
+        files.extend(way.iter().flat_map(|folder| in_folder(&folder.join(FOLDER))));
+        if let Some(machine) = machine {
+            files.extend(in_folder(&machine.home.join(FOLDER)));
+            files.extend(variable(machine, FOLDER_VARIABLE, start).iter().flat_map(|folder| in_folder(folder)));
+        }
+        configs.extend(files.into_iter().filter_map(|path| self.get(reader, path)));
+        configs
     }
-    files.extend(way.iter().rev().flat_map(|folder| in_folder(folder)));
-    files.extend(way.iter().flat_map(|folder| in_folder(&folder.join(FOLDER))));
-    if let Some(machine) = machine {
-        files.extend(in_folder(&machine.home.join(FOLDER)));
-        files.extend(variable(machine, FOLDER_VARIABLE, start).iter().flat_map(|folder| in_folder(folder)));
+
+    /// Reports a config that cannot be used. No later session gets it.
+    pub fn refuse(&mut self, reader: &mut Reader, config: &Config, cause: String) {
+        reader.problems.push(Error::file(&config.reference.path, cause));
+        self.0.insert(config.reference.path.clone(), None);
     }
-    configs.extend(files.into_iter().filter_map(|path| read(reader, path).transpose()));
-    configs
+
+    fn get(&mut self, reader: &mut Reader, path: PathBuf) -> Option<Arc<Config>> {
+        let known = self.0.entry(path).or_insert_with_key(|path| match read(reader, path.clone()) {
+            Ok(config) => config.map(Arc::new),
+            Err(problem) => {
+                reader.problems.push(problem);
+                None
+            }
+        });
+        known.clone()
+    }
 }
 
 fn read(reader: &Reader, path: PathBuf) -> Result<Option<Config>> {
-    let Ok(Resolved::Found(real, Kind::File)) = reader.finder.resolve(&path) else { return Ok(None) };
-    let Some(bytes) = reader.finder.tree.read_whole(&real, MAX_CONFIG)? else { return Ok(None) };
+    let Some((_, bytes)) = config_file::read(reader.finder, &path)? else { return Ok(None) };
     let text = String::from_utf8_lossy(&bytes).into_owned();
     if text.is_empty() {
         return Ok(None);
@@ -82,7 +106,11 @@ fn read(reader: &Reader, path: PathBuf) -> Result<Option<Config>> {
         // The parser's own message can quote the file.
         Error::file(&path, format!("line {} is not valid, so OpenCode refuses to start", fault.line()))
     })?;
-    Ok(keys.instructions.map(|instructions| Config {
+    let Some(instructions) = keys.instructions else { return Ok(None) };
+    if instructions.len() > MAX_ENTRIES {
+        return Err(Error::file(&path, format!("`instructions` has more than {} entries", grouped(MAX_ENTRIES))));
+    }
+    Ok(Some(Config {
         reference: Reference { is_personal: reader.is_personal(&path), ..Reference::refused(path) },
         source: Arc::new(Source::new(text)),
         instructions: instructions.into_iter().flatten().collect(),

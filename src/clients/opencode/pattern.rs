@@ -2,18 +2,18 @@
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
-use globset::{GlobBuilder, GlobMatcher};
+use globset::GlobSet;
 
-use crate::model::Finder;
+use crate::model::{Finder, GlobWork, MAX_GLOB_BYTES};
 use crate::paths;
 use crate::text::grouped;
 use crate::tree::{Kind, Resolved};
 
-const MAX_BYTES: usize = 4_096;
 const MAX_ALTERNATIVES: usize = 1_000;
-/// How many names one search may look at, for all the entries of a project together.
-const MAX_NAMES: usize = 5_000_000;
+/// For all the entries of a project together. A path counts again for each start that gets it.
+const MAX_PATHS: usize = 200_000;
 
 /// Whether we cannot tell what an entry names: it is a URL, or has a substitution or an extended glob.
 pub(super) fn is_unknown(entry: &str) -> bool {
@@ -27,12 +27,11 @@ pub(super) fn has_wildcard(entry: &str) -> bool {
 
 enum Part {
     Name(String),
-    Glob(GlobMatcher),
+    Glob(Rc<GlobSet>),
     AnyFolders,
 }
 
 /// A path as the pattern spells it, and where it really is.
-#[derive(Clone)]
 struct Place {
     named: PathBuf,
     real: PathBuf,
@@ -40,18 +39,24 @@ struct Place {
 
 pub(super) struct Search<'a> {
     finder: Finder<'a>,
-    names_seen: usize,
+    work: GlobWork,
+    paths_given: usize,
+    /// The alternatives of each pattern.
+    parsed: HashMap<String, Rc<[Vec<Part>]>>,
     /// What a pattern gave in a folder. Every start tries the root's entries in the root again.
     known: HashMap<(String, PathBuf), Vec<PathBuf>>,
 }
 
 impl<'a> Search<'a> {
     pub fn new(finder: Finder<'a>) -> Self {
-        Self { finder, names_seen: 0, known: HashMap::new() }
+        Self { finder, work: GlobWork::default(), paths_given: 0, parsed: HashMap::new(), known: HashMap::new() }
     }
 
     /// What an entry names when it is tried in each of `folders`. The error is in words.
     pub fn files(&mut self, entry: &str, folders: &[&Path]) -> Result<Vec<PathBuf>, String> {
+        if is_unknown(entry) {
+            return Ok(Vec::new());
+        }
         let absolute = match (entry.strip_prefix("~/"), self.finder.home) {
             (Some(_), None) => return Ok(Vec::new()),
             (Some(rest), Some(home)) => Some(paths::join(home, rest)),
@@ -62,22 +67,38 @@ impl<'a> Search<'a> {
             Some(path) => (path.file_name().unwrap_or_default().to_string_lossy(), &[paths::parent(path)][..]),
             None => (entry.into(), folders),
         };
-        let patterns: Vec<Vec<Part>> = alternatives(&pattern)?.iter().map(|pattern| parts(pattern)).collect();
+        let patterns = self.parse(&pattern)?;
         let mut files = Vec::new();
         for folder in folders {
             let key = (pattern.to_string(), folder.to_path_buf());
             if !self.known.contains_key(&key) {
                 let mut found = Vec::new();
-                for parts in &patterns {
+                for parts in patterns.iter() {
                     found.extend(self.matches(folder, parts)?);
                 }
                 // OpenCode's own order is not defined.
                 found.sort();
                 self.known.insert(key.clone(), found);
             }
+            self.paths_given += self.known[&key].len();
+            if self.paths_given > MAX_PATHS {
+                return Err(format!("the entries name more than {} paths", grouped(MAX_PATHS)));
+            }
             files.extend_from_slice(&self.known[&key]);
         }
         Ok(files)
+    }
+
+    fn parse(&mut self, pattern: &str) -> Result<Rc<[Vec<Part>]>, String> {
+        if !self.parsed.contains_key(pattern) {
+            let spelled_out = alternatives(pattern)?;
+            if has_wildcard(pattern) || pattern.contains('\\') {
+                spelled_out.iter().try_for_each(|glob| self.work.admit(glob))?;
+            }
+            let parsed = spelled_out.iter().map(|glob| parts(glob, &mut self.work)).collect();
+            self.parsed.insert(pattern.to_owned(), parsed);
+        }
+        Ok(self.parsed[pattern].clone())
     }
 
     fn matches(&mut self, folder: &Path, parts: &[Part]) -> Result<Vec<PathBuf>, String> {
@@ -89,14 +110,13 @@ impl<'a> Search<'a> {
             if !tried.insert((place.named.clone(), index)) {
                 continue;
             }
-            let entries = match part {
-                Part::Name(name) => vec![(name.into(), Kind::Link)],
-                _ => self.finder.tree.list(&place.real).unwrap_or_default(),
+            let entries = if let Part::Name(name) = part {
+                self.work.look_at(1)?;
+                // Its kind is not known yet. As a link, it is looked up.
+                vec![(name.into(), Kind::Link)]
+            } else {
+                self.work.list(self.finder.tree, &place.real)?
             };
-            self.names_seen += entries.len();
-            if self.names_seen > MAX_NAMES {
-                return Err(format!("`instructions` takes a search through more than {} names", grouped(MAX_NAMES)));
-            }
             let is_last = index + 1 == parts.len();
             for (name, kind) in entries {
                 let is_refused = matches!(part, Part::Glob(glob) if !glob.is_match(&name));
@@ -123,7 +143,7 @@ impl<'a> Search<'a> {
     }
 }
 
-fn parts(pattern: &str) -> Vec<Part> {
+fn parts(pattern: &str, work: &mut GlobWork) -> Vec<Part> {
     let part = |name: &str| {
         if name == "**" {
             return Part::AnyFolders;
@@ -132,8 +152,8 @@ fn parts(pattern: &str) -> Vec<Part> {
             return Part::Name(name.into());
         }
         // The braces that are left stand for themselves.
-        let glob = GlobBuilder::new(&name.replace('{', "[{]").replace('}', "[}]")).backslash_escape(true).build();
-        glob.map_or_else(|_| Part::Name(name.into()), |glob| Part::Glob(glob.compile_matcher()))
+        let glob = work.matcher(&name.replace('{', "[{]").replace('}', "[}]"));
+        glob.map_or_else(|| Part::Name(name.into()), Part::Glob)
     };
     // Such a pattern asks for folders, and those give nothing.
     if pattern.ends_with('/') {
@@ -151,13 +171,12 @@ fn parts(pattern: &str) -> Vec<Part> {
 
 /// Spells out each `{a,b}`.
 fn alternatives(pattern: &str) -> Result<Vec<String>, String> {
-    if pattern.len() > MAX_BYTES {
-        return Err(format!("an entry of `instructions` is longer than {} bytes", grouped(MAX_BYTES)));
+    if pattern.len() > MAX_GLOB_BYTES {
+        return Err(format!("an entry is longer than {} bytes", grouped(MAX_GLOB_BYTES)));
     }
     let (mut done, mut pending) = (Vec::new(), vec![pattern.to_owned()]);
     while let Some(pattern) = pending.pop() {
-        let mut pairs = pattern.match_indices('}').filter_map(|(close, _)| Some((pattern[..close].rfind('{')?, close)));
-        match pairs.find(|&(open, close)| pattern[open..close].contains(',') && !pattern[open..close].contains('}')) {
+        match first_choice(&pattern) {
             Some((open, close)) => {
                 let (before, after) = (&pattern[..open], &pattern[close + 1..]);
                 pending.extend(pattern[open + 1..close].split(',').map(|choice| format!("{before}{choice}{after}")));
@@ -165,8 +184,23 @@ fn alternatives(pattern: &str) -> Result<Vec<String>, String> {
             None => done.push(pattern),
         }
         if done.len() + pending.len() > MAX_ALTERNATIVES {
-            return Err(format!("an entry of `instructions` has over {} alternatives", grouped(MAX_ALTERNATIVES)));
+            return Err(format!("an entry has over {} alternatives", grouped(MAX_ALTERNATIVES)));
         }
     }
     Ok(done)
+}
+
+/// The offsets of the first two braces that hold a comma and no other brace.
+fn first_choice(pattern: &str) -> Option<(usize, usize)> {
+    let mut open = None;
+    for (at, brace) in pattern.match_indices(['{', '}']) {
+        if brace == "{" {
+            open = Some(at);
+        } else if let Some(open) = open.take()
+            && pattern[open..at].contains(',')
+        {
+            return Some((open, at));
+        }
+    }
+    None
 }

@@ -2,13 +2,13 @@
 
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use super::config::{self, Config};
-use super::pattern::{self, Search};
+use super::config::{self, Config, Configs};
+use super::pattern::Search;
 use super::{
     AGENTS_MD, CLAUDE_MD, CLIENT, CONTEXT_MD, FOLDER, FOLDER_VARIABLE, NO_CLAUDE, NO_CLAUDE_MD, NO_PROJECT, is_on,
 };
-use crate::error::Error;
 use crate::lint::is_among_payloads;
 use crate::model::{Finder, Machine, Reach, Reader, Reference, Request, Target};
 use crate::paths;
@@ -40,7 +40,7 @@ pub(super) struct Start {
 
 /// The `instructions` of one config, as a session from one start finds them.
 pub(super) struct List {
-    pub config: Config,
+    pub config: Arc<Config>,
     /// The files for each entry.
     pub matches: Vec<Vec<Reference>>,
 }
@@ -49,7 +49,11 @@ impl OpenCodeProject {
     /// Each entry of `instructions` with its config and its files, once for each start that meets it.
     pub fn listed(&self) -> impl Iterator<Item = (&Config, &str, &[Reference])> {
         self.starts.iter().flat_map(|start| &start.lists).flat_map(|List { config, matches }| {
-            config.instructions.iter().zip(matches).map(move |(written, files)| (config, written.as_str(), &files[..]))
+            config
+                .instructions
+                .iter()
+                .zip(matches)
+                .map(move |(written, files)| (&**config, written.as_str(), &files[..]))
         })
     }
 
@@ -84,14 +88,10 @@ impl OpenCodeProject {
                 project.entries.insert(folder, found);
             }
         }
-        let (mut search, earlier_problems) = (Search::new(finder), reader.problems.len());
+        let (mut configs, mut search) = (Configs::default(), Search::new(finder));
         for start in &mut project.starts {
-            start.lists = read_lists(reader, machine, &mut search, start);
+            start.lists = read_lists(reader, machine, &mut configs, &mut search, start);
         }
-        // Each start meets the root's configs again.
-        let mut known = HashSet::new();
-        let problems = reader.problems.split_off(earlier_problems);
-        reader.problems.extend(problems.into_iter().filter(|problem| known.insert(problem.to_string())));
         project
     }
 }
@@ -143,7 +143,13 @@ fn entry(reader: &mut Reader, path: PathBuf) -> Option<Reference> {
     }
 }
 
-fn read_lists(reader: &mut Reader, machine: Option<&Machine>, search: &mut Search, start: &Start) -> Vec<List> {
+fn read_lists(
+    reader: &mut Reader,
+    machine: Option<&Machine>,
+    configs: &mut Configs,
+    search: &mut Search,
+    start: &Start,
+) -> Vec<List> {
     let moved = machine.and_then(|machine| config::variable(machine, FOLDER_VARIABLE, &start.folder));
     let (config_folders, search_folders): (Vec<&Path>, Vec<&Path>) = if is_on(machine, NO_PROJECT) {
         (Vec::new(), Vec::from_iter(moved.as_deref()))
@@ -151,20 +157,14 @@ fn read_lists(reader: &mut Reader, machine: Option<&Machine>, search: &mut Searc
         (way(&start.folder, &start.top).collect(), way(&start.folder, &start.top).collect())
     };
     let mut lists = Vec::new();
-    for config in config::of_session(reader, machine, &start.folder, &config_folders) {
-        let list = config.and_then(|config| {
-            let mut matches = Vec::new();
-            for written in &config.instructions {
-                let found =
-                    if pattern::is_unknown(written) { Ok(Vec::new()) } else { search.files(written, &search_folders) };
-                let found = found.map_err(|cause| Error::file(&config.reference.path, cause))?;
-                matches.push(found.into_iter().filter_map(|path| entry(reader, path)).collect());
+    for config in configs.of_session(reader, machine, &start.folder, &config_folders) {
+        let named = config.instructions.iter().map(|written| search.files(written, &search_folders));
+        match named.collect::<Result<Vec<_>, _>>() {
+            Ok(named) => {
+                let entries = |paths: Vec<PathBuf>| paths.into_iter().filter_map(|path| entry(reader, path)).collect();
+                lists.push(List { config, matches: named.into_iter().map(entries).collect() });
             }
-            Ok(List { config, matches })
-        });
-        match list {
-            Ok(list) => lists.push(list),
-            Err(problem) => reader.problems.push(problem),
+            Err(cause) => configs.refuse(reader, &config, format!("in `instructions`, {cause}")),
         }
     }
     lists

@@ -1,5 +1,5 @@
-//! The findings that only OpenCode can have: a file that an empty one hides, a link to credentials, and
-//! `instructions` that name nothing or a file of credentials.
+//! The findings that only OpenCode can have: a file that an empty one hides, and `instructions`
+//! that name nothing or a file of credentials.
 
 use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
@@ -8,7 +8,7 @@ use super::config::Config;
 use super::project::OpenCodeProject;
 use super::{CLAUDE_MD, CLIENT, pattern};
 use crate::lint::{Facts, Finding, Subject};
-use crate::model::{Finder, Omission, Reason, Reference, is_secret};
+use crate::model::{Finder, Omission, Reason, Reference, config_file, is_secret};
 use crate::paths;
 use crate::rule::Rule;
 use crate::text::js_trim;
@@ -123,7 +123,5 @@ fn dead_entry(facts: &Facts, config: &Config, written: &str) -> Option<Finding> 
 }
 
 fn at_entry(finding: Finding, config: &Config, written: &str) -> Finding {
-    let quoted = serde_json::Value::from(written).to_string();
-    let start = config.source.text().find(&quoted);
-    finding.at_unquoted(&config.source, start.map_or(0..0, |start| start..start + quoted.len()))
+    finding.at_unquoted(&config.source, config_file::span_of_string(config.source.text(), written).unwrap_or_default())
 }

@@ -52,9 +52,13 @@ impl ClaudeProject {
         let mut strays = discovery.strays;
         strays.extend(tree.listing().map(|listing| strays::in_listing(tree.root(), listing)).unwrap_or_default());
 
-        let memory = request.machine.zip(config_folder);
-        let memory = memory.and_then(|(machine, config)| machine::memory_file(machine, config, &starts[0]));
-        let memory = memory.and_then(|path| reader.plain_file(&path));
+        let Start { folder, own, .. } = &starts[0];
+        let memory = match request.machine.zip(config_folder) {
+            Some((machine, config)) if own.has_auto_memory() => {
+                reader.plain_file(&machine::memory_file(machine, config, folder, own.memory_folder.as_deref()))
+            }
+            _ => None,
+        };
         let mut files = graph::follow_imports(reader, request)?;
 
         // These come last, since an `@` in one of them is no import.

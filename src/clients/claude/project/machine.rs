@@ -7,7 +7,6 @@ use serde::Deserialize;
 
 use super::checkout::Checkout;
 use crate::clients::claude::CLAUDE_FOLDER;
-use crate::clients::claude::settings::Start;
 use crate::model::Machine;
 use crate::paths;
 use crate::text::Bytes;
@@ -66,18 +65,14 @@ pub(super) fn state_file(machine: &Machine, start: &Path) -> Option<Vec<u8>> {
     Some(bytes)
 }
 
-/// Where auto memory's index would be, unless it is switched off.
-pub(super) fn memory_file(machine: &Machine, config_folder: &Path, start: &Start) -> Option<PathBuf> {
-    let settings = &start.own;
-    if !settings.has_auto_memory() {
-        return None;
-    }
-    let chosen = settings.memory_folder.as_deref().and_then(|folder| match folder.strip_prefix("~/") {
-        Some(rest) => Some(paths::join(&machine.home, rest)),
-        None => Path::new(folder).is_absolute().then(|| paths::join(&machine.home, folder)),
-    });
-    let usual = || config_folder.join("projects").join(slug(&project_key(&start.folder))).join("memory");
-    Some(chosen.unwrap_or_else(usual).join(MEMORY_MD))
+/// Where auto memory's index would be. `chosen` is the folder that the settings name, if they name one.
+pub(super) fn memory_file(machine: &Machine, config_folder: &Path, start: &Path, chosen: Option<&str>) -> PathBuf {
+    let folder = match chosen {
+        Some(folder) if folder.starts_with("~/") => paths::join(&machine.home, &folder[2..]),
+        Some(folder) if Path::new(folder).is_absolute() => paths::join(&machine.home, folder),
+        _ => config_folder.join("projects").join(slug(&project_key(start))).join("memory"),
+    };
+    folder.join(MEMORY_MD)
 }
 
 /// The folder under which the client files what it knows of a project. Worktrees share one.

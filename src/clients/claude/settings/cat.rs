@@ -3,14 +3,13 @@
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-use globset::GlobBuilder;
-
-use crate::model::Finder;
+use crate::model::{Finder, GlobWork};
 use crate::paths;
+use crate::text::grouped;
 use crate::tree::{Kind, Resolved};
 
-/// The most paths that one glob is followed to. With links that loop, each `*` can multiply them.
-pub(super) const MAX_MATCHES: usize = 10_000;
+/// The most paths that the hooks of a session may print, and that one glob is followed to on the way.
+pub(super) const MAX_PATHS: usize = 10_000;
 const GLOB_CHARS: [char; 3] = ['*', '?', '['];
 const PROJECT_FOLDER: [&str; 2] = ["${CLAUDE_PROJECT_DIR}", "$CLAUDE_PROJECT_DIR"];
 const HOME: [&str; 2] = ["${HOME}", "$HOME"];
@@ -114,17 +113,19 @@ impl Operand {
         self.is_in_home && finder.home.is_none()
     }
 
-    /// The paths that the shell gives to `cat`, in the order of their bytes. `None` past [`MAX_MATCHES`].
-    pub fn expand(&self, finder: Finder, start: &Path) -> Option<Vec<PathBuf>> {
+    /// The paths that the shell gives to `cat`, in the order of their bytes. The error is in words.
+    pub fn expand(&self, finder: Finder, start: &Path, work: &mut GlobWork) -> Result<Vec<PathBuf>, String> {
         let base = if self.is_in_home { finder.home.unwrap_or(start) } else { start };
         let as_written = paths::join(base, unescaped(&self.pattern));
         if !self.pattern.contains(GLOB_CHARS) {
-            return Some(vec![as_written]);
+            return Ok(vec![as_written]);
         }
+        work.admit(&self.pattern)?;
         let mut found = vec![if self.pattern.starts_with('/') { paths::join(base, "/") } else { base.to_owned() }];
         for part in self.pattern.split('/') {
-            let glob = GlobBuilder::new(part).backslash_escape(true).build().ok();
-            let Some(glob) = glob.filter(|_| part.contains(GLOB_CHARS)).map(|glob| glob.compile_matcher()) else {
+            let glob = if part.contains(GLOB_CHARS) { work.matcher(part) } else { None };
+            let Some(glob) = glob else {
+                work.look_at(found.len())?;
                 found = found.iter().map(|folder| paths::join(folder, unescaped(part))).collect();
                 continue;
             };
@@ -134,10 +135,10 @@ impl Operand {
             let mut matches = Vec::new();
             for folder in &found {
                 let Ok(Resolved::Found(real, Kind::Folder)) = finder.resolve(folder) else { continue };
-                let names = finder.tree.list(&real).unwrap_or_default().into_iter().map(|(name, _)| name);
+                let names = work.list(finder.tree, &real)?.into_iter().map(|(name, _)| name);
                 matches.extend(names.filter(|name| is_match(name)).map(|name| folder.join(name)));
-                if matches.len() > MAX_MATCHES {
-                    return None;
+                if matches.len() > MAX_PATHS {
+                    return Err(format!("a glob matches more than {} paths", grouped(MAX_PATHS)));
                 }
             }
             found = matches;
@@ -145,7 +146,7 @@ impl Operand {
         found.retain(|path| matches!(finder.resolve(path), Ok(Resolved::Found(..) | Resolved::Outside(_))));
         found.sort_by_cached_key(|path| paths::slashed(path));
         // A glob that matches nothing is passed on as it is.
-        Some(if found.is_empty() { vec![as_written] } else { found })
+        Ok(if found.is_empty() { vec![as_written] } else { found })
     }
 }
 

@@ -5,20 +5,22 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
+use super::exclude::Exclude;
 use super::hook::HookSettings;
-use super::{Exclude, shape};
+use super::shape;
 use crate::clients::claude::CLIENT;
 use crate::clients::claude::limits::ModelSettings;
 use crate::clients::claude::skills::settings::AddonSettings;
 use crate::error::Error;
+use crate::model::config_file::{self, items, span_of_string};
 use crate::model::{Reader, Reference, Variables};
-use crate::text::{Bytes, CharBoundaries, Source, is_js_space};
-use crate::tree::{Kind, Resolved};
+use crate::text::{CharBoundaries, Source, grouped, js_trim};
 
-const MAX_SETTINGS: Bytes = Bytes(4 << 20);
 /// Each pattern is tried on every instruction file.
 const MAX_PATTERNS: usize = 10_000;
-const MAX_PATTERN_LIST_BYTES: usize = 512 << 10;
+/// Each name of a model is compared with all the others.
+const MAX_MODELS: usize = 500;
+const MAX_LIST_BYTES: usize = 512 << 10;
 const AGENTS_PLUGIN_IDS: [&str; 2] = ["cc-plugin-agents-md@builtin", "agents-md@builtin"];
 
 /// Whose file it is.
@@ -82,32 +84,31 @@ pub(super) struct Values {
 
 impl SettingsFile {
     pub(super) fn read(reader: &mut Reader, path: &Path, owner: Owner) -> Option<Self> {
-        let Ok(Resolved::Found(real, Kind::File)) = reader.finder.resolve(path) else { return None };
-        let bytes = reader
-            .finder
-            .tree
-            .read_whole(&real, MAX_SETTINGS)
-            .map_err(|problem| reader.problems.push(problem))
-            .ok()??;
+        match Self::try_read(reader, path, owner) {
+            Ok(file) => file,
+            Err(problem) => {
+                reader.problems.push(problem);
+                None
+            }
+        }
+    }
+
+    fn try_read(reader: &mut Reader, path: &Path, owner: Owner) -> Result<Option<Self>, Error> {
+        let Some((real, bytes)) = config_file::read(reader.finder, path)? else { return Ok(None) };
         let source = Arc::new(Source::new(String::from_utf8_lossy(&bytes).into_owned()));
-        let (values, fault) = match parse(&source, owner) {
-            Ok(json) if has_too_many_patterns(&json) => {
-                let cause = format!(
-                    "a list of excludes or permissions has more than {MAX_PATTERNS} entries or {} KiB",
-                    MAX_PATTERN_LIST_BYTES >> 10
-                );
-                reader.problems.push(Error::file(path, cause));
-                return None;
+        let parsed = parse(&source, owner);
+        if let Some(cause) = parsed.as_ref().ok().and_then(overlong_list) {
+            return Err(Error::file(path, cause));
+        }
+        let (values, fault) = match (parsed, owner) {
+            (Ok(json), Owner::Organisation) => (Values::of_managed(&json, reader, path), None),
+            (Ok(json), _) => (Values::of(&json, reader), None),
+            (Err(fault), Owner::Organisation) => {
+                return Err(Error::file(path, format!("Claude Code does not start, because {}", fault.cause)));
             }
-            Ok(json) if owner == Owner::Organisation => (Values::of_managed(&json, reader, path), None),
-            Ok(json) => (Values::of(&json, reader), None),
-            Err(fault) if owner == Owner::Organisation => {
-                reader.problems.push(Error::file(path, format!("Claude Code does not start, because {}", fault.cause)));
-                return None;
-            }
-            Err(fault) => (Values::default(), Some(fault)),
+            (Err(fault), _) => (Values::default(), Some(fault)),
         };
-        Some(Self { is_personal: reader.is_personal(path), path: real, source, fault, owner, values })
+        Ok(Some(Self { is_personal: reader.is_personal(path), path: real, source, fault, owner, values }))
     }
 
     pub(super) fn values(&self) -> &Values {
@@ -120,14 +121,9 @@ impl SettingsFile {
 
     /// Where a pattern of `claudeMdExcludes` stands in the file, quotes included, if it is spelled the usual way.
     pub fn span_of_exclude(&self, pattern: &str) -> Option<std::ops::Range<usize>> {
-        let list = span_of(self.source.text(), "claudeMdExcludes")?.end;
-        span_of(&self.source.text()[list..], pattern).map(|span| list + span.start..list + span.end)
+        let list = span_of_string(self.source.text(), "claudeMdExcludes")?.end;
+        span_of_string(&self.source.text()[list..], pattern).map(|span| list + span.start..list + span.end)
     }
-}
-
-fn span_of(json: &str, string: &str) -> Option<std::ops::Range<usize>> {
-    let quoted = Value::from(string).to_string();
-    json.find(&quoted).map(|start| start..start + quoted.len())
 }
 
 fn parse(source: &Source, owner: Owner) -> Result<Value, Fault> {
@@ -159,24 +155,33 @@ fn parse(source: &Source, owner: Owner) -> Result<Value, Fault> {
 fn offset_of_keys<'k>(json: &str, keys: impl Iterator<Item = &'k str>) -> usize {
     let mut found = 0..0;
     for key in keys {
-        let Some(span) = span_of(&json[found.end..], key) else { break };
+        let Some(span) = span_of_string(&json[found.end..], key) else { break };
         found = found.end + span.start..found.end + span.end;
     }
     found.start
 }
 
-fn has_too_many_patterns(json: &Value) -> bool {
-    let permissions = &json["permissions"];
-    [&json["claudeMdExcludes"], &permissions["deny"], &permissions["ask"]].into_iter().any(|list| {
-        let bytes: usize = items(list).filter_map(Value::as_str).map(str::len).sum();
-        items(list).count() > MAX_PATTERNS || bytes > MAX_PATTERN_LIST_BYTES
+/// In words, the first list that is past our limits.
+fn overlong_list(json: &Value) -> Option<String> {
+    let lists = [
+        ("claudeMdExcludes", &json["claudeMdExcludes"], MAX_PATTERNS),
+        ("permissions.deny", &json["permissions"]["deny"], MAX_PATTERNS),
+        ("permissions.ask", &json["permissions"]["ask"], MAX_PATTERNS),
+        ("availableModels", &json["availableModels"], MAX_MODELS),
+        ("modelOverrides", &json["modelOverrides"], MAX_MODELS),
+    ];
+    lists.into_iter().find_map(|(key, list, most)| {
+        let entries = items(list).chain(list.as_object().into_iter().flat_map(|map| map.values()));
+        let lengths: Vec<usize> = entries.map(|entry| entry.as_str().map_or(0, str::len)).collect();
+        let is_overlong = lengths.len() > most || lengths.iter().sum::<usize>() > MAX_LIST_BYTES;
+        is_overlong.then(|| format!("`{key}` has more than {} entries or {} KiB", grouped(most), MAX_LIST_BYTES >> 10))
     })
 }
 
 impl Values {
     /// With the keys that count only in a managed file.
     fn of_managed(json: &Value, reader: &mut Reader, path: &Path) -> Self {
-        let text = json["claudeMd"].as_str().map(|text| text.trim_matches(is_js_space).to_owned());
+        let text = json["claudeMd"].as_str().map(|text| js_trim(text).to_owned());
         Self {
             policy: text.and_then(|text| Some((reader.plain_file(path)?, text))),
             allows_managed_rules_only: json["allowManagedPermissionRulesOnly"].as_bool(),
@@ -223,8 +228,4 @@ impl Values {
             addons: AddonSettings::of(json),
         }
     }
-}
-
-fn items(list: &Value) -> impl Iterator<Item = &Value> {
-    list.as_array().into_iter().flatten()
 }

@@ -5,28 +5,12 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use serde_json::Value;
-
-use super::{Fault, Owner, SHARED_FILE, SettingsFile, Start};
+use super::file::{Fault, Owner, SettingsFile};
+use super::hook::{DISABLE_ALL, MANAGED_ONLY};
+use super::{SHARED_FILE, Start};
 use crate::clients::claude::CLAUDE_FOLDER;
 use crate::model::Request;
 use crate::tree::{Tree, real_path};
-
-const DISABLE_ALL: &str = "disableAllHooks";
-const MANAGED_ONLY: &str = "allowManagedHooksOnly";
-
-/// What one settings file says about running hooks.
-#[derive(Debug, Default)]
-pub(super) struct Switches {
-    disable_all: Option<bool>,
-    managed_only: Option<bool>,
-}
-
-impl Switches {
-    pub fn of(json: &Value) -> Self {
-        Self { disable_all: json[DISABLE_ALL].as_bool(), managed_only: json[MANAGED_ONLY].as_bool() }
-    }
-}
 
 /// The file and the key that keep a hook from running. `files` are in rising order of precedence.
 ///
@@ -43,7 +27,7 @@ pub(super) fn switch_against<'a>(
         if is_managed_hook && !is_managed_file {
             continue;
         }
-        let switches = &file.values().hooks.switches;
+        let switches = &file.values().hooks;
         if is_managed_file
             && !is_managed_hook
             && let Some(is_on) = switches.managed_only

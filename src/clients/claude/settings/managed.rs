@@ -44,7 +44,8 @@ mod tests {
         let reach = Reach::Session { start: &root, touched: &[] };
         let request = Request::plain(verified_version(), reach);
         let mut reader = Reader::new(&tree, &documents, &request, [&CLIENT].into_iter());
-        let mut files = SettingsReader { managed: paths(&root), ..SettingsReader::new(None) };
+        let mut files = SettingsReader::new(None);
+        files.managed = paths(&root);
         let settings = files.start(&mut reader, root.clone()).own;
 
         assert_eq!(settings.policy().map(|(_, text)| text), Some("<!-- two -->"));

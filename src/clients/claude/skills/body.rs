@@ -15,6 +15,8 @@ use crate::paths;
 use crate::text::Chars;
 
 const ARGUMENTS: &str = "ARGUMENTS";
+/// Ours. Each name is tried at each `$`, so the names after these stay in the text as they are written.
+const MAX_ARGUMENT_NAMES: usize = 64;
 
 /// The size in a fate counts the body as it is written, so that it is the same in every checkout.
 pub fn deliver<'p>(skill: &Skill<'p>) -> Delivery<'p> {
@@ -37,7 +39,8 @@ pub fn is_forked(document: &Document) -> bool {
 /// The names that `arguments` in the frontmatter gives to the arguments.
 pub fn argument_names(document: &Document) -> Vec<&str> {
     let field = document.frontmatter().and_then(|frontmatter| frontmatter.fields.as_ref().ok()?.get("arguments"));
-    field.into_iter().flat_map(|field| &field.strings).flat_map(|names| names.split_whitespace()).collect()
+    let names = field.into_iter().flat_map(|field| &field.strings).flat_map(|names| names.split_whitespace());
+    names.take(MAX_ARGUMENT_NAMES).collect()
 }
 
 /// A body as the model receives it, with a map back to the file.

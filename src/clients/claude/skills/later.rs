@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use super::listing::{later_listings, listings};
-use super::registry::{Nesting, Skill, are_switched_off, readable};
+use super::registry::{Nesting, Skill, readable};
 use super::{collation_key, skill_limits};
 use crate::clients::claude::ClaudeText;
 use crate::clients::claude::project::{Addon, Addons};
@@ -32,9 +32,10 @@ impl<'p> LaterSkills<'p> {
         profiles: &[&'p Profile],
     ) -> Vec<SkillListing<'p>> {
         let start = view.start.folder();
-        let Some(relative) = paths::relative(start, file).filter(|_| !are_switched_off(view)) else {
+        let Some(relative) = paths::relative(start, file) else { return Vec::new() };
+        if view.settings.is_plain_mode() {
             return Vec::new();
-        };
+        }
         let known = self.matched.len() + self.subfolders.len();
         let is_matched = |skill: &&Skill| skill.document.scope().is_some_and(|it| it.matching(&relative).is_some());
         self.matched.extend(at_launch.iter().filter(|it| it.waits_for_touch()).filter(is_matched).map(|it| it.file));

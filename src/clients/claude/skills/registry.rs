@@ -54,7 +54,7 @@ impl<'p> Skill<'p> {
 
 /// The skills and commands that a session has from its launch on.
 pub fn at_launch<'p>(view: View<'p>, omissions: &mut Vec<Omission<'p>>) -> Vec<Skill<'p>> {
-    if are_switched_off(view) {
+    if view.settings.is_plain_mode() {
         return Vec::new();
     }
     let mut folders = view.project.addons_at_launch(view.start.folder());
@@ -112,10 +112,6 @@ pub fn at_launch<'p>(view: View<'p>, omissions: &mut Vec<Omission<'p>>) -> Vec<S
         omissions.push(Omission::of_entry(route, reason, view.start.folder()));
     }
     registered
-}
-
-pub(super) fn are_switched_off(view: View) -> bool {
-    ["CLAUDE_CODE_SAFE_MODE", "CLAUDE_CODE_SIMPLE"].iter().any(|variable| view.settings.has_switch(variable))
 }
 
 /// The file behind a skill, a command, a subagent or a style, or why the client gets nothing from it.

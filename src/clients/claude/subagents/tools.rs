@@ -1,5 +1,6 @@
 //! The tools that a definition gives its subagent.
 
+use std::collections::HashSet;
 use std::fmt;
 
 use crate::clients::claude::markdown::{Field, Fields};
@@ -34,7 +35,8 @@ impl<'p> Tools<'p> {
 impl fmt::Display for Tools<'_> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let allowed = self.allowed.as_deref().unwrap_or_default();
-        let left: Vec<&str> = allowed.iter().copied().filter(|tool| !self.disallowed.contains(tool)).collect();
+        let taken: HashSet<&str> = self.disallowed.iter().copied().collect();
+        let left: Vec<&str> = allowed.iter().copied().filter(|tool| !taken.contains(tool)).collect();
         match (allowed, &self.disallowed[..]) {
             ([], []) => write!(f, "All tools"),
             ([], disallowed) => write!(f, "All tools except {}", disallowed.join(", ")),
