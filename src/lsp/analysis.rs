@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
-use super::annotations::Summaries;
 use super::buffers::Buffer;
 use super::lost_text::{self, LostText};
 use super::position::Lines;
+use super::summary::Summaries;
 use crate::engine::{self, LiveWorkspace, Question};
 use crate::error::Error;
 use crate::lint::Finding;

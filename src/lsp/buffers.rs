@@ -26,7 +26,10 @@ pub struct Change {
 
 impl Buffer {
     pub fn apply(&mut self, change: Change) {
-        let Some(span) = change.range else { return self.text = change.text };
+        let Some(span) = change.range else {
+            self.text = change.text;
+            return;
+        };
         let lines = Lines::as_in(&self.text, &self.text);
         let (start, end) = (lines.offset(span.start), lines.offset(span.end));
         self.text.replace_range(start..end.max(start), &change.text);

@@ -3,7 +3,8 @@
 //! - `frames` reads messages, and `server` answers them by the rules of the protocol.
 //! - `editor` holds the open folders and `buffers`, and decides which projects they belong to.
 //! - `analysis` checks one project, and keeps the result until a buffer or the disk changes.
-//! - `diagnostics`, `lost_text`, `annotations`, `imports` and `repairs` each turn that result into one feature.
+//!   `summary` and `lost_text` add to it what only an open file needs.
+//! - `diagnostics`, `annotations`, `imports` and `repairs` each turn that result into one feature.
 //! - `uri` and `position` translate between the protocol's words and ours.
 //!
 //! One thread reads messages, and another does all the rest. It takes every message that has arrived before it checks
@@ -21,6 +22,7 @@ mod lost_text;
 mod position;
 mod repairs;
 mod server;
+mod summary;
 mod uri;
 
 use std::io::{self, BufRead, Write};

@@ -72,9 +72,10 @@ fn workspace_edit(buffer: &Buffer, change: &Change, is_versioned: bool) -> Optio
     let (span, text) = difference(before, &change.after);
     let edits = json!([{ "range": Lines::as_in(&buffer.text, before).span(&span), "newText": buffer.with_own_line_ends(text) }]);
     let document = json!({ "uri": buffer.uri, "version": buffer.version });
-    Some(match is_versioned {
-        true => json!({ "documentChanges": [{ "textDocument": document, "edits": edits }] }),
-        false => json!({ "changes": { &buffer.uri: edits } }),
+    Some(if is_versioned {
+        json!({ "documentChanges": [{ "textDocument": document, "edits": edits }] })
+    } else {
+        json!({ "changes": { &buffer.uri: edits } })
     })
 }
 

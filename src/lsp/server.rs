@@ -64,9 +64,11 @@ impl<'a> Server<'a> {
         for frame in frames {
             match frame {
                 Ok(Message::Request(Request { id, method, params })) => {
-                    let answer = match cancelled.contains(&id) && method.starts_with("textDocument/") {
-                        true => Err((ErrorCode::RequestCanceled, "the request was cancelled".into())),
-                        false => self.publish().map(|()| self.answer(&method, &params))?,
+                    let answer = if cancelled.contains(&id) && method.starts_with("textDocument/") {
+                        Err((ErrorCode::RequestCanceled, "the request was cancelled".into()))
+                    } else {
+                        self.publish()?;
+                        self.answer(&method, &params)
                     };
                     self.send(match answer {
                         Ok(result) => Response::new_ok(id, result),
@@ -87,7 +89,8 @@ impl<'a> Server<'a> {
                 Err(fault) => self.refuse(fault)?,
             }
         }
-        self.publish().map(|()| None)
+        self.publish()?;
+        Ok(None)
     }
 
     pub fn look_at_disk(&mut self) -> io::Result<()> {
@@ -136,24 +139,20 @@ impl<'a> Server<'a> {
         let uri = || field::<String>(params, "/textDocument/uri");
         let page = || uri().map(|uri| editor.page(&uri));
         let (position, span) = (|| field(params, "/position"), || field(params, "/range"));
+        let page_at = || position().and_then(|position| Ok(page()?.map(|page| (page, position))));
         let answer = match method {
             "textDocument/codeLens" => page()?.map(annotations::lenses),
             "textDocument/inlayHint" => page()?.zip(Some(span()?)).map(|(page, span)| annotations::hints(page, span)),
             "textDocument/documentLink" => page()?.map(|page| imports::links(editor, page)),
-            "textDocument/hover" | "textDocument/definition" | "textDocument/completion" => {
-                let position = position()?;
-                page()?.and_then(|page| match method {
-                    "textDocument/hover" => annotations::hover(page, position),
-                    "textDocument/definition" => imports::definition(editor, page, position),
-                    _ => imports::completions(page, position),
-                })
-            }
+            "textDocument/hover" => page_at()?.and_then(|(page, at)| annotations::hover(page, at)),
+            "textDocument/definition" => page_at()?.and_then(|(page, at)| imports::definition(editor, page, at)),
+            "textDocument/completion" => page_at()?.and_then(|(page, at)| imports::completions(page, at)),
             "textDocument/codeAction" => {
                 let only: Option<Vec<String>> = field(params, "/context/only")?;
-                match repairs::is_wanted(only.as_deref()) {
-                    true => repairs::actions(editor, &uri()?, span()?, self.capabilities.takes_versioned_edits),
-                    false => None,
+                if !repairs::is_wanted(only.as_deref()) {
+                    return Ok(Value::Null);
                 }
+                repairs::actions(editor, &uri()?, span()?, self.capabilities.takes_versioned_edits)
             }
             _ => return Err((ErrorCode::MethodNotFound, "the server has no such method".into())),
         };

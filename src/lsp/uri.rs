@@ -7,6 +7,8 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_perc
 use crate::paths;
 use crate::tree::real_path;
 
+/// Linux and macOS open no longer path.
+const MAX_PATH_BYTES: usize = 4_096;
 const ESCAPED: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~').remove(b':');
 
@@ -22,6 +24,10 @@ impl Location {
     /// `None` for all but a file of this machine, such as `untitled:` and `git:`.
     pub fn of(uri: &str) -> Option<Self> {
         let named = paths::join(Path::new(""), path_text(uri, cfg!(windows))?);
+        // Each folder on the way may be looked up, so the cost grows with the square of the length.
+        if named.as_os_str().len() > MAX_PATH_BYTES {
+            return None;
+        }
         let real = named.ancestors().find_map(|known| {
             let rest = named.strip_prefix(known).ok()?;
             Some(paths::join(&real_path(known).ok()?, rest))
