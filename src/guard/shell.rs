@@ -13,6 +13,8 @@ use crate::paths;
 const HARMLESS_PROGRAMS: [&str; 10] = ["", ":", "cat", "echo", "ls", "mkdir", "printf", "pwd", "tee", "true"];
 /// Past this many words in one call, the rest passes.
 const MAX_WORDS: usize = 10_000;
+/// Each file gets its own copy of the text, so the files after these pass too.
+const MAX_FILES: usize = 100;
 
 #[derive(Debug, PartialEq)]
 pub(super) struct Overwrite {
@@ -36,7 +38,7 @@ pub(super) fn overwrites(script: &str, folder: &Path, home: &Path) -> Vec<Overwr
         for command in &pipeline {
             let text = printed(command, piped);
             for path in outputs(command).map(resolve) {
-                if !read.contains(&path) {
+                if found.len() < MAX_FILES && !read.contains(&path) {
                     found.push(Overwrite { path, text: text.clone() });
                 }
             }

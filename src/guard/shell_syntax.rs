@@ -51,6 +51,7 @@ impl<'a> Pipelines<'a> {
                 // What follows may never run.
                 self.rest = "";
             } else if self.eat("|") {
+                self.words_left = self.words_left.checked_sub(1)?;
                 pipeline.push(take(&mut command));
             } else {
                 self.part(&mut command)?;
