@@ -6,6 +6,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use crate::config::Config;
+use crate::paths;
 use crate::text::Bytes;
 use crate::tree::{Contents, Kind, Listing, Overlay, Tree};
 
@@ -71,6 +72,23 @@ pub fn files<'a>(base: &'a Empty, input: &[u8]) -> Overlay<'a> {
         .zip(input.split(|&byte| byte == 0))
         .map(|(name, content)| (base.root().join(name), content.to_vec()));
     Overlay::new(base, files.collect::<BTreeMap<_, _>>())
+}
+
+/// The input names its own files: each starts with a line `==> PATH`.
+pub fn named_files<'a>(base: &'a Empty, input: &[u8]) -> Overlay<'a> {
+    let mut files: BTreeMap<PathBuf, Vec<u8>> = BTreeMap::new();
+    let mut current = None;
+    for line in input.split_inclusive(|&byte| byte == b'\n') {
+        if let Some(name) = line.strip_prefix(b"==> ") {
+            let path = paths::join(base.root(), String::from_utf8_lossy(name.trim_ascii()).as_ref());
+            let is_taken = files.keys().any(|other| other.starts_with(&path) || path.starts_with(other));
+            let is_inside = paths::is_within(base.root(), &path) && path != base.root();
+            current = (is_inside && !is_taken).then_some(path);
+        } else if let Some(path) = &current {
+            files.entry(path.clone()).or_default().extend(line);
+        }
+    }
+    Overlay::new(base, files)
 }
 
 pub fn config() -> Config {

@@ -50,6 +50,12 @@ use crate::text::Chars;
 use crate::tree::{Disk, Git, real_path};
 use crate::version::Version;
 
+/// The files that a shell script replaces, found without a look at the disk.
+#[cfg(any(test, fuzzing))]
+pub fn overwritten(script: &str, folder: &Path) -> Vec<PathBuf> {
+    shell::overwrites(script, folder, folder).into_iter().map(|overwrite| overwrite.path).collect()
+}
+
 /// One run of the hook.
 pub struct Guard<'a> {
     pub event: &'a Event,

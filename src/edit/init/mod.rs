@@ -158,6 +158,17 @@ impl Insertion {
     }
 }
 
+/// The text with the hook added, for each kind of file that it could be.
+#[cfg(any(test, fuzzing))]
+pub fn with_hook_as_any_kind(text: &str) -> Vec<String> {
+    let call = Call::new(Path::new(""), Path::new(""), None).unwrap();
+    let mut attempts = vec![script::insertion(text, &call)];
+    for path in ["a.yaml", "a.toml"].map(Path::new) {
+        attempts.extend([config::for_pre_commit(path, text, &call), config::for_lefthook(path, text, &call)]);
+    }
+    attempts.into_iter().flatten().map(|insertion| insertion.apply(text)).collect()
+}
+
 /// `None` if nothing has this name.
 fn read(path: &Path) -> std::result::Result<Option<String>, String> {
     match read_file(path, MAX_FILE) {

@@ -1,6 +1,8 @@
 //! Hostile and damaged input ends with a right answer or a clear error, within a memory cap, with bounded output.
 #![cfg(target_os = "linux")]
 
+mod readers;
+
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::process::Stdio;
@@ -11,8 +13,12 @@ const MIB: usize = 1 << 20;
 
 /// The time limit turns a hang into a failure. It is far too loose to test speed.
 fn capped(sandbox: &Sandbox, args: &[&str]) -> Run {
+    capped_with_input(sandbox, args, Stdio::null())
+}
+
+fn capped_with_input(sandbox: &Sandbox, args: &[&str], input: Stdio) -> Run {
     let script = "ulimit -v 1048576; exec timeout 120 \"$0\" \"$@\"";
-    let run = Run::of(sandbox.command("sh").args(["-c", script, LOADLINT]).args(args));
+    let run = Run::of(sandbox.command("sh").args(["-c", script, LOADLINT]).args(args).stdin(input));
     assert!(run.code <= 2 && !run.stderr.contains("panicked"), "{args:?} ended with {}: {}", run.code, run.stderr);
     run
 }
