@@ -60,9 +60,9 @@ impl<'a> Wording<'a> {
         Self {
             start: span.start,
             above: &text[text.ceil_boundary(span.start.saturating_sub(4 * REACH))..span.start],
-            line: without_paths(&format!("{before}/ /{after}")),
+            line: line_without_pointer(before, after),
             closing: without_paths(after.split(". ").next().unwrap_or_default()),
-            opening: without_paths(before.rsplit(". ").next().unwrap_or_default()),
+            opening: without_paths(opening_of(before)),
         }
     }
 
@@ -112,15 +112,17 @@ impl<'a> Wording<'a> {
 
 /// Whether the words around `span` tell the model to read all of the document.
 pub(super) fn orders_reading(text: &str, span: &Range<usize>) -> bool {
-    // This is asked of every pointer, so a quick test comes first.
+    // This is asked of every pointer, so no text is copied before a quick test.
     let (before, after) = rest_of_line(text, span);
     let has_fragment = |part: &str| !part.is_ascii() && READING_FRAGMENTS.iter().any(|word| part.contains(word));
-    let has_verb = before.as_bytes().windows(4).any(|word| matches!(word, b"read" | b"Read" | b"READ"));
+    let opening = opening_of(before);
+    let has_verb = ["read", "Read", "READ"].iter().any(|verb| opening.contains(verb))
+        && has_any(&without_paths(opening), "read", &[]);
     if !has_verb && !has_fragment(before) && !has_fragment(after) {
         return false;
     }
-    let Wording { opening, line, .. } = Wording::around(text, span.clone());
-    (has_any(&opening, "read", &[]) || has_fragment(&line)) && !has_any(&line, PARTS, &["§"])
+    let line = line_without_pointer(before, after);
+    (has_verb || has_fragment(&line)) && !has_any(&line, PARTS, &["§"])
 }
 
 /// What stands before and after `span` on its line, as far as [`REACH`].
@@ -128,6 +130,17 @@ fn rest_of_line<'a>(text: &'a str, span: &Range<usize>) -> (&'a str, &'a str) {
     let before = &text[text.ceil_boundary(span.start.saturating_sub(REACH))..span.start];
     let after = &text[span.end..text.floor_boundary(span.end + REACH)];
     (before.rsplit('\n').next().unwrap_or_default(), after.lines().next().unwrap_or_default())
+}
+
+/// The last sentence in the text before a pointer.
+fn opening_of(before: &str) -> &str {
+    let stop = memchr::memrchr_iter(b'.', before.as_bytes()).find(|&at| before[at + 1..].starts_with(' '));
+    stop.map_or(before, |at| &before[at + 2..])
+}
+
+/// The slashes make a path of whatever touches the pointer, so that it goes too.
+fn line_without_pointer(before: &str, after: &str) -> String {
+    without_paths(&format!("{before}/ /{after}"))
 }
 
 fn without_paths(text: &str) -> String {
