@@ -28,7 +28,12 @@ pub struct Shape {
     pub is_dense: bool,
     pub rules: usize,
     pub patterns_a_rule: usize,
+    /// Whether its patterns are all such as `**/[zz][11]*`, which hold no literal text and match nothing.
+    pub has_opaque_patterns: bool,
     pub imports: usize,
+    pub skills: usize,
+    /// How many of the packages are start folders.
+    pub start_folders: usize,
     pub lines_a_file: usize,
 }
 
@@ -38,7 +43,10 @@ pub const MONOREPO: Shape = Shape {
     is_dense: false,
     rules: 250,
     patterns_a_rule: 2,
+    has_opaque_patterns: false,
     imports: 200,
+    skills: 200,
+    start_folders: 0,
     lines_a_file: 20,
 };
 
@@ -78,14 +86,42 @@ impl Repository {
         }
         for rule in 0..shape.rules {
             let numbers = (0..shape.patterns_a_rule).map(|index| rule * shape.patterns_a_rule + index);
-            let patterns: String =
-                numbers.map(|number| format!("  - \"{}\"\n", pattern(number, shape.packages))).collect();
+            let patterns: String = numbers.map(|number| format!("  - \"{}\"\n", pattern(number, shape))).collect();
             let body = prose(&format!("rule {rule}"), shape.lines_a_file);
             repository.write(&format!(".claude/rules/rule{rule}.md"), &format!("---\npaths:\n{patterns}---\n{body}"));
+        }
+        for skill in 0..shape.skills {
+            let description =
+                format!("Use this for task {skill}, when the user asks to build, test or release a package.");
+            let body = prose(&format!("skill {skill}"), 3 * shape.lines_a_file);
+            let text = format!("---\nname: skill{skill}\ndescription: {description}\n---\n{body}");
+            repository.write(&format!(".claude/skills/skill{skill}/SKILL.md"), &text);
+        }
+        repository.add_other_clients(shape);
+        if shape.start_folders > 0 {
+            let folders: Vec<String> =
+                (0..shape.start_folders).map(|package| format!("packages/pkg{package}")).collect();
+            repository.write("loadlint.toml", &format!("start-folders = {folders:?}\n"));
         }
         repository.write("CLAUDE.md", &prose("monorepo", shape.lines_a_file));
         repository.write(".gitignore", "node_modules/\n*.log\n");
         repository.commit()
+    }
+
+    /// With these files, every client is checked.
+    fn add_other_clients(&self, shape: Shape) {
+        let write = |path: &str| self.write(path, &prose(path, shape.lines_a_file));
+        for (name, step) in [("AGENTS.md", 20), ("GEMINI.md", 50)] {
+            write(name);
+            (0..shape.packages).step_by(step).for_each(|package| write(&format!("packages/pkg{package}/{name}")));
+        }
+        write(".github/copilot-instructions.md");
+        for area in 0..20 {
+            let body = prose(&format!("area {area}"), shape.lines_a_file);
+            let text = format!("---\napplyTo: \"{}\"\n---\n{body}", pattern(3 * area, shape));
+            self.write(&format!(".github/instructions/area{area}.instructions.md"), &text);
+        }
+        self.write("opencode.json", r#"{ "instructions": ["guides/guide1?.md"] }"#);
     }
 
     pub fn write(&self, path: &str, content: &str) {
@@ -121,8 +157,11 @@ pub fn isolated(program: impl AsRef<Path>, root: &Path) -> Command {
 }
 
 /// Anchored, floating, braced and broad patterns in turn. One in ten matches nothing, which is the costly kind.
-fn pattern(number: usize, packages: usize) -> String {
-    let package = number * 7 % packages;
+fn pattern(number: usize, shape: Shape) -> String {
+    if shape.has_opaque_patterns {
+        return format!("**/{}*", format!("z{number}").chars().flat_map(|c| ['[', c, c, ']']).collect::<String>());
+    }
+    let package = number * 7 % shape.packages;
     match number % 10 {
         0..4 => format!("packages/pkg{package}/src/**/*.ts"),
         4 | 5 => format!("**/pkg{package}/test/**/*.{{ts,tsx}}"),

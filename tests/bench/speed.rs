@@ -21,6 +21,7 @@ use repository::{MONOREPO, Repository, Shape, isolated, prose};
 const LOADLINT: &str = env!("CARGO_BIN_EXE_loadlint");
 const AGNIX: &str = "agnix==0.59.3";
 const ROUNDS: usize = 11;
+const FEW_ROUNDS: usize = 5;
 /// A short run is noisier, and cheaper to repeat.
 const SHORT_ROUNDS: usize = 101;
 
@@ -102,15 +103,19 @@ impl Bench {
             "check --staged",
             "check --since HEAD",
             "report",
+            "report --format html",
             "show packages/pkg7/docs/CLAUDE.md",
             "context --touch packages/pkg7/src/module0.ts",
-            "split packages/pkg7/docs/CLAUDE.md",
+            "split packages/pkg7/docs/CLAUDE.md --profile 200k",
             "check --diff",
+            "init --dry-run",
         ];
         compare("Monorepo of 100,000 files", self.against_the_field(&repository, &lines), ROUNDS);
-        let peaks =
-            ["check", "check --staged"].map(|line| format!("`{line}` {:.0} MB", peak_megabytes(&repository, line)));
-        println!("\nPeak memory: {}.", peaks.join(", "));
+        print_peaks(&repository, &lines[..5]);
+        let by_client =
+            ["200k", "codex", "copilot", "opencode", "gemini"].map(|name| format!("check --profile {name}"));
+        let jobs = self.against_the_field(&repository, &by_client.each_ref().map(String::as_str));
+        compare("The same, for one client at a time", jobs, FEW_ROUNDS);
 
         repository.write("packages/pkg7/docs/CLAUDE.md", &prose("a large file", 400));
         repository.write("loadlint.toml", "[budgets]\nlaunch = { chars = 9000 }\ntouch = { chars = 9000 }\nfiles = [{ paths = [\"**\"], lines = 900 }]\n");
@@ -120,6 +125,7 @@ impl Bench {
             self.against_the_field(&repository, &lines[..3]),
             ROUNDS,
         );
+        print_peaks(&repository, &lines[..3]);
         guard(&repository);
     }
 
@@ -155,9 +161,16 @@ impl Bench {
         compare(
             "The monorepo with a CLAUDE.md in each of its 13,000 folders",
             self.against_the_field(&repository, &["check", "check --staged"]),
-            5,
+            FEW_ROUNDS,
         );
-        println!("\nPeak memory: `check` {:.0} MB.", peak_megabytes(&repository, "check"));
+        print_peaks(&repository, &["check", "check --staged"]);
+    }
+
+    fn skills(&self) {
+        let repository = self.repository("skills", Shape { packages: 100, skills: 2_000, ..MONOREPO });
+        let lines = ["check", "check --staged", "report"];
+        compare("2,000 skills in a monorepo of 10,000 files", self.against_the_field(&repository, &lines), FEW_ROUNDS);
+        print_peaks(&repository, &lines);
     }
 
     fn tiny(&self) {
@@ -168,26 +181,32 @@ impl Bench {
     fn growth(&self) {
         // Few source files, so that the walk does not hide how the rest grows.
         let base = Shape { packages: 100, ..MONOREPO };
+        let opaque = Shape { has_opaque_patterns: true, ..base };
+        let with_starts = Shape { packages: 1_000, files_a_package: 9, start_folders: 100, ..base };
         let grown = [
-            ("packages and files", Shape { packages: 1_000, ..base }),
-            ("source files", Shape { files_a_package: 990, ..base }),
-            ("rules", Shape { rules: 2_500, ..base }),
-            ("patterns", Shape { patterns_a_rule: 20, ..base }),
-            ("imports", Shape { imports: 2_000, ..base }),
-            ("file size", Shape { lines_a_file: 200, ..base }),
+            ("packages and files", base, Shape { packages: 1_000, ..base }),
+            ("rules", base, Shape { rules: 2_500, ..base }),
+            ("patterns", base, Shape { patterns_a_rule: 20, ..base }),
+            ("imports", base, Shape { imports: 2_000, ..base }),
+            ("skills", base, Shape { skills: 2_000, ..base }),
+            ("file size", base, Shape { lines_a_file: 200, ..base }),
+            (
+                "rules and files, with no literal text in any pattern",
+                opaque,
+                Shape { packages: 1_000, rules: 2_500, ..opaque },
+            ),
+            ("start folders", with_starts, Shape { start_folders: 1_000, ..with_starts }),
         ];
         println!(
-            "\n### Ten times the input, from a monorepo of 10,000 files\n\n| Ten times the | `check` takes | `context --touch` takes |\n|---|--:|--:|"
+            "\n### Ten times the input, from a monorepo of 10,000 files\n\n| Ten times the | `check` takes | `report` takes |\n|---|--:|--:|"
         );
-        let small = self.repository("small", base);
-        for (name, shape) in grown {
-            let large = self.repository("large", shape);
+        for (name, small, large) in grown {
+            let (small, large) = (self.repository("small", small), self.repository("large", large));
             let both = |line: &str| [&small, &large].map(|repository| loadlint(repository, line));
-            let mut jobs: Vec<Job> =
-                ["check", "context --touch packages/pkg7/src/module0.ts"].into_iter().flat_map(both).collect();
+            let mut jobs: Vec<Job> = ["check", "report"].into_iter().flat_map(both).collect();
             let times = medians(&mut jobs, ROUNDS);
             println!("| {name} | {:.1}x | {:.1}x |", times[1] / times[0], times[3] / times[2]);
-            fs::remove_dir_all(large.root).unwrap();
+            [small, large].into_iter().for_each(|repository| fs::remove_dir_all(repository.root).unwrap());
         }
     }
 }
@@ -214,6 +233,12 @@ fn guard(repository: &Repository) {
     for (job, time) in jobs.iter().zip(&times) {
         println!("| {} | {time:.2} | {:.2} |", job.name, time / times[0]);
     }
+}
+
+fn print_peaks(repository: &Repository, lines: &[&str]) {
+    let peaks: Vec<_> =
+        lines.iter().map(|line| format!("`{line}` {:.0} MB", peak_megabytes(repository, line))).collect();
+    println!("\nPeak memory: {}.", peaks.join(", "));
 }
 
 /// Of the largest process that the command starts, git included.
@@ -266,6 +291,7 @@ fn main() {
         ("monorepo", Bench::monorepo as fn(&Bench)),
         ("keystroke", Bench::keystroke),
         ("dense", Bench::dense),
+        ("skills", Bench::skills),
         ("tiny", Bench::tiny),
         ("growth", Bench::growth),
     ];
