@@ -7,8 +7,10 @@ use unicode_normalization::UnicodeNormalization;
 
 /// `relative` read from `base`, with `.` and `..` settled by the letter, as Node's `path.resolve` does.
 pub fn join(base: &Path, relative: impl AsRef<Path>) -> PathBuf {
-    let mut path = base.to_owned();
-    for component in relative.as_ref().components() {
+    let relative = relative.as_ref();
+    let mut path = PathBuf::with_capacity(base.as_os_str().len() + 1 + relative.as_os_str().len());
+    path.push(base);
+    for component in relative.components() {
         match component {
             Component::CurDir => {}
             Component::ParentDir => drop(path.pop()),

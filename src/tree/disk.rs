@@ -8,11 +8,12 @@ use std::sync::OnceLock;
 
 use rayon::prelude::*;
 
+use super::entries::entries;
 use super::file::{kind_of, read_regular_file};
 use super::ignores::{IGNORE_FILE, Ignores, MAX_IGNORE_FILE, Rules};
 use super::listing::{Listing, Lookup};
 use super::records::Records;
-use super::walk::{self, entries};
+use super::walk;
 use super::{Allowance, Contents, Entering, Git, Kind, Repository, Tree, read_file};
 use crate::error::Error;
 use crate::paths;

@@ -8,6 +8,7 @@ mod checkout;
 mod clue;
 mod deleted;
 mod disk;
+mod entries;
 mod file;
 mod git;
 mod git_config;

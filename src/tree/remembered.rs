@@ -12,9 +12,9 @@ use std::{fs, io};
 
 use rayon::prelude::*;
 
+use super::entries::entries;
 use super::ignores::IGNORE_FILE;
 use super::listing::Lookup;
-use super::walk::entries;
 use super::{Contents, Disk, Entering, Git, Kind, Listing, Node, Tree, read_file};
 use crate::error::Error;
 use crate::text::Bytes;

@@ -24,6 +24,9 @@ pub enum Resolved {
 /// Where `rest` leads from the real folder `base`. With `fenced`, the search stops at the edge of the project.
 pub fn resolve(tree: &dyn Tree, fenced: bool, base: &Path, rest: &Path) -> io::Result<Resolved> {
     let root = tree.root();
+    if let Some(found) = listed(tree, base, rest) {
+        return Ok(found);
+    }
     let (mut real, mut rest) = (base.to_owned(), rest.to_owned());
     'link: for _ in 0..=MAX_LINKS {
         let mut kind = Kind::Folder;
@@ -56,4 +59,13 @@ pub fn resolve(tree: &dyn Tree, fenced: bool, base: &Path, rest: &Path) -> io::R
         return Ok(if is_outside { Resolved::Outside(real) } else { Resolved::Found(real, kind) });
     }
     Ok(Resolved::Loop)
+}
+
+/// Most paths stand in the listing as they are written. It has no `.git` and enters no link, so such a path is real.
+fn listed(tree: &dyn Tree, base: &Path, rest: &Path) -> Option<Resolved> {
+    let is_plain = |component| matches!(component, Component::Normal(name) if !name.eq_ignore_ascii_case(".git"));
+    let listing = tree.listing().filter(|_| rest.components().all(is_plain))?;
+    let path = paths::join(base, rest);
+    let kind = listing.node(&path)?.kind;
+    (kind != Kind::Link).then_some(Resolved::Found(path, kind))
 }

@@ -4,18 +4,17 @@
 
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rayon::prelude::*;
 
-use super::file::kind_of;
+use super::entries::entries;
 use super::ignores::{IGNORE_FILE, MAX_IGNORE_FILE, Rules};
 use super::listing::Listing;
 use super::node::{self, Inside, Node};
 use super::{Kind, Tree, read_file};
 use crate::error::Error;
 use crate::paths;
-use std::sync::Arc;
 
 pub(super) const MAX_FOLDER_DEPTH: usize = 256;
 
@@ -117,15 +116,4 @@ impl Walk<'_> {
         }
         None
     }
-}
-
-/// What a folder on the disk holds, sorted by name.
-pub(super) fn entries(folder: &Path) -> io::Result<Vec<Node>> {
-    let mut nodes = Vec::new();
-    for entry in std::fs::read_dir(folder)? {
-        let entry = entry?;
-        nodes.push(Node::new(entry.file_name(), kind_of(entry.file_type()?)));
-    }
-    node::sort(&mut nodes);
-    Ok(nodes)
 }

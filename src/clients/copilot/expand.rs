@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::path::Path;
 
-use super::project::{CopilotProject, Import, Source};
+use super::project::{CopilotProject, Import, MAX_HOPS, Source};
 use crate::document::Document;
 use crate::model::{Content, Delivery, Fate, File, FileId, Files, Limit, Omission, Outcome, Reason, Route, When};
 use crate::paths;
@@ -11,8 +11,7 @@ use crate::text::{Bytes, Chars, without_bom};
 
 const BOM: char = '\u{feff}';
 
-/// The limits on the imports under one file.
-pub(super) const MAX_HOPS: usize = 8;
+/// The limits on the imports under one file, besides that on hops.
 pub(super) const MAX_IMPORTS: usize = 64;
 pub(super) const MAX_IMPORTED: Bytes = Bytes(524_288);
 

@@ -5,7 +5,6 @@ use std::ffi::OsString;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use super::expand::MAX_HOPS;
 use super::mentions::mentions;
 use super::{CLIENT, FOLDERS_VARIABLE, OWN_FILE, OWN_NAME, OWN_RULE_ENDING, OWN_RULES, user_folder};
 use crate::document::Document;
@@ -15,6 +14,7 @@ use crate::paths;
 use crate::threads;
 use crate::tree::{Kind, Resolved};
 
+pub(super) const MAX_HOPS: usize = 8;
 /// In the root and the start folder, it comes only as the `CLAUDE.md` of the folder `.claude`, on demand.
 pub(super) const INNER_FILE: &str = ".claude/CLAUDE.md";
 /// The one file, other than rules, whose imports are not followed.

@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use super::expand::{Expansion, Form, MAX_HOPS, MAX_IMPORTED, MAX_IMPORTS};
-use super::project::{CopilotProject, Folder, INNER_FILE, Source};
+use super::expand::{Expansion, Form, MAX_IMPORTED, MAX_IMPORTS};
+use super::project::{CopilotProject, Folder, INNER_FILE, MAX_HOPS, Source};
 use super::scope::Scope;
 use super::{CLIENT, OWN_FILE, OWN_RULE_ENDING, touches};
 use crate::model::{

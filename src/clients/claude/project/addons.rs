@@ -1,5 +1,6 @@
 //! The skills, commands, subagents and output styles that one `.claude` folder holds.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::discover::{Discovery, Place};
@@ -105,8 +106,7 @@ impl<'a> Discovery<'_, 'a> {
 fn commands(mut files: Vec<Addon>) -> Vec<Addon> {
     let is_skill = |addon: &Addon| addon.entry.path.ends_with(SKILL_MD);
     let skills = files.iter().filter(|addon| is_skill(addon));
-    let folders: std::collections::HashSet<PathBuf> =
-        skills.map(|it| paths::parent(&it.entry.path).to_owned()).collect();
+    let folders: HashSet<PathBuf> = skills.map(|it| paths::parent(&it.entry.path).to_owned()).collect();
     files.retain(|addon| is_skill(addon) || !folders.contains(paths::parent(&addon.entry.path)));
     for addon in files.iter_mut().filter(|addon| is_skill(addon)) {
         addon.name = addon.name.strip_suffix(":SKILL").unwrap_or("commands").to_owned();

@@ -10,6 +10,7 @@ pub(super) mod graph;
 mod intent;
 mod machine;
 mod plugins;
+mod stray;
 mod stray_skills;
 mod strays;
 
@@ -23,8 +24,7 @@ pub use self::addons::{Addon, Addons, SKILL_MD};
 pub use self::checkout::local_settings_owner;
 pub use self::intent::{Intent, Obstacle};
 pub use self::machine::{MEMORY_MD, added_folder, config_folder, has_approved_external_imports, managed_folder};
-pub use self::stray_skills::Misplaced;
-pub use self::strays::{Stray, StrayKind};
+pub use self::stray::{Misplaced, Stray, StrayKind};
 use super::settings::{Settings, Start};
 use super::{ClaudeText, Mention, Scope};
 use crate::model::{File, FileId, Reference, StartAt};

@@ -5,52 +5,17 @@
 use std::path::Path;
 
 use super::addons::SKILL_MD;
-use super::strays::{PLUGIN_FOLDER, Stray, StrayKind};
+use super::stray::{Misplaced, Stray, StrayKind};
 use crate::lint::is_among_payloads;
 use crate::paths;
 use crate::tree::{Kind, Node};
+
+pub(super) const PLUGIN_FOLDER: &str = ".claude-plugin";
 
 /// A folder with one of these words in its name keeps skills out of use on purpose.
 const RETIRED: [&str; 8] = ["archive", "disabled", "deprecated", "backup", "draft", "retired", "inactive", "legacy"];
 /// Folders for the documents that several skills share.
 const SUPPORTING: [&str; 5] = ["shared", "common", "docs", "reference", "references"];
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Misplaced {
-    /// `skills/x/skill.md`.
-    LetterCase,
-    /// `skills/x.md`, or `skills/group/x.md` where `group` is no skill. Only its text can tell it from a supporting document.
-    Loose,
-    /// `skills/x/x.md`, with no SKILL.md beside it. The same holds.
-    FileName,
-    /// `skills/a/b/SKILL.md`.
-    TooDeep,
-    /// `skills/synced/SKILL.md`.
-    FolderName,
-    /// `skill/x/SKILL.md`.
-    Singular,
-    /// `skills` or `skills/x` is a link. Only following it tells whether it leads anywhere.
-    Dangling,
-    /// `skills` or `skills/x` is a file, as a link is when it is checked out as text.
-    NotAFolder,
-}
-
-impl Misplaced {
-    pub fn why(self) -> &'static str {
-        match self {
-            Self::LetterCase => "it looks for SKILL.md, and letter case matters on Linux",
-            Self::Loose => "a skill must have a folder of its own, and be named SKILL.md",
-            Self::FileName => "a skill must be named SKILL.md",
-            Self::TooDeep => "it looks for skills only one folder below .claude/skills",
-            Self::FolderName => {
-                "it passes over a folder named `synced` or `anthropic-skills`, or with `: ` in its name"
-            }
-            Self::Singular => "it looks in .claude/skills, not in .claude/skill",
-            Self::Dangling => "it is a link that leads to no folder",
-            Self::NotAFolder => "it is a file that holds a path, as a link does when it is checked out as text",
-        }
-    }
-}
 
 /// The strays of the `.claude` folder at `path`. A skill that the client does find may be among them.
 pub(super) fn in_claude_folder(path: &Path, folder: &Node) -> Vec<Stray> {

@@ -1,44 +1,18 @@
-//! Files that look like instructions, but have a name or a place that the client does not read on every system.
+//! Finds the files that look like instructions, but have a name or a place that the client does not read on every system.
 
 use std::path::{Path, PathBuf};
 
 use super::ClaudeProject;
-use super::stray_skills::{self, Misplaced};
+use super::stray::{Stray, StrayKind};
+use super::stray_skills::{self, PLUGIN_FOLDER};
 use crate::clients::claude::settings::{LOCAL_FILE, SHARED_FILE};
 use crate::clients::claude::{AGENTS_MD, CLAUDE_FOLDER, CLAUDE_LOCAL_MD, CLAUDE_MD, RULES_FOLDER};
 use crate::lint::{is_among_payloads, is_page};
 use crate::model::FileId;
 use crate::tree::{Kind, Listing, Node};
 
-pub(super) const PLUGIN_FOLDER: &str = ".claude-plugin";
-
 /// Folders in `.claude` whose names promise that they load. Others, such as `docs` or `plans`, promise nothing.
 const UNREAD_FOLDERS: [&str; 4] = ["memories", "memory", "instructions", "rule"];
-
-#[derive(Debug)]
-pub struct Stray {
-    pub path: PathBuf,
-    pub kind: StrayKind,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum StrayKind {
-    /// In a rules folder, with another extension than `.md`.
-    RuleExtension,
-    /// This name, in the wrong letter case.
-    LetterCase(&'static str),
-    /// The same, beside an entry that has the right name.
-    Twin(&'static str),
-    LocalInClaudeFolder,
-    /// `.claude` or `.claude/rules` is a file, as a link is when it is checked out as text.
-    NotAFolder,
-    NameNotUtf8,
-    /// Markdown in this folder, which is one of [`UNREAD_FOLDERS`].
-    InUnreadFolder(PathBuf),
-    /// The CLAUDE.md or a rule of the plugin in this folder.
-    InPlugin(PathBuf),
-    Skill(Misplaced),
-}
 
 impl ClaudeProject {
     /// Those below the root, apart from the ones in templates and examples.
