@@ -75,8 +75,9 @@ impl<'a> AnyDisk<'a> {
 
     /// Git knows a file only by its stored path.
     fn ask_git(&self, path: &Path, question: impl Fn(&Path) -> bool) -> bool {
+        let is_listed = || self.base.listing().is_some_and(|listing| listing.node(path).is_some());
         let is_all_exact = self.used().is_empty();
-        if is_all_exact { question(path) } else { question(&self.stored_path(path)) }
+        if is_all_exact || is_listed() { question(path) } else { question(&self.stored_path(path)) }
     }
 }
 
