@@ -91,7 +91,7 @@ pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
         fix::apply(&lock, &workspace, &focus, environment)?;
     }
     let (focus, workspace) = open()?;
-    let range = args.since.as_deref().map(|revision| Range::Since { revision, is_staged: false });
+    let range = args.since.as_deref().map(|revision| Range::Since { revision });
     check(args, &focus, until_exit(workspace), range, environment)
 }
 
@@ -102,7 +102,7 @@ fn check_staged(args: &Args, environment: &Environment) -> Result<Exit> {
         check(args, &focus, until_exit(workspace), range, environment)
     };
     let since = args.since.as_deref();
-    let up_to_index = Some(since.map_or(Range::Staged, |revision| Range::Since { revision, is_staged: true }));
+    let up_to_index = Some(since.map_or(Range::Staged, |revision| Range::Since { revision }));
     let git = || environment.git(&Focus::root(&args.paths, environment));
     match Request::from_variables() {
         Request::Index => check_files(Basis::Index, up_to_index),
@@ -134,7 +134,27 @@ fn check(
     range: Option<Range>,
     environment: &Environment,
 ) -> Result<Exit> {
-    let project = until_exit(workspace.project()?);
+    let exit = report(args, focus, workspace, range, environment);
+    // The workspace is never dropped.
+    workspace.git.stop();
+    exit
+}
+
+fn report(
+    args: &Args,
+    focus: &Focus,
+    workspace: &Workspace,
+    range: Option<Range>,
+    environment: &Environment,
+) -> Result<Exit> {
+    let project = std::thread::scope(|scope| {
+        // Git was asked about what is staged when the index was read.
+        if let Some(range @ (Range::Since { .. } | Range::Between { .. })) = range {
+            scope.spawn(move || range.prepare(workspace));
+        }
+        workspace.project()
+    });
+    let project = until_exit(project?);
     let survey = until_exit(Survey::new(project));
     let covers = |path: &Path| focus.covers(survey, path);
     let working_folder = workspace.as_start(&environment.folder);

@@ -8,7 +8,7 @@ use super::{Selection, Workspace, load_config};
 use crate::config::Config;
 use crate::error::Result;
 use crate::model::Project;
-use crate::tree::{Drift, Git, Overlay, Remembered, Tree};
+use crate::tree::{Drift, Git, Overlay, Remembered, Revisions, Tree};
 
 pub struct LiveWorkspace {
     pub workspace: Workspace,
@@ -21,9 +21,9 @@ impl LiveWorkspace {
         let (disk, problems) = Remembered::walked(git.clone());
         let (disk, config) = (Arc::new(disk), Config::default());
         let workspace = Workspace {
+            revisions: Revisions::of_work_tree(&git),
             git,
             tree: Box::new(Overlay::sharing(disk.clone(), BTreeMap::new())),
-            staged_changes: None,
             selection: Selection::of(&config),
             config,
             is_work_tree: true,

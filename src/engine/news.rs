@@ -6,20 +6,22 @@
 
 use std::path::Path;
 
-use super::history::Range;
+use super::history::{Ends, Range};
 use super::{Selection, Site, Workspace, load_config};
 use crate::error::Result;
 use crate::lint::Finding;
 use crate::lint::baseline::Baseline;
 use crate::model::{Project, Survey};
 use crate::rule::{Rule, Severity};
-use crate::tree::{Difference, Kind, Repository, Revision, Snapshot, Tree};
+use crate::tree::{Difference, Kind, Revision, Tree};
 
-/// Removes the warnings that the project had before the change. `findings` are all that it has now.
+/// Removes the warnings that the project had before the change. `findings` are all that it has now, in the
+/// index or in a commit.
 ///
 /// Where an earlier version cannot be checked, as with a config that the change mends, its warnings count as new.
 pub(super) fn drop_older_warnings(workspace: &Workspace, project: &Project, range: Range, findings: &mut Vec<Finding>) {
-    let (starts, end) = ends_of(workspace, range).unwrap_or((Vec::new(), Revision::Index));
+    let Ok(Ends { starts, tip }) = range.ends(&workspace.git) else { return };
+    let end = tip.as_deref().map_or(Revision::Index, Revision::Commit);
     let is_unrelated = |start: &String| {
         let differences = workspace.git.differences(start, end);
         differences.is_ok_and(|differences| !differences.iter().any(|it| may_matter(&*workspace.tree, it)))
@@ -40,22 +42,6 @@ pub(super) fn may_be_older(finding: &Finding) -> bool {
     finding.severity == Severity::Warning && finding.rule != Rule::TailLoss
 }
 
-/// The commits from which the change starts, and where it ends. A first commit has no start, and a merge has several.
-fn ends_of<'a>(workspace: &Workspace, range: Range<'a>) -> Result<(Vec<String>, Revision<'a>)> {
-    let git = &workspace.git;
-    Ok(match range {
-        Range::Staged => {
-            let head = workspace.staged_changes.is_some().then(|| "HEAD".to_owned());
-            let merged = Repository::containing(git.root()).map(|repository| repository.merge_heads());
-            (head.into_iter().chain(merged.into_iter().flatten()).collect(), Revision::Index)
-        }
-        Range::Since { revision, is_staged } => {
-            (vec![git.merge_base(revision)?], if is_staged { Revision::Index } else { Revision::WorkTree })
-        }
-        Range::Between { from, to } => (Vec::from_iter(git.common_ancestor(from, to)?), Revision::Commit(to)),
-    })
-}
-
 /// An edit to a file that the check never read cannot change a finding. A name that comes or goes can, since patterns,
 /// imports and pointers are all matched against the names in the project.
 fn may_matter(tree: &dyn Tree, difference: &Difference) -> bool {
@@ -68,11 +54,11 @@ fn may_matter(tree: &dyn Tree, difference: &Difference) -> bool {
 }
 
 fn drop_warnings_of(commit: &str, workspace: &Workspace, project: &Project, findings: &mut Vec<Finding>) -> Result<()> {
-    let tree = Snapshot::of_commit(&workspace.git, commit)?;
-    let config = load_config(&tree)?;
+    let tree = &*workspace.revisions.snapshot(commit)?;
+    let config = load_config(tree)?;
     let own_selection = Selection::of(&config);
     let selection = if workspace.selection.is_overridden { &workspace.selection } else { &own_selection };
-    let site = Site { tree: &tree, config: &config, selection, ..workspace.site() };
+    let site = Site { tree, config: &config, selection, ..workspace.site() };
     let earlier_project = site.project()?;
     let mut earlier = site.findings(&Survey::new(&earlier_project), &[]);
     earlier.retain(|finding| finding.severity > Severity::Note);

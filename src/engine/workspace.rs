@@ -9,7 +9,7 @@ use crate::document::Documents;
 use crate::error::{Error, Result};
 use crate::model::Project;
 use crate::text::Bytes;
-use crate::tree::{Contents, Disk, Entering, Git, Repository, ScratchIndex, Snapshot, Tree};
+use crate::tree::{Contents, Disk, Entering, Git, Repository, Revisions, ScratchIndex, Snapshot, Tree};
 
 /// Where the files come from.
 #[derive(Clone, Copy)]
@@ -26,8 +26,7 @@ pub enum Basis<'a> {
 pub struct Workspace {
     pub git: Git,
     pub tree: Box<dyn Tree>,
-    /// For the index: the paths that differ from `HEAD`, if there is one.
-    pub staged_changes: Option<Vec<PathBuf>>,
+    pub(super) revisions: Revisions,
     pub config: Config,
     pub selection: Selection,
     pub(super) is_work_tree: bool,
@@ -53,10 +52,11 @@ impl Workspace {
         select: impl FnOnce(&dyn Tree, &Config) -> Result<Selection>,
     ) -> Result<Self> {
         let git = if let Basis::ScratchIndex(index) = basis { index.git().clone() } else { git };
-        let (tree, staged_changes, problems): (Box<dyn Tree>, _, _) = match basis {
+        let (tree, revisions, problems): (Box<dyn Tree>, _, _) = match basis {
             Basis::Index | Basis::ScratchIndex(_) => {
-                let (index, changes) = Snapshot::of_index(in_repository(&git, "--staged")?)?;
-                (Box::new(index), changes, Vec::new())
+                let index = Snapshot::of_index(in_repository(&git, "--staged")?)?;
+                let revisions = Revisions::of_snapshot(&git, &index, None);
+                (Box::new(index), revisions, Vec::new())
             }
             Basis::Commit(revision) => {
                 let commit = in_repository(&git, "--staged")?.commit(revision)?.ok_or_else(|| {
@@ -65,12 +65,14 @@ impl Workspace {
                         "check the name, or fetch it with `git fetch`",
                     )
                 })?;
-                (Box::new(Snapshot::of_commit(&git, &commit)?), None, Vec::new())
+                let snapshot = Snapshot::of_commit(&git, &commit)?;
+                let revisions = Revisions::of_snapshot(&git, &snapshot, Some(commit));
+                (Box::new(snapshot), revisions, Vec::new())
             }
             Basis::WorkTree { enter_ignored } => {
                 let (disk, problems) =
                     Disk::walked(git.clone(), if enter_ignored { Entering::All } else { Entering::Toward(named) });
-                (Box::new(disk), None, problems)
+                (Box::new(disk), Revisions::of_work_tree(&git), problems)
             }
         };
         let config = load_config(&*tree)?;
@@ -80,7 +82,7 @@ impl Workspace {
             is_work_tree,
             git,
             tree,
-            staged_changes,
+            revisions,
             config,
             selection,
             documents: Documents::default(),

@@ -1,217 +1,139 @@
 //! What a checkout writes for the files that git stores.
 //!
 //! Git may convert a file on its way out: line endings, `working-tree-encoding`, `ident` and filters. Most files are
-//! not converted, and a look at the settings and the attribute files shows that. For the others, git itself checks
-//! them out into a scratch folder, from a scratch index that holds only them and their attribute files.
+//! not converted, and a look at the settings and the attribute files shows that. The others go to `conversion`.
 
+use std::collections::BTreeSet;
+use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::sync::Arc;
 
-use tempfile::TempDir;
+use foldhash::{HashMap, HashSet};
 
-use super::attributes::{self, Attributes, MAX_ATTRIBUTES_FILE};
-use super::file::read_regular_file;
-use super::git_config::{GitConfig, Smudge};
-use super::program::{feed, first_line};
-use super::records::{Records, Stored};
-use super::{Allowance, Contents, Git, Repository, lfs, read_file};
+use super::attributes::{self, ATTRIBUTES_FILE, MAX_ATTRIBUTES_FILE};
+use super::blob::Blob;
+use super::conversion::{Scratch, Stored};
+use super::records::Records;
+use super::{Contents, Difference, Git, objects, read_file};
 use crate::error::{Error, Result};
 use crate::paths;
 use crate::text::Bytes;
 
 /// No encoding is this many times shorter than UTF-8, so a blob that far over a limit needs no converting.
 const MOST_SHRINKAGE: u64 = 4;
-const GIT_CRYPT_HEADER: &[u8] = b"\0GITCRYPT\0";
 
-/// The content of each file as a checkout of `records` would write it. A link gives its target.
-pub(super) fn read(git: &Git, records: &Records, files: &[&Path], limit: Bytes) -> Vec<io::Result<Contents>> {
-    let root = git.root();
-    let stored = |path| Some(Stored { path, object: records.file_object(root, path)? });
-    let places = attributes::places(git.top(), files);
-    let attribute_files: Vec<Stored> = places.iter().filter_map(|path| stored(path.as_path())).collect();
+/// The files of the index or of one commit.
+#[derive(Clone)]
+pub(super) struct Checkout {
+    git: Git,
+    records: Arc<Records>,
+    /// The paths at which the records do not hold, since they are those of another revision.
+    replaced: HashMap<OsString, Option<Blob>>,
+    /// The folders that may have an attribute file.
+    attribute_folders: HashSet<OsString>,
+}
 
-    // An empty name gets git's answer for a missing object, which keeps the answers in step with the files.
-    let objects = files.iter().map(|file| records.object(root, file).unwrap_or(b""));
-    let objects: Vec<&[u8]> = objects.chain(attribute_files.iter().map(|file| file.object)).collect();
-    let mut contents = git.objects(&objects, limit);
-    let attribute_texts = contents.split_off(files.len());
+impl Checkout {
+    pub fn new(git: &Git, records: Records) -> Self {
+        let attribute_folders = records.attribute_files(git.root()).map(|file| paths::parent(&file).into()).collect();
+        Self { git: git.clone(), records: Arc::new(records), replaced: HashMap::default(), attribute_folders }
+    }
 
-    let may_fit = |blob: &io::Result<Contents>| match blob {
-        Ok(Contents::Bytes(_)) => true,
-        Ok(Contents::TooLarge(size)) => size.0 / MOST_SHRINKAGE <= limit.0,
-        Err(_) => false,
-    };
-    let mut wanted: Vec<(Stored, &mut io::Result<Contents>)> = (files.iter().zip(&mut contents))
-        .filter(|(_, blob)| may_fit(blob))
-        .filter_map(|(path, blob)| Some((stored(path)?, blob)))
-        .collect();
-    let converted = git.config().and_then(|config| {
-        let Some(repository) = git.repository() else { return Ok(()) };
-        if let Some(lost) = attribute_texts.iter().position(io::Result::is_err) {
-            let name = paths::display(root, attribute_files[lost].path);
-            return Err(io::Error::other(format!("git does not have the content of {name}, which applies to it")));
+    /// The revision from which these differences lead to this one.
+    pub fn before(&self, differences: &[Difference]) -> Self {
+        let mut earlier = self.clone();
+        for Difference { path, before, .. } in differences {
+            earlier.replaced.insert(path.into(), before.clone());
+            if path.ends_with(ATTRIBUTES_FILE) {
+                earlier.attribute_folders.insert(paths::parent(path).into());
+            }
         }
-        let own_texts = git.attribute_files(config).filter_map(|file| read_file(&file, MAX_ATTRIBUTES_FILE).ok());
-        let texts: Vec<Contents> = attribute_texts.into_iter().flatten().chain(own_texts).collect();
+        earlier
+    }
+
+    pub fn git(&self) -> &Git {
+        &self.git
+    }
+
+    pub fn blob(&self, path: &Path) -> Option<Blob> {
+        self.replaced.get(path.as_os_str()).cloned().unwrap_or_else(|| self.records.blob(self.git.root(), path))
+    }
+
+    /// The content of each file as a checkout would write it. A link gives its target.
+    pub fn read(&self, files: &[&Path], limit: Bytes) -> Vec<io::Result<Contents>> {
+        let blobs: Vec<Option<Blob>> = files.iter().map(|file| self.blob(file)).collect();
+        let ids: Vec<&str> = blobs.iter().flatten().map(|blob| blob.id.as_str()).collect();
+        let mut objects = self.git.read_objects(&ids, limit).into_iter();
+        let contents = blobs.iter().map(|blob| blob.as_ref().and_then(|_| objects.next()));
+        let mut contents: Vec<_> = contents.map(|object| object.unwrap_or_else(|| Err(objects::missing()))).collect();
+
+        let may_fit = |object: &io::Result<Contents>| match object {
+            Ok(Contents::Bytes(_)) => true,
+            Ok(Contents::TooLarge(size)) => size.0 / MOST_SHRINKAGE <= limit.0,
+            Err(_) => false,
+        };
+        let mut wanted: Vec<(Stored, &mut io::Result<Contents>)> = (files.iter().zip(&blobs).zip(&mut contents))
+            .filter(|(_, object)| may_fit(object))
+            .filter_map(|((path, blob), object)| Some((regular_file(path, blob)?, object)))
+            .collect();
+        if !wanted.is_empty()
+            && let Err(cause) = self.convert(&mut wanted, limit)
+        {
+            for (_, object) in wanted {
+                *object = Err(io::Error::other(format!("cannot tell what a checkout holds: {cause}")));
+            }
+        }
+        contents
+    }
+
+    /// The same, with `None` for a path that is not stored. It is an error if git cannot supply one that is.
+    pub fn versions(&self, commit: &str, files: &[&Path], limit: Bytes) -> Result<Vec<Option<Contents>>> {
+        let versions = files.iter().zip(self.read(files, limit)).map(|(file, contents)| match contents {
+            Ok(contents) => Ok(Some(contents)),
+            Err(_) if self.blob(file).is_none() => Ok(None),
+            Err(cause) => Err(Error::file(file, format!("cannot read its version in {commit:.12}: {cause}"))),
+        });
+        versions.collect()
+    }
+
+    /// Drops from `files` those that need no converting, and converts the rest.
+    fn convert(&self, files: &mut Vec<(Stored, &mut io::Result<Contents>)>, limit: Bytes) -> io::Result<()> {
+        let (git, config) = (&self.git, self.git.config()?);
+        let Some(repository) = git.repository() else { return Ok(()) };
+        let places = self.attribute_places(files.iter().map(|(file, _)| file.path));
+        let blobs: Vec<Option<Blob>> = places.iter().map(|place| self.blob(place)).collect();
+        let attribute_files: Vec<Stored> =
+            places.iter().zip(&blobs).filter_map(|(place, blob)| regular_file(place, blob)).collect();
+        let ids: Vec<&str> = attribute_files.iter().map(|file| file.object).collect();
+
+        let mut texts = Vec::new();
+        for (file, text) in attribute_files.iter().zip(git.read_objects(&ids, MAX_ATTRIBUTES_FILE)) {
+            texts.push(text.map_err(|_| {
+                let name = paths::display(git.root(), file.path);
+                io::Error::other(format!("git does not have the content of {name}, which applies to it"))
+            })?);
+        }
+        texts.extend(git.attribute_files(config).filter_map(|file| read_file(&file, MAX_ATTRIBUTES_FILE).ok()));
         let may_convert = attributes::may_convert(config, &texts);
-        wanted.retain(|(file, _)| may_convert(file.path));
-        if wanted.is_empty() {
+        files.retain(|(file, _)| may_convert(file.path));
+        if files.is_empty() {
             return Ok(());
         }
-        Scratch::new(git, repository, config)?.convert(&attribute_files, &mut wanted, limit)
-    });
-    if let Err(cause) = converted {
-        for (_, blob) in wanted {
-            *blob = Err(io::Error::other(format!("cannot tell what a checkout holds: {cause}")));
-        }
+        Scratch::new(git, repository, config)?.convert(&attribute_files, files, limit)
     }
-    contents
-}
 
-impl Git {
-    /// What a checkout of its commit holds for each path, or `None` if the commit has no such file.
-    ///
-    /// It is an error if git cannot supply one, as in a partial clone that cannot reach its remote.
-    pub fn versions<'a>(
-        &self,
-        wanted: impl Iterator<Item = (&'a str, &'a Path)>,
-        limit: Bytes,
-    ) -> Result<Vec<Option<Contents>>> {
-        let wanted: Vec<(&str, &Path)> = wanted.collect();
-        let mut versions = Vec::with_capacity(wanted.len());
-        for of_one_commit in wanted.chunk_by(|a, b| a.0 == b.0) {
-            let commit = of_one_commit[0].0;
-            let files: Vec<&Path> = of_one_commit.iter().map(|(_, file)| *file).collect();
-            let records = Records::of_files(self, commit, &files)?;
-            for (file, contents) in files.iter().zip(read(self, &records, &files, limit)) {
-                let unreadable = |cause| Error::file(file, format!("cannot read its version in {commit:.12}: {cause}"));
-                let is_stored = records.has_blob(self.root(), file);
-                versions.push(if is_stored { Some(contents.map_err(unreadable)?) } else { None });
-            }
+    /// Where the attribute files that apply to `files` may be.
+    fn attribute_places<'f>(&self, files: impl Iterator<Item = &'f Path>) -> Vec<PathBuf> {
+        if self.attribute_folders.is_empty() {
+            return Vec::new();
         }
-        Ok(versions)
+        let folders = files.flat_map(|file| file.ancestors().skip(1)).map(Path::as_os_str);
+        let folders: BTreeSet<_> = folders.filter(|&folder| self.attribute_folders.contains(folder)).collect();
+        folders.into_iter().map(|folder| Path::new(folder).join(ATTRIBUTES_FILE)).collect()
     }
 }
 
-/// A private folder, with an index of its own, that git checks files out into.
-struct Scratch<'a> {
-    git: &'a Git,
-    repository: &'a Repository,
-    config: &'a GitConfig,
-    folder: TempDir,
-    /// An empty folder. Git would prefer the attribute files of the real work tree to those of the index.
-    work_tree: PathBuf,
-}
-
-impl<'a> Scratch<'a> {
-    fn new(git: &'a Git, repository: &'a Repository, config: &'a GitConfig) -> io::Result<Self> {
-        let mut builder = tempfile::Builder::new();
-        // A filter may decrypt what it writes.
-        #[cfg(unix)]
-        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-        let folder = builder.prefix("loadlint-").tempdir()?;
-        let work_tree = folder.path().join("empty");
-        std::fs::create_dir(&work_tree)?;
-        Ok(Self { git, repository, config, folder, work_tree })
-    }
-
-    /// Replaces each blob that git converts with what it becomes.
-    fn convert(
-        &self,
-        attribute_files: &[Stored],
-        files: &mut [(Stored, &mut io::Result<Contents>)],
-        limit: Bytes,
-    ) -> io::Result<()> {
-        let stored: Vec<Stored> = files.iter().map(|(file, _)| *file).collect();
-        self.fill_index(attribute_files.iter().chain(&stored))?;
-        let attributes = self.attributes(&stored)?;
-        let is_converted = |index: &usize| {
-            let is_pointer = matches!(&*files[*index].1, Ok(blob) if lfs::is_pointer(blob));
-            attributes[*index].converts(self.config) && !(is_pointer && attributes[*index].filter.is_some())
-        };
-        let converted: Vec<usize> = (0..files.len()).filter(is_converted).collect();
-        let complaint = self.check_out(converted.iter().map(|&index| &stored[index]))?;
-
-        let allowance = Allowance::default();
-        for index in converted {
-            let written =
-                self.output().join(stored[index].path.strip_prefix(&self.repository.top).map_err(io::Error::other)?);
-            *files[index].1 = read_regular_file(&written, limit, &allowance).map_err(|cause| match cause.kind() {
-                io::ErrorKind::NotFound => io::Error::other(format!("git cannot check it out: {complaint}")),
-                _ => cause,
-            });
-        }
-        for ((file, contents), attributes) in files.iter_mut().zip(&attributes) {
-            let (Some(filter), Ok(written)) = (&attributes.filter, &**contents) else { continue };
-            if lfs::is_pointer(written) || (filter == lfs::FILTER && self.config.only_cleans(filter)) {
-                **contents = lfs::content(self.git, *file, written, limit, &allowance);
-            } else if matches!(written, Contents::Bytes(bytes) if bytes.starts_with(GIT_CRYPT_HEADER)) {
-                **contents = Err(io::Error::other(
-                    "it is encrypted, so its text is not known: run `git-crypt unlock`, or exclude it in loadlint.toml",
-                ));
-            }
-        }
-        Ok(())
-    }
-
-    fn fill_index<'s>(&self, files: impl Iterator<Item = &'s Stored<'s>>) -> io::Result<()> {
-        let entries = files.flat_map(|file| [b"100644 ", file.object, b"\t", &self.name(file)].concat());
-        self.run(&["update-index", "-z", "--index-info"], &entries.collect::<Vec<u8>>()).map(drop)
-    }
-
-    fn attributes(&self, files: &[Stored]) -> io::Result<Vec<Attributes>> {
-        let arguments = [&["check-attr", "--cached", "--stdin", "-z"][..], &attributes::NAMES].concat();
-        let names: Vec<u8> = files.iter().flat_map(|file| self.name(file)).collect();
-        let attributes = Attributes::parse_all(&self.run(&arguments, &names)?);
-        if attributes.len() != files.len() {
-            return Err(io::Error::other("`git check-attr` stopped early"));
-        }
-        Ok(attributes)
-    }
-
-    /// Writes the files under [`Self::output`]. Gives git's complaint, which explains any that is then missing.
-    fn check_out<'s>(&self, files: impl Iterator<Item = &'s Stored<'s>>) -> io::Result<String> {
-        let names: Vec<u8> = files.flat_map(|file| self.name(file)).collect();
-        if names.is_empty() {
-            return Ok(String::new());
-        }
-        let mut command = self.command();
-        // A filter's command may name a script in the real work tree, or ask git about that tree.
-        const IN_REAL_TOP: &str = r#"cd "$LOADLINT_TOP" || exit; GIT_WORK_TREE=$LOADLINT_TOP; unset GIT_INDEX_FILE;"#;
-        command.env("LOADLINT_TOP", &self.repository.top);
-        for Smudge { filter, key, shell_line } in self.config.smudges() {
-            command.arg("-c").arg(format!("{key}={IN_REAL_TOP} {shell_line}"));
-            // Otherwise git writes the stored form when a filter fails.
-            command.arg("-c").arg(format!("filter.{filter}.required=true"));
-        }
-        command.args(["checkout-index", "--force", "--stdin", "-z", "--prefix"]).arg(self.output().join(""));
-        // Git LFS would download what it lacks.
-        Ok(first_line(&feed(command.env("GIT_LFS_SKIP_SMUDGE", "1"), &names)?.stderr))
-    }
-
-    fn output(&self) -> PathBuf {
-        self.folder.path().join("files")
-    }
-
-    /// The file's path from the top, as `-z` takes it.
-    fn name(&self, file: &Stored) -> Vec<u8> {
-        let mut name = super::spelling::key(&self.repository.top, file.path).unwrap_or_default();
-        name.push(0);
-        name
-    }
-
-    fn run(&self, arguments: &[&str], input: &[u8]) -> io::Result<Vec<u8>> {
-        let output = feed(self.command().args(arguments), input)?;
-        if output.status.success() { Ok(output.stdout) } else { Err(io::Error::other(first_line(&output.stderr))) }
-    }
-
-    fn command(&self) -> Command {
-        let mut command = self.git.command(&["-c", "core.splitIndex=false", "-c", "core.sparseCheckout=false"]);
-        // Writing an index runs a hook, and this folder has none.
-        command.arg("-c").arg(format!("core.hooksPath={}", self.folder.path().display()));
-        command.current_dir(&self.work_tree).env("GIT_WORK_TREE", &self.work_tree);
-        command.env("GIT_DIR", self.repository.own_folder()).env("GIT_INDEX_FILE", self.folder.path().join("index"));
-        command
-    }
+fn regular_file<'a>(path: &'a Path, blob: &'a Option<Blob>) -> Option<Stored<'a>> {
+    blob.as_ref().filter(|blob| !blob.is_link).map(|blob| Stored { path, object: &blob.id })
 }

@@ -3,19 +3,22 @@
 use std::ffi::OsStr;
 use std::path::Path;
 
+use super::objects::Objects;
 use super::{Contents, Git};
 use crate::text::Bytes;
-
-/// Keeps a command line short enough for every platform.
-const PATHS_A_CALL: usize = 128;
 
 impl Git {
     /// The last committed version of each path. `None` where git has none: a shallow clone, or no repository at all.
     pub fn last_versions(&self, paths: &[&Path], limit: Bytes) -> Vec<Option<Contents>> {
-        paths.chunks(PATHS_A_CALL).flat_map(|paths| self.last_versions_of_few(paths, limit)).collect()
+        // An editor asks long after it started, when `HEAD` has moved, so the shared process would not do.
+        let mut objects = Objects::default();
+        paths
+            .chunks(Self::MOST_NAMED_PATHS)
+            .flat_map(|few| self.last_versions_of_few(&mut objects, few, limit))
+            .collect()
     }
 
-    fn last_versions_of_few(&self, paths: &[&Path], limit: Bytes) -> Vec<Option<Contents>> {
+    fn last_versions_of_few(&self, objects: &mut Objects, paths: &[&Path], limit: Bytes) -> Vec<Option<Contents>> {
         let mut found: Vec<Option<Contents>> = paths.iter().map(|_| None).collect();
         let mut missing: Vec<usize> = (0..paths.len()).collect();
         let mut commits = vec!["HEAD".to_owned()];
@@ -26,8 +29,9 @@ impl Git {
                     .map(|&index| format!("{commit}:./{}", crate::paths::display(self.root(), paths[index])))
                     .map(|name| name.replace(['\n', '\r'], ""))
                     .collect();
-                let names: Vec<&[u8]> = names.iter().map(String::as_bytes).collect();
-                for (&index, version) in missing.iter().zip(self.objects(&names, limit)) {
+                let names: Vec<&str> = names.iter().map(String::as_str).collect();
+                let versions = objects.read(&|arguments| self.command(arguments), &names, limit);
+                for (&index, version) in missing.iter().zip(versions) {
                     found[index] = version.ok();
                 }
                 missing.retain(|&index| found[index].is_none());

@@ -1,45 +1,58 @@
 //! Asking the `git` program about a repository.
+//!
+//! Each start of git costs a millisecond, and each look at a large index ten. So one process supplies all objects, an
+//! answer that holds for the whole run is kept, and the methods named `prepare` start git before its answer is needed.
 
 pub(super) mod hooks;
 pub(super) mod scratch_index;
 
-use std::collections::HashSet;
 use std::ffi::OsStr;
-use std::io::{self, BufRead, BufReader, Read, Write};
+use std::io;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
-use std::sync::{Arc, OnceLock};
+use std::process::{Command, Output};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
+use super::answers::Answers;
 use super::git_config::{self, GitConfig, UserFiles};
+use super::objects::Objects;
 use super::program::{self, first_line};
 use super::spelling::os_string;
-use super::{Allowance, Contents, Repository};
+use super::{Contents, Repository};
 use crate::error::{Error, Result};
 use crate::paths;
 use crate::text::Bytes;
 
-/// Up to this size, passing over an unwanted object costs less than starting git again.
-const MAX_DISCARDED: Bytes = Bytes(1 << 20);
-
 /// Runs git in a project's root, so that the paths it prints are relative to that root.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Git {
     root: PathBuf,
     repository: Option<Repository>,
     user_files: UserFiles,
     /// They replace those that git would inherit.
     variables: Vec<(&'static str, PathBuf)>,
-    config: Arc<OnceLock<io::Result<GitConfig>>>,
+    shared: Arc<Shared>,
+}
+
+/// What the copies of one [`Git`] have asked so far.
+#[derive(Default)]
+struct Shared {
+    answers: Answers,
+    objects: Mutex<Objects>,
+    config: OnceLock<io::Result<GitConfig>>,
+    head: OnceLock<Option<String>>,
 }
 
 impl Git {
+    /// More paths than this may not fit on a command line.
+    pub(super) const MOST_NAMED_PATHS: usize = 100;
+
     pub fn new(root: &Path, user_files: UserFiles) -> Self {
         Self {
             root: root.to_owned(),
             repository: Repository::containing(root),
             user_files,
             variables: Vec::new(),
-            config: Arc::default(),
+            shared: Arc::default(),
         }
     }
 
@@ -63,8 +76,11 @@ impl Git {
 
     /// Asked of git once, at the first need.
     pub(super) fn config(&self) -> io::Result<&GitConfig> {
-        let config = self.config.get_or_init(|| GitConfig::ask(self.command(&["config"]))).as_ref();
-        config.map_err(|cause| io::Error::other(cause.to_string()))
+        let config = self
+            .shared
+            .config
+            .get_or_init(|| GitConfig::parse(&*self.shared.answers.get(self.command(&GitConfig::COMMAND))?));
+        config.as_ref().map_err(|cause| io::Error::other(cause.to_string()))
     }
 
     pub(super) fn ignores_case(&self) -> bool {
@@ -93,162 +109,87 @@ impl Git {
         command
     }
 
+    /// The index that git would use, unless only git can tell what its paths are relative to.
+    pub(super) fn index_file(&self) -> Option<PathBuf> {
+        let repository = self.repository()?;
+        if git_config::may_move_work_tree(&repository.common_folder().join("config")) {
+            return None;
+        }
+        let own = self.variables.iter().find(|(name, _)| *name == "GIT_INDEX_FILE");
+        Some(own.map_or_else(|| repository.index_file(), |(_, file)| file.clone()))
+    }
+
+    /// What git prints. It is an error if git fails.
     pub(super) fn run(&self, arguments: &[impl AsRef<OsStr>]) -> Result<Vec<u8>> {
-        let output = self.command(arguments).output().map_err(|cause| match cause.kind() {
-            io::ErrorKind::NotFound => Error::with_help("git is not on PATH", "install git, or add it to PATH"),
-            _ => Error::refused(format!("cannot run git: {cause}")),
-        })?;
+        let output = self.command(arguments).output().map_err(cannot_run)?;
+        self.demand_success(&output)?;
+        Ok(output.stdout)
+    }
+
+    /// Starts git on a question that [`Self::ask`] will put.
+    pub(super) fn prepare(&self, arguments: &[impl AsRef<OsStr>]) {
+        self.shared.answers.start(self.command(arguments));
+    }
+
+    /// Like [`Self::run`], for an answer that holds for the rest of the run.
+    pub(super) fn ask(&self, arguments: &[impl AsRef<OsStr>]) -> Result<Arc<Output>> {
+        let output = self.shared.answers.get(self.command(arguments)).map_err(cannot_run)?;
+        self.demand_success(&output)?;
+        Ok(output)
+    }
+
+    /// The one word that git prints, or `None` if it ran and said no.
+    pub(super) fn ask_for_word(&self, arguments: &[&str]) -> Result<Option<String>> {
+        let output = self.shared.answers.get(self.command(arguments)).map_err(cannot_run)?;
+        Ok(output.status.success().then(|| String::from_utf8_lossy(output.stdout.trim_ascii()).into_owned()))
+    }
+
+    pub(super) fn ask_for_paths(&self, arguments: &[impl AsRef<OsStr>]) -> Result<Vec<PathBuf>> {
+        let output = self.ask(arguments)?;
+        let names = output.stdout.split(|&byte| byte == 0).filter(|name| !name.is_empty());
+        Ok(names.map(|name| paths::join(&self.root, os_string(name))).collect())
+    }
+
+    fn demand_success(&self, output: &Output) -> Result<()> {
         if output.status.success() {
-            return Ok(output.stdout);
+            return Ok(());
         }
         Err(Error::file(&self.root, format!("git failed: {}", first_line(&output.stderr))))
     }
 
-    /// The lines that git prints, or `None` if it ran and said no.
-    fn ask(&self, arguments: &[&str]) -> Result<Option<Vec<String>>> {
-        match self.run(arguments) {
-            Ok(output) => Ok(Some(String::from_utf8_lossy(&output).lines().map(str::to_owned).collect())),
-            Err(Error::File { .. }) => Ok(None),
-            Err(error) => Err(error),
+    /// Starts what it takes to read the files of the index or of a commit.
+    pub(super) fn prepare_to_read(&self) {
+        self.objects().start(&|arguments| self.command(arguments));
+        self.prepare(&GitConfig::COMMAND);
+    }
+
+    pub(super) fn read_objects(&self, ids: &[&str], limit: Bytes) -> Vec<io::Result<Contents>> {
+        self.objects().read(&|arguments| self.command(arguments), ids, limit)
+    }
+
+    /// The commit that is checked out. There is none before the first.
+    pub(super) fn head(&self) -> io::Result<Option<&str>> {
+        if self.shared.head.get().is_none() {
+            let id = self.objects().id(&|arguments| self.command(arguments), "HEAD^{commit}")?;
+            self.shared.head.get_or_init(|| id);
         }
+        Ok(self.shared.head.get().and_then(Option::as_deref))
     }
 
-    /// The commit that a revision names, if any: `HEAD` names none before the first commit.
-    pub fn commit(&self, revision: &str) -> Result<Option<String>> {
-        let commit = format!("{revision}^{{commit}}");
-        Ok(self.ask(&["rev-parse", "--quiet", "--verify", "--end-of-options", &commit])?.and_then(|mut ids| ids.pop()))
+    fn objects(&self) -> MutexGuard<'_, Objects> {
+        self.shared.objects.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Where `HEAD` and `revision` parted.
-    pub fn merge_base(&self, revision: &str) -> Result<String> {
-        let is_shallow = || self.run(&["rev-parse", "--is-shallow-repository"]).map(|said| said.starts_with(b"true"));
-        let (problem, help) = match self.commit(revision)? {
-            Some(commit) => match self.ask(&["merge-base", "HEAD", &commit])?.and_then(|mut ids| ids.pop()) {
-                Some(base) => return Ok(base),
-                None => (format!("HEAD and `{revision}` share no history"), "name a branch that HEAD was started from"),
-            },
-            None => (format!("`{revision}` names no commit here"), "check the name, or fetch it with `git fetch`"),
-        };
-        if is_shallow()? {
-            return Err(Error::with_help(
-                format!("{problem}: this is a shallow clone"),
-                "give actions/checkout `fetch-depth: 0`, or fetch the history and the other branches:\n  \
-                 git fetch --unshallow origin '+refs/heads/*:refs/remotes/origin/*'",
-            ));
-        }
-        Err(Error::with_help(problem, help))
-    }
-
-    /// The paths whose entry in the index differs from that in `commit`.
-    pub fn staged_changes(&self, commit: &str) -> Result<Vec<PathBuf>> {
-        self.paths(&["diff-index", "--cached", "--name-only", "--relative", "-z", commit, "--"])
-    }
-
-    /// The first of these that git would ignore on this machine, the user's global ignore file included.
-    pub fn first_ignored<'p>(&self, paths: &[&'p Path]) -> Option<&'p Path> {
-        const PATHS_A_CALL: usize = 64;
-        let any_is_ignored = |paths: &[&Path]| {
-            self.command(&["check-ignore", "--no-index", "--"])
-                .args(paths)
-                .output()
-                .is_ok_and(|output| output.status.success())
-        };
-        paths
-            .chunks(PATHS_A_CALL)
-            .find(|paths| any_is_ignored(paths))?
-            .iter()
-            .copied()
-            .find(|&path| any_is_ignored(&[path]))
-    }
-
-    /// The files that are neither tracked nor ignored.
-    pub fn new_files(&self) -> Result<Vec<PathBuf>> {
-        self.paths(&["ls-files", "--others", "--exclude-standard", "-z"])
-    }
-
-    /// The files that `git add --intent-to-add` put in the index. A commit leaves them out.
-    pub(super) fn intended_files(&self) -> Result<Vec<PathBuf>> {
-        let base = match self.commit("HEAD")? {
-            Some(head) => head,
-            None => self.ask(&["hash-object", "-t", "tree", "--stdin"])?.unwrap_or_default().concat(),
-        };
-        let added = |flag| {
-            self.paths(&["diff-index", "--cached", flag, "--diff-filter=A", "--name-only", "--relative", "-z", &base])
-        };
-        let mut intended = added("--ita-visible-in-index")?;
-        if !intended.is_empty() {
-            let staged: HashSet<PathBuf> = added("--ita-invisible-in-index")?.into_iter().collect();
-            intended.retain(|path| !staged.contains(path));
-        }
-        Ok(intended)
-    }
-
-    fn paths(&self, arguments: &[&str]) -> Result<Vec<PathBuf>> {
-        let output = self.run(arguments)?;
-        let names = output.split(|&byte| byte == 0).filter(|name| !name.is_empty());
-        Ok(names.map(|name| paths::join(&self.root, os_string(name))).collect())
-    }
-
-    pub(super) fn objects(&self, names: &[&[u8]], limit: Bytes) -> Vec<io::Result<Contents>> {
-        let mut batch = Batch { limit, allowance: Allowance::default(), objects: Vec::with_capacity(names.len()) };
-        while batch.objects.len() < names.len() {
-            if let Err(cause) = self.stream_objects(&names[batch.objects.len()..], &mut batch) {
-                batch.objects.resize_with(names.len(), || Err(io::Error::new(cause.kind(), cause.to_string())));
-            }
-        }
-        batch.objects
-    }
-
-    /// Appends objects until a large one is over the limit: stopping git is the only way not to read that one.
-    fn stream_objects(&self, names: &[&[u8]], batch: &mut Batch) -> io::Result<()> {
-        let mut command = self.command(&["cat-file", "--batch", "--buffer"]);
-        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
-        let (Some(mut input), Some(output)) = (child.stdin.take(), child.stdout.take()) else {
-            return Err(io::Error::other("git has no pipes"));
-        };
-        let mut request = names.join(&b'\n');
-        request.push(b'\n');
-        std::thread::scope(|scope| {
-            scope.spawn(move || input.write_all(&request));
-            let read = batch.read(BufReader::with_capacity(1 << 16, output), names.len());
-            child.kill().and(child.wait()).and(read)
-        })
+    /// Ends the processes that are still running, as dropping the last copy does.
+    pub fn stop(&self) {
+        self.objects().stop();
+        self.shared.answers.stop();
     }
 }
 
-struct Batch {
-    limit: Bytes,
-    allowance: Allowance,
-    objects: Vec<io::Result<Contents>>,
-}
-
-impl Batch {
-    fn read(&mut self, mut output: impl BufRead, count: usize) -> io::Result<()> {
-        for _ in 0..count {
-            let mut header = String::new();
-            if output.read_line(&mut header)? == 0 {
-                return Err(io::Error::other("`git cat-file` stopped early"));
-            }
-            let Some(size) = header.trim_end().rsplit(' ').next().and_then(|size| size.parse().ok()).map(Bytes) else {
-                self.objects
-                    .push(Err(io::Error::new(io::ErrorKind::NotFound, "git does not have this file's content")));
-                continue;
-            };
-            if size > self.limit {
-                self.objects.push(Ok(Contents::TooLarge(size)));
-                if size > MAX_DISCARDED {
-                    break;
-                }
-                // A line break follows each object.
-                io::copy(&mut output.by_ref().take(size.0 + 1), &mut io::sink())?;
-                continue;
-            }
-            self.allowance.take(size)?;
-            let mut bytes = vec![0; size.0 as usize];
-            output.read_exact(&mut bytes)?;
-            output.by_ref().read_exact(&mut [0])?;
-            self.objects.push(Ok(Contents::Bytes(bytes)));
-        }
-        Ok(())
+fn cannot_run(cause: io::Error) -> Error {
+    match cause.kind() {
+        io::ErrorKind::NotFound => Error::with_help("git is not on PATH", "install git, or add it to PATH"),
+        _ => Error::refused(format!("cannot run git: {cause}")),
     }
 }

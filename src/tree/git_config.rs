@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 use std::io;
-use std::path::PathBuf;
-use std::process::Command;
+use std::path::{Path, PathBuf};
+use std::process::Output;
 
 use super::program::first_line;
 use super::{Contents, read_file};
@@ -27,14 +27,15 @@ pub(super) struct Smudge<'a> {
 }
 
 /// The last value of each key.
-#[derive(Debug)]
 pub(super) struct GitConfig(BTreeMap<String, String>);
 
 impl GitConfig {
-    pub fn ask(mut git_config: Command) -> io::Result<Self> {
-        const KEYS: &str = r"^(core\.(autocrlf|eol|ignorecase|attributesfile)|lfs\.storage|filter\..*)$";
+    pub const COMMAND: [&str; 4] =
+        ["config", "-z", "--get-regexp", r"^(core\.(autocrlf|eol|ignorecase|attributesfile)|lfs\.storage|filter\..*)$"];
+
+    /// Reads the answer to [`Self::COMMAND`].
+    pub fn parse(output: &Output) -> io::Result<Self> {
         const NONE_IS_SET: i32 = 1;
-        let output = git_config.args(["-z", "--get-regexp", KEYS]).output()?;
         if !matches!(output.status.code(), Some(0 | NONE_IS_SET)) {
             return Err(io::Error::other(first_line(&output.stderr)));
         }
@@ -81,17 +82,25 @@ impl GitConfig {
 
 /// Whether `core.ignorecase` is on, or `None` if the config files say something unusual about it and git must be asked.
 pub(super) fn ignores_case(own_file: PathBuf, user_files: &[PathBuf]) -> Option<bool> {
-    let mentions = |file: &PathBuf| match read_file(file, MAX_CONFIG_FILE) {
-        Ok(Contents::Bytes(bytes)) => {
-            let text = String::from_utf8_lossy(&bytes).to_ascii_lowercase();
-            text.lines().filter(|line| line.contains("ignorecase")).map(str::to_owned).collect()
-        }
-        _ => Vec::new(),
-    };
+    let mentions = |file: &Path| lines_with("ignorecase", file);
     match &mentions(&own_file)[..] {
         // As `git init` writes it on macOS and Windows.
         [line] if line == "\tignorecase = true" => Some(true),
         [] if user_files.iter().all(|file| mentions(file).is_empty()) => Some(false),
         _ => None,
     }
+}
+
+/// Whether a repository's config file may set `core.worktree`.
+pub(super) fn may_move_work_tree(file: &Path) -> bool {
+    lines_with("worktree", file)
+        .iter()
+        .any(|line| line.split('=').next().is_some_and(|key| key.trim().ends_with("worktree")))
+}
+
+/// The lines of a config file that hold a word, in lower case.
+fn lines_with(word: &str, file: &Path) -> Vec<String> {
+    let Ok(Contents::Bytes(bytes)) = read_file(file, MAX_CONFIG_FILE) else { return Vec::new() };
+    let text = String::from_utf8_lossy(&bytes).to_ascii_lowercase();
+    text.lines().filter(|line| line.contains(word)).map(str::to_owned).collect()
 }

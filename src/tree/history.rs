@@ -1,14 +1,17 @@
 //! Asking git what changed: between two versions of the project, and in each commit of a range.
 
+use std::collections::HashSet;
+use std::ffi::OsStr;
 use std::path::PathBuf;
 
+use super::blob::{Blob, kind_of_printed_mode};
 use super::spelling::os_string;
 use super::{Git, Kind};
 use crate::error::{Error, Result};
 use crate::paths;
 
-/// Renames are left out, since git's measure of likeness misses a file that was also cut short.
-const RAW: [&str; 5] = ["--raw", "--no-abbrev", "--no-renames", "--relative", "-z"];
+/// How the id of an empty file starts, under SHA-1 and SHA-256.
+const EMPTY_FILES: [&str; 2] = ["e69de29bb2d1d643", "473a0f4c3be8a936"];
 
 /// One version of the whole project.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -24,24 +27,16 @@ pub struct Difference {
     pub path: PathBuf,
     pub before: Option<Blob>,
     pub after: Option<Blob>,
+    was_submodule: bool,
 }
 
-/// A file or a link, as git holds it.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Blob {
-    is_link: bool,
-    /// All zeros for a file in the work tree.
-    id: String,
-}
+impl Difference {
+    /// Make git print differences. Renames are left out: its measure of likeness misses a file that was also cut short.
+    pub(super) const OPTIONS: [&str; 5] = ["--raw", "--no-abbrev", "--no-renames", "--relative", "-z"];
 
-impl Blob {
-    fn parse(mode: &str, id: &str) -> Option<Self> {
-        let is_link = mode == "120000";
-        (is_link || mode.starts_with("100")).then(|| Self { is_link, id: id.to_owned() })
-    }
-
-    pub fn kind(&self) -> Kind {
-        if self.is_link { Kind::Link } else { Kind::File }
+    /// What a checkout of the earlier revision has at the path, other than a folder of tracked files.
+    pub(super) fn kind_before(&self) -> Option<Kind> {
+        if self.was_submodule { Some(Kind::Folder) } else { self.before.as_ref().map(Blob::kind) }
     }
 }
 
@@ -52,23 +47,92 @@ pub struct Commit {
 }
 
 impl Git {
-    /// The tracked paths that differ. For the work tree, a file that was only touched may be among them.
+    /// The commit that a revision names, if any: `HEAD` names none before the first commit.
+    pub fn commit(&self, revision: &str) -> Result<Option<String>> {
+        let commit = format!("{revision}^{{commit}}");
+        self.ask_for_word(&["rev-parse", "--quiet", "--verify", "--end-of-options", &commit])
+    }
+
+    /// Where `HEAD` and `revision` parted.
+    pub fn merge_base(&self, revision: &str) -> Result<String> {
+        let is_shallow = || self.run(&["rev-parse", "--is-shallow-repository"]).map(|said| said.starts_with(b"true"));
+        let (problem, help) = match self.commit(revision)? {
+            Some(commit) => match self.common_ancestor("HEAD", &commit)? {
+                Some(base) => return Ok(base),
+                None => (format!("HEAD and `{revision}` share no history"), "name a branch that HEAD was started from"),
+            },
+            None => (format!("`{revision}` names no commit here"), "check the name, or fetch it with `git fetch`"),
+        };
+        if is_shallow()? {
+            return Err(Error::with_help(
+                format!("{problem}: this is a shallow clone"),
+                "give actions/checkout `fetch-depth: 0`, or fetch the history and the other branches:\n  \
+                 git fetch --unshallow origin '+refs/heads/*:refs/remotes/origin/*'",
+            ));
+        }
+        Err(Error::with_help(problem, help))
+    }
+
+    pub(super) fn is_head(&self, commit: &str) -> bool {
+        self.head().is_ok_and(|head| head == Some(commit))
+    }
+
+    /// The parents that a commit made now would have: `HEAD`, and those being merged. A first commit has none.
+    pub fn next_parents(&self) -> Result<Vec<String>> {
+        let head = self.head().map_or_else(|_| self.commit("HEAD"), |head| Ok(head.map(str::to_owned)))?;
+        Ok(head.into_iter().chain(self.repository().into_iter().flat_map(|it| it.merge_heads())).collect())
+    }
+
+    /// Starts on [`Self::differences`].
+    pub fn prepare_differences(&self, from: &str, to: Revision) {
+        self.prepare(&self.diff_command(from, to));
+    }
+
+    /// The tracked paths that differ. For the work tree git looks at every file, and may list one that was only touched.
     pub fn differences(&self, from: &str, to: Revision) -> Result<Vec<Difference>> {
+        self.ask_for_differences(&self.diff_command(from, to))
+    }
+
+    fn diff_command<'a>(&self, from: &'a str, to: Revision<'a>) -> Vec<&'a str> {
         let (command, revisions): (&[&str], &[&str]) = match to {
             Revision::Commit(to) => (&["diff-tree", "-r"], &[from, to]),
+            // That question is put before the id of `HEAD` is known.
+            Revision::Index if from == "HEAD" || self.is_head(from) => (&["diff-index", "--cached"], &["HEAD"]),
             Revision::Index => (&["diff-index", "--cached"], &[from]),
             Revision::WorkTree => (&["diff-index"], &[from]),
         };
-        let output = self.run(&[command, &RAW, revisions, &["--"]].concat())?;
-        Ok(self.parse_raw(&output).into_iter().flat_map(|(_, differences)| differences).collect())
+        // A setting could otherwise hide that a submodule came or went.
+        [command, &Difference::OPTIONS, &["--ignore-submodules=dirty"], revisions, &["--"]].concat()
+    }
+
+    pub(super) fn ask_for_differences(&self, arguments: &[impl AsRef<OsStr>]) -> Result<Vec<Difference>> {
+        Ok(self.parse_raw(&self.ask(arguments)?.stdout).into_iter().flat_map(|(_, differences)| differences).collect())
+    }
+
+    /// The files that `git add --intent-to-add` put in the index. A commit leaves them out.
+    pub(super) fn intended_files(&self) -> Result<Vec<PathBuf>> {
+        let base = match self.head() {
+            Ok(Some(head)) => head.to_owned(),
+            _ => self.ask_for_word(&["hash-object", "-t", "tree", "--stdin"])?.unwrap_or_default(),
+        };
+        // They look like new, empty files.
+        let is_empty = |blob: &Blob| EMPTY_FILES.iter().any(|id| blob.id.starts_with(id));
+        let mut candidates = self.differences(&base, Revision::Index)?;
+        candidates.retain(|file| file.kind_before().is_none() && file.after.as_ref().is_some_and(is_empty));
+        if candidates.is_empty() {
+            return Ok(Vec::new());
+        }
+        let command = ["diff-index", "--cached", "--ita-invisible-in-index", "--name-only", "--relative", "-z", &base];
+        let staged: HashSet<PathBuf> = self.ask_for_paths(&command)?.into_iter().collect();
+        Ok(candidates.into_iter().map(|file| file.path).filter(|path| !staged.contains(path)).collect())
     }
 
     /// The commits that `tip` has and `base` lacks, parents first.
     pub fn commits_between(&self, base: &str, tip: &str) -> Result<Vec<Commit>> {
         let log = ["log", "--reverse", "--topo-order", "--no-show-signature", "--encoding=UTF-8", "--format=%H %P"];
-        let output = self.run(&[&log[..], &RAW, &[&format!("{base}..{tip}"), "--"]].concat())?;
+        let output = self.ask(&[&log[..], &Difference::OPTIONS, &[&format!("{base}..{tip}"), "--"]].concat())?;
         let mut commits = Vec::new();
-        for (header, differences) in self.parse_raw(&output) {
+        for (header, differences) in self.parse_raw(&output.stdout) {
             let ids: Vec<&str> = header.split_whitespace().collect();
             let parents = match ids[..] {
                 [] | [_] => continue,
@@ -86,18 +150,7 @@ impl Git {
 
     /// Where two commits parted, if they share history.
     pub fn common_ancestor(&self, one: &str, other: &str) -> Result<Option<String>> {
-        match self.run(&["merge-base", "--end-of-options", one, other]) {
-            Ok(id) => Ok(Some(String::from_utf8_lossy(id.trim_ascii()).into_owned())),
-            Err(Error::File { .. }) => Ok(None),
-            Err(error) => Err(error),
-        }
-    }
-
-    /// The files with text that a commit would leave out: new ones that are not ignored, and edited ones.
-    pub fn unstaged_files(&self) -> Result<Vec<PathBuf>> {
-        let output = self.run(&["ls-files", "--others", "--modified", "--exclude-standard", "-z"])?;
-        let names = output.split(|&byte| byte == 0).filter(|name| !name.is_empty());
-        Ok(names.map(|name| paths::join(self.root(), os_string(name))).collect())
+        self.ask_for_word(&["merge-base", "--end-of-options", one, other])
     }
 
     /// Each header line with the differences below it. Those before any header come under an empty one.
@@ -114,12 +167,18 @@ impl Git {
             if let ([old_mode, new_mode, old_id, new_id, _], Some(name)) = (&parts[..], fields.next()) {
                 group.1.push(Difference {
                     path: paths::join(self.root(), os_string(name)),
-                    before: Blob::parse(old_mode, old_id),
-                    after: Blob::parse(new_mode, new_id),
+                    before: blob(old_mode, old_id),
+                    after: blob(new_mode, new_id),
+                    was_submodule: kind_of_printed_mode(old_mode.as_bytes()) == Some(Kind::Folder),
                 });
             }
         }
         groups.push(group);
         groups
     }
+}
+
+fn blob(mode: &str, id: &str) -> Option<Blob> {
+    let kind = kind_of_printed_mode(mode.as_bytes())?;
+    (kind != Kind::Folder).then(|| Blob { is_link: kind == Kind::Link, id: id.to_owned() })
 }

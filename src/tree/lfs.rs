@@ -2,10 +2,9 @@
 
 use std::ffi::OsStr;
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::file::read_regular_file;
-use super::records::Stored;
 use super::{Allowance, Contents, Git, real_path};
 use crate::text::Bytes;
 
@@ -43,10 +42,11 @@ pub(super) fn is_pointer(contents: &Contents) -> bool {
     Pointer::parse(contents).is_some()
 }
 
-/// The content that `blob` stands for.
+/// The content that `blob` stands for. `object` is the id under which git holds the file.
 pub(super) fn content(
     git: &Git,
-    file: Stored,
+    file: &Path,
+    object: &str,
     blob: &Contents,
     limit: Bytes,
     allowance: &Allowance,
@@ -59,8 +59,8 @@ pub(super) fn content(
             return read_regular_file(&object, limit, allowance);
         }
     }
-    if is_in_work_tree(git, file) {
-        let contents = read_regular_file(file.path, limit, allowance)?;
+    if is_in_work_tree(git, file, object) {
+        let contents = read_regular_file(file, limit, allowance)?;
         if !is_pointer(&contents) {
             return Ok(contents);
         }
@@ -71,8 +71,8 @@ pub(super) fn content(
 }
 
 /// Whether adding the work tree's file would store this very object.
-fn is_in_work_tree(git: &Git, file: Stored) -> bool {
-    let is_regular = real_path(file.path).is_ok_and(|real| real == file.path && real.is_file());
-    let arguments = [OsStr::new("hash-object"), OsStr::new("--"), file.path.as_os_str()];
-    is_regular && git.run(&arguments).is_ok_and(|object| object.trim_ascii() == file.object)
+fn is_in_work_tree(git: &Git, file: &Path, object: &str) -> bool {
+    let is_regular = real_path(file).is_ok_and(|real| real == file && real.is_file());
+    let arguments = [OsStr::new("hash-object"), OsStr::new("--"), file.as_os_str()];
+    is_regular && git.run(&arguments).is_ok_and(|id| id.trim_ascii() == object.as_bytes())
 }

@@ -2,10 +2,13 @@
 //!
 //! Every path is absolute and normalised. No method follows a link in the last part of a path; `resolve` does.
 
+mod answers;
 mod any_disk;
 mod attributes;
+mod blob;
 mod checkout;
 mod clue;
+mod conversion;
 mod deleted;
 mod disk;
 mod entries;
@@ -15,19 +18,25 @@ mod git_config;
 mod history;
 mod ignores;
 mod index;
+mod index_file;
 mod lfs;
 mod listing;
 mod node;
+mod objects;
 mod overlay;
 mod program;
 mod records;
 mod remembered;
 mod repository;
 mod resolve;
+mod revisions;
 mod sieve;
 mod snapshot;
 mod spelling;
+#[cfg(test)]
+mod tests;
 mod walk;
+mod work_tree;
 
 use std::ffi::OsString;
 use std::io;
@@ -50,9 +59,11 @@ pub use overlay::Overlay;
 pub use remembered::{Drift, Remembered};
 pub use repository::Repository;
 pub use resolve::{Resolved, resolve};
+pub use revisions::Revisions;
 pub use sieve::Sieve;
 pub use snapshot::Snapshot;
 pub use walk::Entering;
+pub use work_tree::Among;
 
 use crate::error::{Error, Result};
 use crate::text::Bytes;

@@ -1,7 +1,7 @@
 //! Starting the `git` program, in no particular repository.
 
 use std::io::{self, Write};
-use std::process::{Command, Output, Stdio};
+use std::process::{Child, Command, Output, Stdio};
 
 /// Each changes how git reads the paths that we give it, or where it takes attributes from.
 const UNWANTED_VARIABLES: [&str; 5] =
@@ -32,4 +32,10 @@ pub(super) fn feed(command: &mut Command, input: &[u8]) -> io::Result<Output> {
 /// The reason that git gave on standard error.
 pub(super) fn first_line(said: &[u8]) -> String {
     String::from_utf8_lossy(said).lines().next().unwrap_or("it gave no reason").to_owned()
+}
+
+/// Ends a process that only reads, and waits for it so that the system can forget it.
+pub(super) fn stop(child: &mut Child) {
+    // This fails only if it has ended already.
+    child.kill().and(child.wait()).ok();
 }

@@ -86,6 +86,16 @@ impl Repository {
         }
     }
 
+    /// The index that git uses after [`Self::aim`].
+    pub(super) fn index_file(&self) -> PathBuf {
+        let is_inherited = self.named_folder.is_some() || NAMED.get().is_none();
+        match std::env::var_os("GIT_INDEX_FILE") {
+            // Git moves to the top before it opens the file.
+            Some(file) if is_inherited => self.top.join(file),
+            _ => self.own_folder().join("index"),
+        }
+    }
+
     /// The top of the repository that holds `root`, or else `root` itself.
     pub fn top_of(root: &Path) -> PathBuf {
         Self::containing(root).map_or_else(|| root.to_owned(), |repository| repository.top)
@@ -109,7 +119,7 @@ impl Repository {
     }
 
     /// The commits that are being merged into `HEAD`.
-    pub fn merge_heads(&self) -> Vec<String> {
+    pub(super) fn merge_heads(&self) -> Vec<String> {
         let Ok(Contents::Bytes(ids)) = read_file(&self.own_folder().join("MERGE_HEAD"), MAX_POINTER) else {
             return Vec::new();
         };

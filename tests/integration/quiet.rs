@@ -58,17 +58,17 @@ fn an_unrelated_commit_prints_one_line() {
 }
 
 #[test]
-fn an_edit_to_a_file_that_was_not_read_lists_no_earlier_tree() {
+fn a_usual_commit_starts_git_three_times() {
     let sandbox = with_old_warning(&[]);
-    let lists_a_commit = |path: &str| {
+    for path in ["src/a.ts", "CLAUDE.md"] {
         sandbox.write(path, "two\n");
         sandbox.git(&["add", "--all"]);
         let trace = sandbox.base.join("trace");
+        std::fs::write(&trace, "").unwrap();
         Run::of(sandbox.command(LOADLINT).env("GIT_TRACE", &trace).args(["check", "--staged"])).exits(0);
-        std::fs::read_to_string(trace).unwrap().contains("ls-tree")
-    };
-    assert!(!lists_a_commit("src/a.ts"));
-    assert!(lists_a_commit("CLAUDE.md"));
+        let trace = std::fs::read_to_string(trace).unwrap();
+        assert!((1..=3).contains(&trace.matches("built-in: git").count()), "{trace}");
+    }
 }
 
 #[test]

@@ -14,7 +14,7 @@ use crate::engine::Site;
 use crate::error::{Error, Result};
 use crate::lint::{Addition, Cause, Rewrite, Unseen, added_text, may_lose_ending};
 use crate::model::{Content, FileId, Limit, Project, Request, Status, Survey};
-use crate::tree::{Contents, Difference, Kind, Revision, Snapshot, Tree};
+use crate::tree::{Among, Contents, Difference, Kind, Revision, Snapshot, Tree};
 
 /// Two revisions to compare.
 pub(super) struct Change<'a> {
@@ -55,13 +55,13 @@ impl History<'_> {
         if suspects.is_empty() {
             return Ok(verdict);
         }
-        let earlier_tree = Snapshot::of_commit(self.git, change.from)?;
-        let earlier_project = self.earlier_project(&earlier_tree, change.from)?;
+        let earlier_tree = &*self.revisions.snapshot(change.from)?;
+        let earlier_project = self.earlier_project(earlier_tree, change.from)?;
         let earlier = Survey::new(&earlier_project);
-        let exact_project = Site { tree: &earlier_tree, ..self.site }.exactly_spelled(&earlier_project);
+        let exact_project = Site { tree: earlier_tree, ..self.site }.exactly_spelled(&earlier_project);
         let on_linux = exact_project.as_ref().map(Survey::new);
         let cut_files = suspects.into_iter().filter_map(|path| {
-            let real = real_file(&earlier_tree, path)?;
+            let real = real_file(earlier_tree, path)?;
             [&earlier].into_iter().chain(&on_linux).find_map(|survey| {
                 let id = survey.project.file_at(&real)?;
                 let unseen = self.unseen_parts(survey, id);
@@ -74,18 +74,18 @@ impl History<'_> {
         }
 
         let snapshot = match change.to {
-            Revision::Commit(commit) if change.to != self.end => Some(Snapshot::of_commit(self.git, commit)?),
+            Revision::Commit(commit) if change.to != self.end => Some(self.revisions.snapshot(commit)?),
             _ => None,
         };
-        let later_tree = snapshot.as_ref().map_or(self.site.tree, |snapshot| snapshot);
-        let gains = self.gains(change, &earlier_tree, later_tree)?;
-        let heirs = Heirs::new(&gains, &earlier_tree, later_tree);
+        let later_tree = snapshot.as_deref().map_or(self.site.tree, |snapshot| snapshot);
+        let gains = self.gains(change, earlier_tree, later_tree)?;
+        let heirs = Heirs::new(&gains, earlier_tree, later_tree);
         let removed_by_others = self.removed_by_other_sides(change)?;
         for (path, file, unseen) in cut_files {
             // The model holds all but the largest files, and to read one again would start git again.
             let before = match file.document() {
                 Some(document) => Some(Document::new(document.bytes().to_vec())),
-                None => version(&earlier_tree, &file.path)?,
+                None => version(earlier_tree, &file.path)?,
             };
             let Some(before) = before else { continue };
             let heirs = heirs.of(&file.path, before.source.text());
@@ -198,8 +198,13 @@ impl History<'_> {
 
     /// The lines that each changed file gained. Instructions may have moved into a file of any kind.
     pub(super) fn gains(&self, change: &Change, earlier: &dyn Tree, later: &dyn Tree) -> Result<Vec<Gain>> {
-        let untracked = if change.to == Revision::WorkTree { self.git.new_files()? } else { Vec::new() };
-        let changed = change.differences.iter().map(|difference| &difference.path).chain(&untracked);
+        let mut unstaged = Vec::new();
+        if change.to == Revision::WorkTree {
+            self.git.prepare_unstaged_edits(Among::All);
+            unstaged = self.revisions.new_files(later, &|_| true)?;
+            unstaged.extend(self.git.unstaged_edits(Among::All)?.into_iter().map(|edit| edit.path));
+        }
+        let changed = change.differences.iter().map(|difference| &difference.path).chain(&unstaged);
         let mut paths: Vec<&Path> = changed.map(PathBuf::as_path).filter(|path| is_file(later, path)).collect();
         // If a change is too large to read whole, it is the likeliest homes that must not be left out.
         paths.sort_by_key(|&path| (!is_markdown(path), !limits().loads_extension_of(path), path));
@@ -262,7 +267,7 @@ impl History<'_> {
 }
 
 /// The deleted files whose very content is at a new path, each with that path.
-fn exact_renames(differences: &[Difference]) -> Vec<(PathBuf, PathBuf)> {
+pub(super) fn exact_renames(differences: &[Difference]) -> Vec<(PathBuf, PathBuf)> {
     let mut added: HashMap<_, Vec<&PathBuf>> = HashMap::new();
     for new in differences.iter().rev().filter(|difference| difference.before.is_none()) {
         added.entry(&new.after).or_default().push(&new.path);

@@ -12,17 +12,21 @@ mod unstaged;
 
 use std::path::{Path, PathBuf};
 
+use self::compare::exact_renames;
 pub use self::removals::removals;
 use super::Site;
 use super::workspace::{Workspace, in_repository};
 use crate::error::{Error, Result};
 use crate::lint::Rewrite;
 use crate::model::Survey;
+use crate::paths;
 use crate::text::Bytes;
-use crate::tree::{Contents, Difference, Git, Kind, Repository, Resolved, Revision, Tree, resolve};
+use crate::tree::{Among, Contents, Difference, Git, Kind, Resolved, Revision, Revisions, Tree, resolve};
 
 /// The largest version of an instruction file that is compared: eight times what the client skips.
 const MAX_VERSION: Bytes = Bytes(32 << 20);
+
+const MARKDOWN: [&str; 4] = ["md", "mdc", "mdx", "markdown"];
 
 /// The change that is judged. It ends at the workspace's tree.
 #[derive(Clone, Copy)]
@@ -30,49 +34,73 @@ pub enum Range<'a> {
     /// From `HEAD` to the index.
     Staged,
     /// From where `HEAD` and `revision` parted, to the index or the work tree.
-    Since { revision: &'a str, is_staged: bool },
+    Since { revision: &'a str },
     /// From where the two parted, to the commit `to`.
     Between { from: &'a str, to: &'a str },
 }
 
+/// The commits between which a change lies.
+pub(super) struct Ends {
+    /// A first commit has no start, and a merge has several.
+    pub starts: Vec<String>,
+    /// `None` if the change ends at the index or the work tree.
+    pub tip: Option<String>,
+}
+
 impl Range<'_> {
-    /// Where the range ends, if not at a commit.
-    fn uncommitted_end(self) -> Revision<'static> {
-        if matches!(self, Self::Since { is_staged: false, .. }) { Revision::WorkTree } else { Revision::Index }
+    pub(super) fn ends(self, git: &Git) -> Result<Ends> {
+        match self {
+            Self::Staged => Ok(Ends { starts: git.next_parents()?, tip: None }),
+            Self::Since { revision } => {
+                Ok(Ends { starts: vec![in_repository(git, "--since")?.merge_base(revision)?], tip: None })
+            }
+            Self::Between { from, to } => match (git.common_ancestor(from, to)?, git.commit(to)?) {
+                (Some(base), Some(tip)) => Ok(Ends { starts: vec![base], tip: Some(tip) }),
+                _ => Err(Error::with_help(
+                    format!("`{from}` and `{to}` share no history in this clone"),
+                    "check the names. In a shallow clone, give actions/checkout `fetch-depth: 0`, or run:\n  \
+                     git fetch --unshallow origin '+refs/heads/*:refs/remotes/origin/*'",
+                )),
+            },
+        }
+    }
+
+    /// Asks git what it can be asked before there is a model. A failure shows again when the answer is needed.
+    pub fn prepare(self, workspace: &Workspace) -> Result<()> {
+        let Workspace { git, revisions, tree, is_work_tree, .. } = workspace;
+        if *is_work_tree {
+            in_repository(git, "--since")?.prepare_unstaged_edits(Among::Extensions(&MARKDOWN));
+            revisions.prepare_for(&**tree);
+        }
+        let Ends { starts, tip } = self.ends(git)?;
+        for base in &starts {
+            git.prepare_differences(base, tip.as_deref().map_or(Revision::Index, Revision::Commit));
+            git.commits_between(base, tip.as_deref().unwrap_or("HEAD"))?;
+        }
+        Ok(())
     }
 }
 
 /// The instruction files that lose text in the change, with no confirmation that it is meant to go.
 pub fn rewrites(workspace: &Workspace, survey: &Survey, range: Option<Range>) -> Result<Vec<Rewrite>> {
-    let Workspace { git, staged_changes, .. } = workspace;
-    let ending_at = |end| History { git, site: workspace.site(), end, survey };
     let Some(range) = range else { return Ok(Vec::new()) };
-    match ends(git, range)? {
-        None => ending_at(Revision::Index).staged_losses(staged_changes.as_deref()),
-        Some((base, None)) => ending_at(range.uncommitted_end()).losses_since(&base),
-        Some((base, Some(tip))) => ending_at(Revision::Commit(&tip)).losses_since(&base),
+    let Ends { starts, tip } = range.ends(&workspace.git)?;
+    let end = end_of(workspace, tip.as_deref());
+    let history = History { git: &workspace.git, revisions: &workspace.revisions, site: workspace.site(), end, survey };
+    match (range, &starts[..]) {
+        (Range::Since { .. } | Range::Between { .. }, [base]) => history.losses_since(base),
+        _ => history.staged_losses(),
     }
 }
 
-/// The commit at which a range starts, and the one at which it ends, if it ends at one. `None` for what is staged.
-fn ends(git: &Git, range: Range) -> Result<Option<(String, Option<String>)>> {
-    match range {
-        Range::Staged => Ok(None),
-        Range::Since { revision, .. } => Ok(Some((in_repository(git, "--since")?.merge_base(revision)?, None))),
-        Range::Between { from, to } => match (git.common_ancestor(from, to)?, git.commit(to)?) {
-            (Some(base), Some(tip)) => Ok(Some((base, Some(tip)))),
-            _ => Err(Error::with_help(
-                format!("`{from}` and `{to}` share no history in this clone"),
-                "check the names. In a shallow clone, give actions/checkout `fetch-depth: 0`, or run:\n  \
-                 git fetch --unshallow origin '+refs/heads/*:refs/remotes/origin/*'",
-            )),
-        },
-    }
+fn end_of<'a>(workspace: &Workspace, tip: Option<&'a str>) -> Revision<'a> {
+    tip.map_or(if workspace.is_work_tree { Revision::WorkTree } else { Revision::Index }, Revision::Commit)
 }
 
 /// A project as it is at the end of a change, and the means to look back from there.
 struct History<'a> {
     git: &'a Git,
+    revisions: &'a Revisions,
     /// The files at `end`.
     site: Site<'a>,
     end: Revision<'a>,
@@ -86,30 +114,49 @@ struct Step<'a> {
     parents: &'a [(String, Vec<Difference>)],
 }
 
+/// The files whose unstaged edits count among the differences from the work tree.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Watch {
+    /// Enough to tell whether text may be lost.
+    Instructions,
+    /// Needed to tell where it went. Git then looks at each file, which takes longer than all the rest.
+    All,
+}
+
 impl History<'_> {
-    /// `changed` holds the paths that differ from `HEAD`, if they are known.
-    fn staged_losses(&self, changed: Option<&[PathBuf]>) -> Result<Vec<Rewrite>> {
-        let is_other_work = changed.is_some_and(|changed| !changed.iter().any(|path| self.may_be_instructions(path)));
-        if is_other_work && self.merge_heads().is_empty() {
-            return Ok(Vec::new());
-        }
-        let parents = self.uncommitted_parents()?;
+    fn staged_losses(&self) -> Result<Vec<Rewrite>> {
+        let parents = self.uncommitted_parents(Watch::Instructions)?;
         let mut losses = self.judge(&Step { result: self.end, parents: &parents })?.losses;
         losses.retain(|loss| !loss.is_confirmed(self.site.config));
         self.with_unstaged_moves(&parents, losses)
     }
 
     /// The parents of the next commit. There are none before the first, or if the change ends at a commit.
-    fn uncommitted_parents(&self) -> Result<Vec<(String, Vec<Difference>)>> {
+    fn uncommitted_parents(&self, watch: Watch) -> Result<Vec<(String, Vec<Difference>)>> {
         if matches!(self.end, Revision::Commit(_)) {
             return Ok(Vec::new());
         }
-        let parents = self.git.commit("HEAD")?.into_iter().chain(self.merge_heads());
-        parents.map(|parent| Ok((parent.clone(), self.git.differences(&parent, self.end)?))).collect()
+        let parents = self.git.next_parents()?.into_iter();
+        parents.map(|parent| self.differences_to_end(&parent, watch).map(|differences| (parent, differences))).collect()
     }
 
-    fn merge_heads(&self) -> Vec<String> {
-        Repository::containing(self.git.root()).map(|repository| repository.merge_heads()).unwrap_or_default()
+    fn differences_to_end(&self, commit: &str, watch: Watch) -> Result<Vec<Difference>> {
+        if self.end != Revision::WorkTree {
+            return self.git.differences(commit, self.end);
+        }
+        let among = |watched: &[Among]| self.revisions.differences_from_work_tree(commit, self.site.tree, watched);
+        if watch == Watch::Instructions {
+            let files = self.survey.project.files().map(|(_, file)| &file.path);
+            let is_other = |path: &&PathBuf| !is_markdown(path) && paths::is_within(self.git.root(), path);
+            let others: Vec<PathBuf> = files.filter(is_other).cloned().collect();
+            let differences = among(&[Among::Extensions(&MARKDOWN), Among::Paths(&others)])?;
+            // A file that took a name which is not watched may have been cut short since.
+            let is_unwatched = |(old, new): &(PathBuf, PathBuf)| is_markdown(old) && !self.may_be_instructions(new);
+            if !exact_renames(&differences).iter().any(is_unwatched) {
+                return Ok(differences);
+            }
+        }
+        among(&[Among::All])
     }
 
     /// Markdown counts even if nothing loads it now: the same change may have moved it, or dropped its import.
@@ -121,7 +168,7 @@ impl History<'_> {
     fn contents(&self, revision: Revision, paths: &[&Path]) -> Result<Vec<Option<Contents>>> {
         match revision {
             _ if paths.is_empty() => Ok(Vec::new()),
-            Revision::Commit(commit) => self.git.versions(paths.iter().map(|&path| (commit, path)), MAX_VERSION),
+            Revision::Commit(commit) => self.revisions.versions(commit, paths, MAX_VERSION),
             _ => Ok(read_files(self.site.tree, paths)),
         }
     }
@@ -152,7 +199,7 @@ fn real_file(tree: &dyn Tree, path: &Path) -> Option<PathBuf> {
 }
 
 fn is_markdown(path: &Path) -> bool {
-    crate::paths::extension(path).is_some_and(|extension| ["md", "mdc", "mdx", "markdown"].contains(&&*extension))
+    paths::extension(path).is_some_and(|extension| MARKDOWN.contains(&&*extension))
 }
 
 /// Empty for a file that is missing, binary or too large.

@@ -7,7 +7,7 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::compare::Change;
-use super::{History, Step};
+use super::{History, Step, Watch};
 use crate::document::Document;
 use crate::error::Result;
 use crate::lint::{Rewrite, ending_id, new_confirmations, version_id};
@@ -27,10 +27,11 @@ struct Lead {
 impl History<'_> {
     pub(super) fn losses_since(&self, base: &str) -> Result<Vec<Rewrite>> {
         let tip = if let Revision::Commit(tip) = self.end { tip } else { "HEAD" };
-        let (commits, uncommitted) = (self.git.commits_between(base, tip)?, self.uncommitted_parents()?);
+        let (commits, uncommitted) =
+            (self.git.commits_between(base, tip)?, self.uncommitted_parents(Watch::Instructions)?);
         let steps =
             commits.iter().map(|commit| Step { result: Revision::Commit(&commit.id), parents: &commit.parents });
-        let steps: Vec<Step> = steps.chain([Step { result: self.end, parents: &uncommitted }]).collect();
+        let mut steps: Vec<Step> = steps.chain([Step { result: self.end, parents: &uncommitted }]).collect();
 
         let (mut leads, mut moves) = (Vec::new(), Vec::new());
         for (index, step) in steps.iter().enumerate() {
@@ -41,6 +42,10 @@ impl History<'_> {
         let mut losses_by_commit = HashMap::from([(base.to_owned(), self.losses_from(base, &moves)?)]);
         // A confirmation of the base's version also holds after a squash, so that version is the one to report.
         leads.splice(..0, losses_by_commit[base].iter().map(|loss| Lead::to(loss, 0)));
+
+        // A confirmation can stand in any file that the text went to.
+        let in_full = self.uncommitted_parents(if leads.is_empty() { Watch::Instructions } else { Watch::All })?;
+        steps[commits.len()].parents = &in_full;
 
         let mut losses: Vec<Rewrite> = Vec::new();
         for lead in leads {
@@ -68,7 +73,7 @@ impl History<'_> {
 
     /// Compares a commit with the end.
     fn losses_from(&self, commit: &str, moves: &Moves) -> Result<Vec<Rewrite>> {
-        let differences = self.git.differences(commit, self.end)?;
+        let differences = self.differences_to_end(commit, Watch::Instructions)?;
         let mut renamed: HashMap<PathBuf, PathBuf> = HashMap::new();
         for (old, new) in moves.iter().rev() {
             let last = if matches!(self.site.tree.kind(new), Ok(Some(_))) { Some(new) } else { renamed.get(new) };

@@ -4,21 +4,21 @@ use std::collections::HashMap;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-use super::{Range, ends};
+use super::{Ends, Range, end_of};
 use crate::engine::Workspace;
 use crate::error::Result;
 use crate::lint::Removal;
 use crate::tree::{Revision, Tree};
 
-/// A commit's changed paths are known already, so a hook asks git nothing more.
 pub fn removals(workspace: &Workspace, range: Option<Range>) -> Result<Vec<Removal>> {
     let tree = &*workspace.tree;
     let Some(range) = range else { return Ok(Vec::new()) };
-    let Some((base, tip)) = ends(&workspace.git, range)? else {
-        return Ok(among(tree, workspace.staged_changes.as_deref().unwrap_or_default()));
+    let Ends { starts, tip } = range.ends(&workspace.git)?;
+    let Some(base) = starts.first() else { return Ok(Vec::new()) };
+    let differences = match end_of(workspace, tip.as_deref()) {
+        Revision::WorkTree => workspace.revisions.differences_from_work_tree(base, tree, &[])?,
+        end => workspace.git.differences(base, end)?,
     };
-    let end = tip.as_deref().map_or(range.uncommitted_end(), Revision::Commit);
-    let differences = workspace.git.differences(&base, end)?;
     Ok(among(tree, &differences.into_iter().map(|difference| difference.path).collect::<Vec<_>>()))
 }
 

@@ -6,14 +6,14 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::compare::{Change, version};
-use super::{History, is_markdown, read_files, real_file, text_of};
+use super::{History, MARKDOWN, read_files, real_file, text_of};
 use crate::clients::claude::CLAUDE_LOCAL_MD;
 use crate::document::Document;
 use crate::error::Result;
 use crate::lint::{Cause, Rewrite, added_text, phrases};
 use crate::model::{Status, Survey};
 use crate::paths;
-use crate::tree::{Difference, Disk, Kind, Revision, Snapshot};
+use crate::tree::{Among, Difference, Disk, Entering, Kind, Revision};
 
 /// A change to one word removes fewer phrases than this. Such a commit is spared the search of the work tree.
 const LEAST_REMOVED: usize = 5;
@@ -60,11 +60,11 @@ impl History<'_> {
             return Ok(losses);
         }
 
-        let earlier_tree = Snapshot::of_commit(self.git, head)?;
-        let project = self.earlier_project(&earlier_tree, head)?;
+        let earlier_tree = &*self.revisions.snapshot(head)?;
+        let project = self.earlier_project(earlier_tree, head)?;
         let earlier = Survey::new(&project);
         let change = Change { from: head, to: self.end, differences, merged: &[], renamed: &HashMap::new() };
-        let gains = self.gains(&change, &earlier_tree, self.site.tree)?;
+        let gains = self.gains(&change, earlier_tree, self.site.tree)?;
         let staged: HashSet<u64> = gains.iter().flat_map(|gain| phrases(&gain.text)).collect();
         for mut file in shrunk {
             let Some(id) = project.file_at(file.path) else { continue };
@@ -80,7 +80,7 @@ impl History<'_> {
             if homes.is_empty() || profiles.is_empty() {
                 continue;
             }
-            let Some(before) = version(&earlier_tree, file.path)? else { continue };
+            let Some(before) = version(earlier_tree, file.path)? else { continue };
             let loss = Rewrite {
                 path: successor.unwrap_or_else(|| file.path.to_owned()),
                 earlier_path: file.path.to_owned(),
@@ -118,17 +118,27 @@ impl History<'_> {
 
     /// Only Markdown and files of the same kind count: an editor's backup or a patch is no new home for the text.
     fn unstaged_text(&self, edits: &[Edit]) -> Result<Vec<Unstaged>> {
-        let extensions: HashSet<_> = edits.iter().map(|edit| paths::extension(edit.path)).collect();
-        let mut files = self.git.unstaged_files()?;
-        files.retain(|path| is_markdown(path) || extensions.contains(&paths::extension(path)));
+        let extension = |path: &Path| paths::extension(path).unwrap_or_default();
+        let own_extensions: HashSet<String> = edits.iter().map(|edit| extension(edit.path)).collect();
+        let mut extensions: Vec<&str> = own_extensions.iter().map(String::as_str).chain(MARKDOWN).collect();
+        extensions.sort_unstable();
+        extensions.dedup();
+        let is_wanted = |path: &Path| extensions.contains(&extension(path).as_str());
+
+        self.git.prepare_unstaged_edits(Among::Extensions(&extensions));
+        let (disk, _) = Disk::walked(self.git.clone(), Entering::Toward(&[]));
+        let mut files = self.revisions.new_files(&disk, &is_wanted)?;
+        files.extend(self.git.unstaged_edits(Among::Extensions(&extensions))?.into_iter().map(|edit| edit.path));
+        files.retain(|path| is_wanted(path));
         // To move text there is to take it out of the repository on purpose.
         files.retain(|path| !path.ends_with(CLAUDE_LOCAL_MD));
         files.retain(|path| path.is_file());
         files.sort();
         let paths: Vec<&Path> = files.iter().map(PathBuf::as_path).collect();
-        let on_disk = read_files(&Disk::new(self.git.clone()), &paths);
+        let on_disk = read_files(&disk, &paths);
         let versions = self.available_contents(self.end, &paths).into_iter().zip(on_disk);
-        let texts = paths.into_iter().zip(versions).map(|(path, (staged, on_disk))| {
+        let edited = paths.into_iter().zip(versions).filter(|(_, (staged, on_disk))| staged != on_disk);
+        let texts = edited.map(|(path, (staged, on_disk))| {
             let staged: HashSet<u64> = phrases(&text_of(staged)).collect();
             let phrases = phrases(&text_of(on_disk)).filter(|phrase| !staged.contains(phrase)).collect();
             Unstaged { path: path.to_owned(), phrases }

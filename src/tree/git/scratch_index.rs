@@ -30,7 +30,7 @@ impl ScratchIndex {
                 "set TMPDIR to a folder that you can write to, or stage your changes",
             )
         })?;
-        let mut git = git.clone();
+        let mut git = Git { shared: Default::default(), ..git.clone() };
         git.variables.push(("GIT_INDEX_FILE", folder.path().join("index")));
         git.variables.push(("GIT_OBJECT_DIRECTORY", folder.path().join("objects")));
         // Otherwise git could write a shared index to the repository, refuse mixed line endings, or run a hook.
