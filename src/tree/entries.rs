@@ -33,8 +33,11 @@ fn unsorted(folder: &Path) -> io::Result<Vec<Node>> {
     let handle = rustix::fs::open(folder, OFlags::RDONLY | OFlags::DIRECTORY | OFlags::CLOEXEC, Mode::empty())?;
     let mut buffer = [MaybeUninit::uninit(); 16 << 10];
     let (mut listed, mut nodes) = (RawDir::new(handle, &mut buffer), Vec::new());
-    while let Some(entry) = listed.next() {
+    // ext4 and btrfs mark the last entry with the highest position, which spares the call that would find no more.
+    let mut is_at_end = false;
+    while !is_at_end && let Some(entry) = listed.next() {
         let entry = entry?;
+        is_at_end = entry.next_entry_cookie() == i64::MAX.cast_unsigned();
         let name = OsStr::from_bytes(entry.file_name().to_bytes());
         let kind = match entry.file_type() {
             _ if name == "." || name == ".." => continue,

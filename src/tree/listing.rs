@@ -49,9 +49,9 @@ impl Listing {
         let Some(inside) = paths::below(&self.root, path) else { return Lookup::Unknown };
         let mut node = &self.top;
         for name in inside.split(|&byte| byte == MAIN_SEPARATOR as u8).filter(|name| !name.is_empty()) {
-            let Some(Inside { children, .. }) = node.inside.as_deref() else { return Lookup::Unknown };
-            let Ok(index) = position(children, name) else { return Lookup::Absent };
-            node = &children[index];
+            let Some(inside) = &node.inside else { return Lookup::Unknown };
+            let Some(child) = inside.child(name) else { return Lookup::Absent };
+            node = child;
         }
         Lookup::Found(node)
     }

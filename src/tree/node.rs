@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
 use super::Kind;
@@ -29,6 +30,33 @@ pub(super) struct Inside {
     pub is_ignored: bool,
     /// The positions of the children, by [`paths::folded`] name. Made at the first need.
     pub by_folded_name: OnceLock<HashMap<String, Vec<usize>>>,
+    pub last_found: LastFound,
+}
+
+/// The position of the child that was last looked up. It is only a hint, so a copy can do without it.
+#[derive(Default)]
+pub(super) struct LastFound(AtomicUsize);
+
+impl Clone for LastFound {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+}
+
+impl Inside {
+    /// Paths are mostly asked about in order, and several times each. So in a large folder the search starts at the last.
+    pub fn child(&self, name: &[u8]) -> Option<&Node> {
+        if self.children.len() < WORTH_AN_INDEX {
+            return position(&self.children, name).ok().map(|at| &self.children[at]);
+        }
+        let last = self.last_found.0.load(Relaxed);
+        let is_at = |at: &usize| self.children.get(*at).is_some_and(|child| child.name.as_encoded_bytes() == name);
+        let at = [last, last + 1].into_iter().find(is_at).or_else(|| position(&self.children, name).ok())?;
+        if at != last {
+            self.last_found.0.store(at, Relaxed);
+        }
+        Some(&self.children[at])
+    }
 }
 
 impl Node {
@@ -49,7 +77,7 @@ impl Node {
     }
 
     pub fn child(&self, name: &OsStr) -> Option<&Node> {
-        position(self.children(), name.as_encoded_bytes()).ok().map(|index| &self.children()[index])
+        self.inside.as_ref()?.child(name.as_encoded_bytes())
     }
 
     /// The children that some usual disk finds by this name, the exact one among them.

@@ -4,7 +4,7 @@
 
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use rayon::prelude::*;
 
@@ -103,7 +103,7 @@ impl Walk<'_> {
         } else {
             subfolders.into_iter().for_each(enter);
         }
-        Some(Arc::new(Inside { children: nodes, rules, is_ignored, by_folded_name: OnceLock::new() }))
+        Some(Arc::new(Inside { children: nodes, rules, is_ignored, ..Inside::default() }))
     }
 
     fn list(&self, folder: &Path, depth: usize) -> Option<Vec<Node>> {

@@ -3,13 +3,13 @@
 use std::collections::{BTreeMap, HashMap};
 use std::ffi::OsString;
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::{self, Path, PathBuf};
 
 use super::mentions::mentions;
 use super::{CLIENT, FOLDERS_VARIABLE, OWN_FILE, OWN_NAME, OWN_RULE_ENDING, OWN_RULES, user_folder};
 use crate::document::Document;
 use crate::error::Result;
-use crate::model::{FileId, Finder, Machine, Origin, Reader, Reference, Request, Target};
+use crate::model::{FileId, Finder, Machine, Origin, Reader, Reference, Request, Target, may_be_bare_secret};
 use crate::paths;
 use crate::threads;
 use crate::tree::{Kind, Resolved};
@@ -114,7 +114,8 @@ impl CopilotProject {
                 let Some(document) = file.document().filter(|document| !mentions(document).is_empty()) else {
                     continue;
                 };
-                for base in beside.into_iter().chain([paths::parent(&file.path)]) {
+                let own = paths::parent(&file.path);
+                for base in beside.filter(|beside| beside.as_os_str() != own.as_os_str()).into_iter().chain([own]) {
                     imports.entry((file.id, base.to_owned())).or_insert_with(|| {
                         let found = imports_of(reader, base, document);
                         pending.extend(found.iter().filter_map(|import| Some((import.reference.file()?, None))));
@@ -129,18 +130,19 @@ impl CopilotProject {
 
 /// The imports that name something, or are meant to. `@types/node` is nobody's concern.
 fn imports_of(reader: &mut Reader, base: &Path, document: &Document) -> Vec<Import> {
-    let mut imports = Vec::new();
+    let (mut imports, may_hold) = (Vec::new(), reader.finder.may_hold(base));
     for spans in mentions(document) {
         let written = &document.source.text()[spans[0].start + 1..spans[0].end];
-        if written.starts_with('~') || written.ends_with('/') || Path::new(written).has_root() {
+        let may_matter = written.contains('.')
+            || may_be_bare_secret(written)
+            || written.split(path::is_separator).next().is_some_and(&may_hold);
+        if !may_matter || written.starts_with('~') || written.ends_with('/') || Path::new(written).has_root() {
             continue;
         }
         // A word that is no valid path is only text.
         let Ok(found) = reader.finder.resolve_from(base, Path::new(written)) else { continue };
         let reference = reader.reference(paths::join(base, written), Ok(found));
-        if reference.target != Target::Missing || reference.is_secret || written.contains('.') {
-            imports.extend(spans.iter().map(|span| Import { span: span.clone(), reference: reference.clone() }));
-        }
+        imports.extend(spans.iter().map(|span| Import { span: span.clone(), reference: reference.clone() }));
     }
     imports.sort_by_key(|import| import.span.start);
     imports

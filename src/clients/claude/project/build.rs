@@ -23,9 +23,14 @@ impl ClaudeProject {
         let mut read_start = |folder: &PathBuf| with_added_folders(settings.start(reader, folder.clone()), request);
         let starts: Vec<Start> = start_folders.iter().map(&mut read_start).collect();
         let mut other_starts = Vec::new();
+        // What lies directly in a `.claude` belongs to the folder above. Only work on the rules meets it anew.
+        let is_candidate = |folder: &PathBuf| {
+            matches!(request.reach, Reach::Session { .. })
+                || !folder.ends_with(CLAUDE_FOLDER)
+                || paths::is_within(folder, tree.root())
+        };
+        candidates.retain(is_candidate);
         if let Reach::Everything { is_for_edit, .. } = request.reach {
-            // What lies directly in a `.claude` belongs to the folder above. Only work on the rules meets it anew.
-            candidates.retain(|folder| !folder.ends_with(CLAUDE_FOLDER) || paths::is_within(folder, tree.root()));
             let with_settings = candidates.iter().filter(|folder| is_for_edit && has_settings(tree, folder));
             other_starts.extend(with_settings.map(read_start));
         }
@@ -68,7 +73,13 @@ impl ClaudeProject {
         let mut agent_memories = Default::default();
         if request.with_addons {
             let mut discovery = Discovery { reader, strays: Vec::new() };
-            addons.extend(candidates.iter().filter_map(|path| discovery.project_addons(path)));
+            let with_claude_folder = request.folders_holding(tree, &[CLAUDE_FOLDER]);
+            addons.extend(
+                with_claude_folder
+                    .iter()
+                    .filter(|path| is_candidate(path))
+                    .filter_map(|path| discovery.project_addons(path)),
+            );
             addons.sort_by(|a, b| a.path.cmp(&b.path));
             added_addons.extend(request.added_folders.iter().filter_map(|path| discovery.project_addons(path)));
             let enabled = config_folder.map(|folder| plugins::enabled(folder, &starts[0])).unwrap_or_default();
