@@ -16,14 +16,14 @@ const PADDING: u8 = b'\n';
 
 /// The device and inode of a file that has more than one name.
 #[cfg(unix)]
-fn shared_identity(path: &Path) -> Option<(u64, u64)> {
+pub(super) fn shared_identity(path: &Path) -> Option<(u64, u64)> {
     use std::os::unix::fs::MetadataExt;
     let metadata = path.symlink_metadata().ok()?;
     (metadata.is_file() && metadata.nlink() > 1).then(|| (metadata.dev(), metadata.ino()))
 }
 
 #[cfg(not(unix))]
-fn shared_identity(_path: &Path) -> Option<(u64, u64)> {
+pub(super) fn shared_identity(_path: &Path) -> Option<(u64, u64)> {
     None
 }
 

@@ -16,13 +16,13 @@ use rayon::prelude::*;
 
 use self::code::Sought;
 use self::moves::Moves;
-use self::search::{Found, Search, delivered, is_copy, is_same_file};
+use self::search::{Found, Search, delivered, is_copy};
 use super::input::Input;
 use super::verify::Verdict;
 use crate::clients::claude::Folder;
 use crate::document::Document;
 use crate::edit::change::{edited, overlay};
-use crate::edit::linked::has_hard_link;
+use crate::edit::linked::shared_identity;
 use crate::paths;
 use crate::tree::{Kind, Resolved, Tree, resolve};
 
@@ -61,9 +61,9 @@ pub fn follow(input: &Input, verdict: &mut Verdict) -> Referrers {
         return Referrers { copies, ..Referrers::default() };
     }
     let mut aliases: Vec<PathBuf> = links.iter().filter_map(|link| alias(input, verdict, link)).collect();
-    if has_hard_link(path) {
-        aliases.extend(
-            files.iter().filter(|file| *file != path && has_hard_link(file) && is_same_file(file, path)).cloned(),
+    if let Some(identity) = shared_identity(path) {
+        aliases.par_extend(
+            files.par_iter().filter(|file| *file != path && shared_identity(file) == Some(identity)).cloned(),
         );
     }
     aliases.sort();

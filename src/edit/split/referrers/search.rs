@@ -140,12 +140,8 @@ pub fn is_copy(input: &Input, file: &Path) -> bool {
     let (tree, document) = (input.site.tree, input.document);
     fs::symlink_metadata(file).is_ok_and(|metadata| metadata.len() == document.size().0)
         && tree.read_whole(file, document.size()).is_ok_and(|bytes| bytes.as_deref() == Some(document.bytes()))
-        && !is_same_file(file, &input.file.path)
+        && !same_file::is_same_file(file, &input.file.path).unwrap_or(false)
         && input.is_payload(file)
-}
-
-pub fn is_same_file(one: &Path, other: &Path) -> bool {
-    same_file::is_same_file(one, other).unwrap_or(false)
 }
 
 /// What the model receives of a file with this content.
