@@ -104,13 +104,14 @@ pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
         let earlier = Survey::new(&earlier_project);
 
         // A change can remove the last sign that a client is used.
-        let unused = earlier_project.profiles.iter().filter(|profile| !project.is_checked(profile.client));
-        let profiles: Vec<&Profile> = project.profiles.iter().chain(unused.clone()).collect();
+        let unused = Vec::from_iter(earlier_project.profiles.iter().filter(|it| !project.is_checked(it.client)));
+        let profiles: Vec<&Profile> = project.profiles.iter().chain(unused.iter().copied()).collect();
         let changes = differences((&earlier, &survey), tree, &profiles, &|path: &Path| {
             is_wanted(&survey, path) || is_wanted(&earlier, path)
         });
-        let costs = |profile| (profile, Cost::of(&earlier, &snapshot, profile), Cost::of(&survey, tree, profile));
-        report.compare(report_on(&earlier, &snapshot, HashSet::new()), base, changes, unused.map(costs).collect());
+        let sides = Cost::on(&earlier, &snapshot, &unused).into_iter().zip(Cost::on(&survey, tree, &unused));
+        let costs = sides.map(|((profile, before), (_, after))| (profile, before, after)).collect();
+        report.compare(report_on(&earlier, &snapshot, HashSet::new()), base, changes, costs);
     }
     let page = || match &report.since {
         Some(since) => render::report_since::page(&report, since, args.all),

@@ -64,9 +64,7 @@ pub fn scope(input: &str) {
     let mut is_named = false;
     for pattern in scope.patterns() {
         for depth in (1..=names.len()).filter(|&depth| pattern.matches(&names[..depth], depth < names.len())) {
-            assert!(pattern.may_end_in(names[depth - 1], depth));
-            let is_in_a_name = |text: &String| names[..depth].iter().any(|name| name.contains(text));
-            assert!(pattern.clues().iter().all(|clue| clue.iter().any(is_in_a_name)));
+            assert!(pattern.clues().iter().all(|clue| names[..depth].iter().any(|name| clue.holds_for(name))));
             is_named = true;
         }
     }

@@ -12,6 +12,7 @@ pub mod pointers;
 mod removal;
 mod rewrite;
 mod rules;
+mod session_budget;
 mod suppress;
 mod units;
 
@@ -26,6 +27,7 @@ pub use rewrite::{
     Addition, Cause, Rewrite, Unseen, added_text, ending_id, may_lose_ending, new_confirmations, phrases, version_id,
 };
 pub use rules::import_span;
+pub use session_budget::{Occasion, SessionBudget, largest};
 pub use suppress::file_suppression;
 pub use units::{Unit, as_with_lf};
 

@@ -3,7 +3,9 @@
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use super::{Fate, FileId, ListedAgent, Profile, Reference, Return, SkillListing, When};
+use serde::Serialize;
+
+use super::{Fate, FileId, ListedAgent, Profile, Reference, SkillListing, When};
 use crate::text::Bytes;
 
 #[derive(Debug, Default)]
@@ -26,6 +28,16 @@ impl Outcome<'_> {
     pub fn refused(reason: impl Into<String>) -> Self {
         Self { refusal: Some(reason.into()), ..Self::default() }
     }
+}
+
+/// When a file that a compaction took away comes back.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Return {
+    /// At once if it is among the files that were changed last, and otherwise at the next touch.
+    IfRecent,
+    NextTouch,
+    NextInvocation,
 }
 
 /// One file, handed to the model once.

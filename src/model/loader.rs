@@ -4,11 +4,12 @@ use std::any::Any;
 use std::borrow::Cow;
 use std::collections::HashSet;
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use serde::Serialize;
-
-use super::{Client, Delivery, Fate, File, FileId, Files, Omission, Outcome, Profile, Route, Usage};
+use super::{
+    Candidate, Client, Delivery, Fate, File, FileId, Files, Offers, Omission, Outcome, Profile, Read, Reads, Route,
+    Touch, Touches, Usage,
+};
 use crate::text::Chars;
 use crate::tree::Tree;
 
@@ -58,14 +59,25 @@ pub trait Loader: Any + Send + Sync {
         Vec::new()
     }
 
-    /// The file of `tree` whose touch brings in the most after a launch in the root, and what it brings.
-    fn heaviest_touch<'p>(
+    /// For each profile, the file of `tree` whose touch brings in the most after a launch in the root. The list is empty
+    /// if no touch can bring anything. A client that has scopes must give its own.
+    fn heaviest_touches<'p>(
         &'p self,
-        _files: &'p Files,
-        _tree: &dyn Tree,
-        _profile: &'p Profile,
-    ) -> Option<(PathBuf, Vec<Delivery<'p>>)> {
-        None
+        files: &'p Files,
+        tree: &dyn Tree,
+        profiles: &[&'p Profile],
+    ) -> Vec<Option<Touch<'p>>> {
+        let start = self.starts()[0];
+        let reads = PlayedReads(&|file| {
+            let scenario = Scenario::of(StartAt::Folder(start), false, vec![Moment::Touch(file)]);
+            let mut brought = Vec::new();
+            self.play(files, &scenario, profiles, &mut |_, outcome| {
+                brought = outcome.deliveries.iter().map(|delivery| delivery.file).collect();
+            });
+            brought
+        });
+        let touches = Touches::new(tree, offers(self, files, start, profiles), &reads);
+        touches.map(|touches| touches.heaviest_on(profiles)).unwrap_or_default()
     }
 
     /// For each route, the files of `tree` that its scope takes in. One number stands for one file in all the sets.
@@ -76,6 +88,35 @@ pub trait Loader: Any + Send + Sync {
     /// If the client warns about the size of its launch files: how much of them it counts, and past what it warns.
     fn launch_warning(&self, _launched: &[&File], _profile: &Profile) -> Option<(Chars, Chars)> {
         None
+    }
+}
+
+/// All that reads can bring in after a launch in `start`, in a fresh clone.
+pub fn offers<'p>(
+    loader: &'p (impl Loader + ?Sized),
+    files: &'p Files,
+    start: &'p Path,
+    profiles: &[&'p Profile],
+) -> Offers<'p> {
+    let scenario = Scenario::of(StartAt::Folder(start), false, loader.moments(StartAt::Folder(start)));
+    let mut offers = Offers::new(start);
+    loader.play(files, &scenario, profiles, &mut |moment, outcome| {
+        if let Moment::TouchAnyIn(folder) = moment {
+            offers.add(folder, outcome.deliveries);
+        }
+    });
+    offers
+}
+
+/// For a client without scopes. It holds a function that plays a read, and gives the files that the read brings.
+struct PlayedReads<'a>(&'a dyn Fn(&Path) -> Vec<FileId>);
+
+impl<'p> Reads<'p> for PlayedReads<'_> {
+    fn read(&self, file: &Candidate<'_, 'p>) -> Read<'p> {
+        let brought = self.0(file.path);
+        let kept = file.offered.iter().filter(|delivery| brought.contains(&delivery.file));
+        let kept: Vec<Delivery> = kept.map(|&delivery| delivery.clone()).collect();
+        if kept.len() == file.offered.len() { Read::AsOffered } else { Read::Special(kept) }
     }
 }
 
@@ -95,7 +136,12 @@ pub struct Scenario<'p> {
 impl<'p> Scenario<'p> {
     /// Everything that can happen from one start. This is the one list of the sessions that matter.
     pub fn everything(loader: &'p dyn Loader, start: StartAt<'p>, with_personal: bool) -> Self {
-        Self { start, with_personal, subagent: None, moments: loader.moments(start), is_each_alone: true }
+        Self::of(start, with_personal, loader.moments(start))
+    }
+
+    /// A main session, in which each moment follows the launch directly.
+    pub(super) fn of(start: StartAt<'p>, with_personal: bool, moments: Vec<Moment<'p>>) -> Self {
+        Self { start, with_personal, subagent: None, moments, is_each_alone: true }
     }
 }
 
@@ -132,14 +178,4 @@ pub enum Moment<'p> {
     Restart,
     /// The conversation is replaced by a summary. This gives all that the model has afterwards, and ends a scenario.
     Compact,
-}
-
-/// When a file that a compaction took away comes back.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Return {
-    /// At once if it is among the files that were changed last, and otherwise at the next touch.
-    IfRecent,
-    NextTouch,
-    NextInvocation,
 }

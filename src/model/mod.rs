@@ -5,6 +5,7 @@
 //! already cut, and the [`Omission`]s, which are paths that gave nothing. A [`Survey`] plays every scenario that matters
 //! and keeps each way in which a file can arrive. Rules and reports read the survey, so no two of them can disagree.
 
+mod classes;
 mod client;
 mod compare;
 pub mod config_file;
@@ -22,15 +23,16 @@ mod repeat;
 mod request;
 mod secret;
 mod survey;
+mod touches;
 
 pub use self::client::{BuiltIn, Client, Profile, Usage};
 pub use self::compare::{Comparison, Receipt, compare};
-pub use self::delivery::{Ban, Delivery, Limit, Omission, Origin, Outcome, Reason, Route, Switch};
+pub use self::delivery::{Ban, Delivery, Limit, Omission, Origin, Outcome, Reason, Return, Route, Switch};
 pub use self::destination::Destination;
 pub use self::fate::{Cut, Fate, Status, When};
 pub use self::files::{Content, File, FileId, Files, Reference, Target};
 pub use self::glob_work::{GlobWork, MAX_GLOB_BYTES};
-pub use self::loader::{Loader, Moment, Return, Scenario, StartAt};
+pub use self::loader::{Loader, Moment, Scenario, StartAt, offers};
 pub use self::machine::{Machine, Variables, is_copy_of_a_home, is_truthy};
 pub use self::offer::{Described, ListedAgent, ListedSkill, SkillListing};
 pub use self::project::Project;
@@ -39,3 +41,4 @@ pub use self::repeat::Repeat;
 pub use self::request::{Reach, Request};
 pub use self::secret::{is_secret, may_be_bare_secret};
 pub use self::survey::{ClientSurvey, LaunchFiles, LaunchTotal, Survey, Timing};
+pub use self::touches::{Candidate, Offers, Read, Reads, Ties, Touch, Touches};

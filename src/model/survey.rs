@@ -169,13 +169,7 @@ impl<'p> ClientSurvey<'p> {
 
     /// The files that a session started in `folder` gets at launch on this machine.
     pub fn launched_in(&self, folder: &Path) -> HashSet<FileId> {
-        let scenario = Scenario {
-            start: StartAt::Folder(folder),
-            with_personal: true,
-            subagent: None,
-            moments: Vec::new(),
-            is_each_alone: true,
-        };
+        let scenario = Scenario::of(StartAt::Folder(folder), true, Vec::new());
         let mut files = HashSet::new();
         self.loader.play(self.project, &scenario, &self.project.played_profiles(self.client()), &mut |_, outcome| {
             files.extend(outcome.deliveries.iter().map(|delivery| delivery.file));

@@ -13,6 +13,7 @@ use crate::clients::claude::ClaudeText;
 use crate::clients::claude::read::{Reading, reading};
 use crate::model::{Client, Fate, File, FileId, LaunchTotal, Profile, Status, Survey, Target, Timing, When};
 use crate::text::{Bytes, Chars};
+use crate::threads;
 use crate::tree::Tree;
 
 #[derive(Serialize)]
@@ -167,12 +168,12 @@ impl<'a> Report<'a> {
         let repeated: HashSet<(&Client, FileId)> = (survey.clients.iter())
             .flat_map(|client| client.repeats.iter().map(|repeat| (client.client(), repeat.extra.file)))
             .collect();
-        let rows = known.map(|(id, _)| {
+        let known: Vec<FileId> = known.map(|(id, _)| id).collect();
+        let mut files = threads::map(&known, known.len(), |&id| {
             let twice = profiles.iter().filter(|profile| repeated.contains(&(profile.client, id)));
             let loaded_twice = twice.map(|profile| profile.name.clone()).collect();
             Row { loaded_twice, ..Row::of(survey, id, profiles, here, timings_of(id)) }
         });
-        let mut files: Vec<Row> = rows.collect();
 
         let mut externals: BTreeMap<&Path, Vec<&Client>> = BTreeMap::new();
         for client in &survey.clients {
@@ -187,7 +188,7 @@ impl<'a> Report<'a> {
         }
         files.extend(externals.iter().map(|(path, clients)| Row::external(project.display(path), clients, profiles)));
         files.sort_by_cached_key(|row| (std::cmp::Reverse(row.lost()), row.when(), row.path.clone()));
-        let costs: Vec<_> = profiles.iter().map(|profile| (profile, Cost::of(survey, tree, profile))).collect();
+        let costs = Cost::on(survey, tree, &Vec::from_iter(profiles));
         let dropped =
             here.dropped().filter(|(client, _)| project.is_checked(client.client())).map(|(client, files)| Dropped {
                 client: client.client(),
@@ -251,7 +252,7 @@ impl<'a> Row<'a> {
         timings: Vec<(&'static Client, Timing)>,
     ) -> Self {
         let file = &survey.project[id];
-        let chars = file.document().map(|document| Chars::of(document.source.text()));
+        let chars = file.document().map(|document| document.source_chars());
         let earliest = timings.iter().min_by_key(|(_, timing)| *timing);
         let delivery = earliest.and_then(|(client, _)| survey.of(client).every_arrival(id).next());
         Self {

@@ -1,11 +1,14 @@
 //! What a session costs on one profile, and the table that sets the profiles side by side.
 
+use std::collections::HashMap;
+
 use serde::Serialize;
 
 use super::addon_totals::AddonTotal;
 use super::page::{Column, Table, gathered};
-use crate::model::{LaunchTotal, Profile, Survey};
+use crate::model::{LaunchTotal, Profile, Survey, Touch};
 use crate::text::{Chars, counted, listed};
+use crate::threads;
 use crate::tree::Tree;
 
 /// For a fresh clone, started in the root.
@@ -25,20 +28,30 @@ pub struct HeaviestTouch {
 }
 
 impl Cost {
-    pub fn of(survey: &Survey, tree: &dyn Tree, profile: &Profile) -> Self {
-        let client = survey.of(profile.client);
-        let launch = client.launches.first();
-        let touch =
-            client.loader.heaviest_touch(survey.project, tree, profile).map(|(touched, deliveries)| HeaviestTouch {
-                path: survey.project.display(&touched),
-                files: deliveries.len(),
-                chars: deliveries.iter().map(|delivery| delivery.fate(profile).loaded).sum(),
+    /// For each of these profiles, in their order.
+    pub fn on<'a>(survey: &Survey, tree: &dyn Tree, profiles: &[&'a Profile]) -> Vec<(&'a Profile, Self)> {
+        let by_client = threads::map(&survey.clients, survey.project.files().len(), |client| {
+            let own: Vec<&Profile> = profiles.iter().copied().filter(|it| it.client == client.client()).collect();
+            let touches =
+                if own.is_empty() { Vec::new() } else { client.loader.heaviest_touches(survey.project, tree, &own) };
+            let described = own.into_iter().zip(touches).filter_map(|(profile, touch)| {
+                let Touch { touched, deliveries, weight, .. } = touch?;
+                let path = survey.project.display(&touched);
+                Some((&profile.name, HeaviestTouch { path, files: deliveries.len(), chars: Chars(weight as usize) }))
             });
-        Self {
-            launch: launch.map(|launch| client.launch_total(launch, profile)).unwrap_or_default(),
-            addons: launch.map(|launch| AddonTotal::of(launch, profile)).unwrap_or_default(),
-            touch,
-        }
+            described.collect::<Vec<_>>()
+        });
+        let touches: HashMap<&String, HeaviestTouch> = by_client.into_iter().flatten().collect();
+        let cost = |profile: &Profile| {
+            let client = survey.of(profile.client);
+            let launch = client.launches.first();
+            Self {
+                launch: launch.map(|launch| client.launch_total(launch, profile)).unwrap_or_default(),
+                addons: launch.map(|launch| AddonTotal::of(launch, profile)).unwrap_or_default(),
+                touch: touches.get(&profile.name).cloned(),
+            }
+        };
+        profiles.iter().map(|&profile| (profile, cost(profile))).collect()
     }
 
     /// Each figure with its heading.

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use super::check::NO_FILES;
 use super::page::{Block, Column, Page, Table, gathered};
 use super::report::{Dropped, ReadClass, Report, Row};
-use super::report_clients;
+use super::report_clients::WhoGetsWhat;
 use super::report_cost::profile_table;
 use super::report_words::{read_class, timing};
 use super::terminal::bar;
@@ -13,17 +13,20 @@ use crate::model::{Status, Timing};
 use crate::text::{Chars, counted, grouped, listed, percent};
 
 pub fn page(report: &Report, is_complete: bool) -> Page {
+    let (who_gets_what, by_timing) = (WhoGetsWhat::of(report), by_timing(report, is_complete));
+    let losing =
+        Vec::from_iter(report.files.iter().filter(|row| row.profiles.0.iter().any(|(_, cell)| cell.fate.loses_text())));
     Page::fitted("What each model loads", is_complete, |most| {
         if report.files.is_empty() {
             return vec![Block::Paragraph(NO_FILES.into())];
         }
-        let (losses, sizes) = (losses(report, most), sizes(report, most, is_complete));
+        let (losses, sizes) = (losses(&losing, most), sizes(&by_timing, most, is_complete));
         let is_partial = losses.len() > most || sizes.len() > most || report.files.iter().any(waits_for_use);
         let is_partial = is_partial || losses.iter().chain(&sizes).any(|table| table.rest.is_some());
 
         let mut blocks = vec![Block::Table(costs(report, most))];
         blocks.extend(cost_notes(report, most).into_iter().map(Block::Paragraph));
-        blocks.extend(report_clients::blocks(report, most));
+        blocks.extend(who_gets_what.blocks(most));
         blocks.extend(losses.into_iter().take(most).chain(sizes.into_iter().take(most)).map(Block::Table));
         blocks.extend(caveats(report, most, is_complete).into_iter().map(Block::Paragraph));
         if is_partial && !is_complete {
@@ -91,11 +94,11 @@ fn cost_notes(report: &Report, most: usize) -> Vec<String> {
 }
 
 /// A table for each set of profiles that lose the same text.
-fn losses(report: &Report, most: usize) -> Vec<Table> {
+fn losses(losing: &[&Row], most: usize) -> Vec<Table> {
     let mut entries = Vec::new();
-    for row in &report.files {
-        let losing = row.profiles.0.iter().filter(|(_, cell)| cell.fate.loses_text());
-        let alike = losing.map(|(profile, cell)| {
+    for row in losing {
+        let cut = row.profiles.0.iter().filter(|(_, cell)| cell.fate.loses_text());
+        let alike = cut.map(|(profile, cell)| {
             let needs_subfolder = row.timings.contains(&(profile.client, Timing::SubfolderLaunch));
             ((cell.loaded_chars, cell.fate.whole, cell.first_lost_line, needs_subfolder), &profile.name)
         });
@@ -125,21 +128,27 @@ fn losses(report: &Report, most: usize) -> Vec<Table> {
     tables.collect()
 }
 
-/// A table for each time at which files load. A file stands under the earliest, with the clients that load it then.
-fn sizes(report: &Report, most: usize, is_complete: bool) -> Vec<Table> {
+/// A time at which files load, the titles of the clients that load them then, and the files with the largest first.
+type Group<'a> = ((Timing, Vec<&'static str>), Vec<&'a Row<'a>>);
+
+/// Each file stands under the earliest time at which it loads.
+fn by_timing<'a>(report: &'a Report, is_complete: bool) -> Vec<Group<'a>> {
     let shows_addons = is_complete || report.files.iter().all(|row| row.is_addon);
     let rows = report.files.iter().filter(|row| row.bytes.is_some() && (shows_addons || !waits_for_use(row)));
     let mut rows: Vec<&Row> = rows.collect();
     rows.sort_by_key(|row| (Reverse(row.size), &row.path));
-    let largest = rows.first().map_or(0, |row| row.size.0);
     let mut groups = gathered(rows.into_iter().map(|row| {
         let earliest = row.timings.iter().map(|(_, timing)| *timing).min().unwrap_or(Timing::Never);
         let clients = row.timings.iter().filter(|(_, timing)| *timing == earliest);
         ((earliest, clients.map(|(client, _)| client.title).collect::<Vec<_>>()), row)
     }));
     groups.sort_by_key(|((earliest, _), _)| *earliest);
+    groups
+}
 
-    let tables = groups.into_iter().map(|((earliest, clients), rows)| {
+fn sizes(groups: &[Group], most: usize, is_complete: bool) -> Vec<Table> {
+    let largest = groups.iter().map(|(_, rows)| rows[0].size.0).max().unwrap_or(0);
+    let tables = groups.iter().map(|&((earliest, ref clients), ref rows)| {
         // Every session pays for the launch, so it gets the most room.
         let most = if earliest == Timing::Launch { most } else { most.div_ceil(2) };
         let (shown, rest) = rows.split_at(most.min(rows.len()));
@@ -160,7 +169,7 @@ fn sizes(report: &Report, most: usize, is_complete: bool) -> Vec<Table> {
         let files = counted(rows.len(), "file");
         let title = match earliest {
             Timing::Never => format!("Never loaded by {clients}: {files}"),
-            _ => format!("Loaded by {clients} {}: {} in {files}", timing(earliest), total(&rows)),
+            _ => format!("Loaded by {clients} {}: {} in {files}", timing(earliest), total(rows)),
         };
         Table {
             title,

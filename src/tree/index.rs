@@ -5,11 +5,13 @@
 
 use std::ops::Range;
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
+use std::sync::OnceLock;
 
 use super::clue::Memory;
 use super::spelling::os_string;
 use super::{Kind, Node};
 use crate::paths;
+use crate::text::fold_case;
 
 pub(super) const ROOT: usize = 0;
 
@@ -18,7 +20,15 @@ pub struct Index {
     entries: Vec<Entry>,
     /// Each name, and a `/` after it.
     names: Vec<u8>,
+    folded: OnceLock<Folded>,
     pub(super) memory: Memory,
+}
+
+/// The names once more, case-folded.
+pub(super) struct Folded {
+    pub names: Vec<u8>,
+    /// Where each name starts, and last the end of all names.
+    pub starts: Vec<u32>,
 }
 
 /// Small, since a search reads a hundred thousand of them.
@@ -35,7 +45,8 @@ struct Entry {
 
 impl Index {
     pub(super) fn new(root: &Path, top: &Node) -> Self {
-        let mut index = Self { root: root.into(), entries: Vec::new(), names: Vec::new(), memory: Memory::default() };
+        let (folded, memory) = Default::default();
+        let mut index = Self { root: root.into(), entries: Vec::new(), names: Vec::new(), folded, memory };
         index.add(top, ROOT, 0);
         index
     }
@@ -52,8 +63,37 @@ impl Index {
         self.entries[at].end = self.entries.len() as u32;
     }
 
+    #[inline]
     pub fn name(&self, at: usize) -> &[u8] {
         &self.names[self.name_start(at)..self.name_start(at + 1) - 1]
+    }
+
+    /// A name that is not UTF-8 has replacement characters here.
+    #[inline]
+    pub fn folded_name(&self, at: usize) -> &[u8] {
+        let Folded { names, starts } = self.folded();
+        &names[starts[at] as usize..starts[at + 1] as usize - 1]
+    }
+
+    pub(super) fn folded(&self) -> &Folded {
+        self.folded.get_or_init(|| {
+            let bounds = 0..=self.entries.len();
+            if self.names.is_ascii() {
+                let starts = bounds.map(|at| self.name_start(at) as u32).collect();
+                return Folded { names: self.names.to_ascii_lowercase(), starts };
+            }
+            let (mut names, mut starts) = (Vec::new(), vec![0]);
+            for name in self.stretch(ROOT).map(|at| self.name(at)) {
+                if name.is_ascii() {
+                    names.extend(name.iter().map(u8::to_ascii_lowercase));
+                } else {
+                    names.extend(fold_case(&String::from_utf8_lossy(name)).bytes());
+                }
+                names.push(b'/');
+                starts.push(names.len() as u32);
+            }
+            Folded { names, starts }
+        })
     }
 
     /// Past the last entry, that is the end of all names.
@@ -83,6 +123,11 @@ impl Index {
         at..self.entries[at].end as usize
     }
 
+    /// The entries among these that are not folders.
+    pub fn files_in(&self, entries: Range<usize>) -> impl Iterator<Item = usize> {
+        entries.filter(|&at| self.kind(at) != Kind::Folder)
+    }
+
     /// The entries that have one of these names, in any letter case.
     pub fn named<'a>(&'a self, names: &'a [&str]) -> impl Iterator<Item = usize> {
         // The length rules out most names, and needs no look at them.
@@ -94,18 +139,20 @@ impl Index {
         })
     }
 
-    /// The entries from just under `base` down to `at`.
-    pub fn way(&self, base: usize, at: usize) -> Vec<usize> {
-        let mut way = vec![at; self.depth(at) - self.depth(base)];
-        for step in (1..way.len()).rev() {
-            way[step - 1] = self.parent(way[step]);
-        }
-        way
+    /// The entries from `at` up to just under `base`.
+    pub fn way_up(&self, base: usize, mut at: usize) -> impl Iterator<Item = usize> + Clone {
+        std::iter::from_fn(move || {
+            let step = at;
+            at = self.parent(step);
+            (step > base).then_some(step)
+        })
     }
 
     /// The path of an entry from a folder above it, with `/`.
     pub fn relative_path(&self, base: usize, at: usize) -> Vec<u8> {
-        self.way(base, at).into_iter().map(|step| self.name(step)).collect::<Vec<_>>().join(&b'/')
+        let mut names: Vec<&[u8]> = self.way_up(base, at).map(|step| self.name(step)).collect();
+        names.reverse();
+        names.join(&b'/')
     }
 
     pub fn path(&self, at: usize) -> PathBuf {

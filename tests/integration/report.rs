@@ -56,6 +56,36 @@ fn the_heaviest_touch_adds_up_rules_and_folders() {
 }
 
 #[test]
+fn every_client_that_loads_on_a_read_has_a_heaviest_touch() {
+    let sandbox = Sandbox::new(&[
+        ("a/AGENTS.md", "123"),
+        ("a/GEMINI.md", "12345"),
+        ("a/b/AGENTS.md", "1234"),
+        // OpenCode sends nothing with an image, and does not send a file with a read of that file.
+        ("a/b/a.png", ""),
+        ("a/b/c.ts", ""),
+    ]);
+    let touches = &sandbox.json(&["report", "--all-clients"])["heaviest_touch"];
+    assert_eq!(touches["opencode"], json!({"path": "a/b/c.ts", "files": 2, "chars": 7}));
+    assert_eq!(touches["gemini"], json!({"path": "a/AGENTS.md", "files": 1, "chars": 5}));
+    assert_eq!(touches["codex"], json!(null));
+}
+
+#[test]
+fn the_heaviest_touch_obeys_a_negation_and_counts_a_file_once() {
+    let sandbox = Sandbox::new(&[
+        (".claude/rules/big.md", "---\npaths: ['*.ts', '!x.ts']\n---\n1234567890123456789012345678901234567890"),
+        (".claude/rules/shared.md", &scoped("*.rs", "123456789012345678901234567890")),
+        ("a/CLAUDE.md", "@../.claude/rules/shared.md"),
+        ("a/m.rs", ""),
+        ("a/x.ts", ""),
+        ("b/CLAUDE.md", "123456789012345678"),
+        ("b/y.ts", ""),
+    ]);
+    assert_eq!(sandbox.json(&["report"])["heaviest_touch"]["1m"], json!({"path": "b/y.ts", "files": 2, "chars": 58}));
+}
+
+#[test]
 fn since_counts_scopes_against_todays_files() {
     let sandbox = Sandbox::new(&[("a/1.ts", ""), ("a/2.js", ""), ("b/3.ts", ""), (".gitignore", "CLAUDE.local.md")]);
     sandbox.write(".claude/rules/r.md", scoped("a/**", "Rule."));

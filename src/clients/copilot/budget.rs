@@ -3,68 +3,64 @@
 use std::cmp::Reverse;
 use std::path::Path;
 
+use super::CLIENT;
 use super::project::CopilotProject;
-use super::{CLIENT, touches};
-use crate::lint::{Facts, Finding, Unit};
-use crate::model::{Delivery, Loader};
-use crate::rule::Rule;
-use crate::text::{grouped, listed};
+use super::touches::CopilotReads;
+use crate::lint::{Facts, Finding, Occasion, SessionBudget, Unit};
+use crate::model::{Delivery, LaunchFiles, Loader, Touches, offers};
+use crate::threads;
 
 pub(super) fn check(facts: &Facts, copilot: &CopilotProject) -> Vec<Finding> {
-    let (project, budgets, launches) = (facts.project, &facts.config.budgets, &facts.survey.of(&CLIENT).launches);
-    let mut findings = Vec::new();
-    for unit in Unit::ALL {
-        let scale = Scale { facts, copilot, unit };
-        if let Some(limit) = budgets.launch.and_then(|budget| unit.limit(&budget)) {
-            let over = launches.iter().filter_map(|launch| {
-                scale.finding(limit, "launch", "the launch files have", launch.start, &launch.shared)
-            });
-            findings.extend(over.min_by_key(|finding| Reverse(finding.size)));
-        }
-        if let Some(limit) = budgets.touch.and_then(|budget| unit.limit(&budget)) {
-            let over = launches.iter().filter_map(|launch| {
-                let weigh = |delivery: &Delivery| scale.weigh(delivery).0;
-                let (touched, deliveries) = touches::heaviest(copilot, project, facts.tree, launch.start, &weigh)?;
-                let opening = format!("reading {} brings in", project.display(&touched));
-                scale.finding(limit, "touch", &opening, launch.start, &deliveries)
-            });
-            findings.extend(over.min_by_key(|finding| Reverse(finding.size)));
-        }
-    }
-    findings
+    let launches = &facts.survey.of(&CLIENT).launches;
+    let worst = |budget: SessionBudget| {
+        let scale = Scale { facts, copilot, budget };
+        let over = threads::map(launches, launches.len(), |launch| scale.check(launch));
+        over.into_iter().flatten().min_by_key(|finding| Reverse(finding.size))
+    };
+    SessionBudget::all(facts.config).filter_map(worst).collect()
 }
 
 struct Scale<'a> {
     facts: &'a Facts<'a>,
     copilot: &'a CopilotProject,
-    unit: Unit,
+    budget: SessionBudget,
 }
 
 impl Scale<'_> {
-    /// The size as received, and as a baseline records it.
-    fn weigh(&self, delivery: &Delivery) -> (u64, u64) {
-        let text = self.copilot.text(&self.facts.project[delivery.file], delivery, &delivery.usual).unwrap_or_default();
-        let size = self.unit.measure(&text);
-        (size, self.unit.recorded(size, &text))
+    fn check(&self, launch: &LaunchFiles) -> Option<Finding> {
+        let project = self.facts.project;
+        if self.budget.occasion == Occasion::Launch {
+            return self.finding("the launch files have", launch.start, launch.shared.iter().collect());
+        }
+        let reads = CopilotReads(project);
+        let touches = Touches::new(self.facts.tree, offers(self.copilot, project, launch.start, &[]), &reads)?;
+        let touch = touches.heaviest(self.budget.limit, &|delivery| self.size(delivery))?;
+        let opening = format!("reading {} brings in", project.display(&touch.touched));
+        self.finding(&opening, launch.start, touch.deliveries.iter().map(|(delivery, _)| delivery).collect())
     }
 
-    fn finding(&self, limit: u64, budget: &str, opening: &str, start: &Path, sent: &[Delivery]) -> Option<Finding> {
+    fn size(&self, delivery: &Delivery) -> u64 {
+        match self.budget.unit {
+            Unit::Chars => delivery.usual.loaded.0 as u64,
+            unit => unit.measure(&self.text(delivery)),
+        }
+    }
+
+    fn text(&self, delivery: &Delivery) -> std::borrow::Cow<'_, str> {
+        self.copilot.text(&self.facts.project[delivery.file], delivery, &delivery.usual).unwrap_or_default()
+    }
+
+    fn finding(&self, opening: &str, start: &Path, sent: Vec<&Delivery>) -> Option<Finding> {
         let project = self.facts.project;
-        let mut sizes: Vec<_> = sent.iter().map(|delivery| (self.weigh(delivery), delivery.file)).collect();
-        let total: u64 = sizes.iter().map(|((size, _), _)| size).sum();
-        if total <= limit {
-            return None;
-        }
-        sizes.sort_by_key(|&(size, file)| (Reverse(size), file));
-        let mut message = format!("for Copilot CLI, {opening} {}", self.unit.against(total, limit));
-        if start != project.root {
-            message += &format!(" when it starts in {}", project.display(start));
-        }
-        let named =
-            sizes.iter().take(3).map(|&((size, _), file)| format!("{} ({})", project.name(file), grouped(size)));
-        let help = format!("shorten them or narrow their scope. The largest: {}", listed(named, 3));
-        let subject = format!("{} {budget} {}", CLIENT.name, self.unit.name());
-        let finding = Finding::new(Rule::OverBudget, &project[sizes[0].1].path, message, help).about(subject);
-        Some(finding.owned_by(&project.root).sized(sizes.iter().map(|((_, recorded), _)| recorded).sum::<u64>()))
+        let place = if start == project.root {
+            String::new()
+        } else {
+            format!(" when it starts in {}", project.display(start))
+        };
+        let sizes = sent.iter().map(|delivery| (delivery.file, self.size(delivery))).collect();
+        let finding = self.budget.finding(project, sizes, &format!("for Copilot CLI, {opening}"), &place)?;
+        let recorded = sent.iter().map(|delivery| self.budget.unit.recorded(self.size(delivery), &self.text(delivery)));
+        let subject = format!("{} {}", CLIENT.name, finding.subject.as_str());
+        Some(finding.about(subject).sized(recorded.sum::<u64>()))
     }
 }

@@ -1,13 +1,15 @@
 //! GitHub's Copilot CLI. It reads its own files and those of other clients side by side, and cuts none of them.
 //!
 //! This file describes the client and plugs it in. `project` finds and reads its files, with `mentions` to find the
-//! imports in one and `scope` to read a rule's frontmatter. `session` plays a session from what was read, with `expand`
+//! imports in one and `scope` and `pattern` to read a rule's frontmatter.
+//! `session` plays a session from what was read, with `expand`
 //! to follow the imports, and `touches` asks what a read of each file of the tree would bring. `rules` turns the losses
 //! into findings, and `budget` the totals.
 
 mod budget;
 mod expand;
 mod mentions;
+mod pattern;
 mod project;
 mod rules;
 mod scope;

@@ -1,22 +1,17 @@
 //! What a rule's frontmatter says: the files that it is for, and whether it is for this client at all.
 
-use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::OnceLock;
 
-use globset::{Candidate, GlobBuilder, GlobSet, GlobSetBuilder};
 use yaml_rust2::parser::Parser;
 use yaml_rust2::{Event, Yaml, YamlLoader};
 
+use super::pattern::Pattern;
 use crate::document::Document;
-use crate::model::MAX_GLOB_BYTES;
 use crate::text::without_bom;
 
 /// Frontmatter with more lists and maps than this, or with an alias, is read line by line. That bounds time and stack.
 const MAX_COLLECTIONS: usize = 200;
-const MAX_BRACES: usize = 50;
-/// A set of very many globs would pass the size limit of its regular expression.
-const GLOBS_IN_A_SET: usize = 256;
 
 #[derive(Default)]
 pub(super) struct Scope {
@@ -24,7 +19,7 @@ pub(super) struct Scope {
     pub patterns: Vec<String>,
     /// Whether `excludeAgent` keeps it from this client.
     pub is_excluded: bool,
-    matcher: OnceLock<Matcher>,
+    parsed: OnceLock<Vec<(usize, Pattern)>>,
 }
 
 impl Scope {
@@ -50,56 +45,19 @@ impl Scope {
         Self { patterns, is_excluded, ..Self::default() }
     }
 
+    /// The patterns that the written ones stand for, each with the index of its written one.
+    pub fn parsed(&self) -> &[(usize, Pattern)] {
+        self.parsed.get_or_init(|| {
+            let each = self.patterns.iter().map(|written| Pattern::all_in(written)).enumerate();
+            each.flat_map(|(index, patterns)| patterns.into_iter().map(move |pattern| (index, pattern))).collect()
+        })
+    }
+
     /// The first pattern that takes in a file, given from the root.
     pub fn matching(&self, file: &Path) -> Option<&str> {
-        let matcher = self.matcher.get_or_init(|| Matcher::new(&self.patterns));
-        matcher.taking_in(file).first().map(|&index| self.patterns[index].as_str())
-    }
-}
-
-/// Tries many patterns on a file at once.
-pub(super) struct Matcher {
-    /// By the folder that they spell out first, so that a file meets only those that can match it. With each set come
-    /// the indices of its patterns.
-    sets: HashMap<PathBuf, Vec<(GlobSet, Vec<usize>)>>,
-    /// The indices of the patterns that start with `!`.
-    negated: Vec<usize>,
-}
-
-impl Matcher {
-    pub fn new(patterns: &[String]) -> Self {
-        let mut by_folder: HashMap<&str, Vec<usize>> = HashMap::new();
-        for (index, glob) in patterns.iter().map(|pattern| glob_of(pattern)).enumerate() {
-            let literal = glob.split(['*', '?', '[', '{', '\\']).next().unwrap_or_default();
-            by_folder.entry(literal.rsplit_once('/').map_or("", |(folder, _)| folder)).or_default().push(index);
-        }
-        let set_of =
-            |indices: &[usize]| (compile(indices.iter().map(|&index| glob_of(&patterns[index]))), indices.to_vec());
-        let mut sets: HashMap<PathBuf, Vec<_>> = HashMap::new();
-        for (folder, indices) in by_folder {
-            sets.entry(folder.into()).or_default().extend(indices.chunks(GLOBS_IN_A_SET).map(set_of));
-        }
-        let negated = (0..patterns.len()).filter(|&index| patterns[index].starts_with('!')).collect();
-        Self { sets, negated }
-    }
-
-    /// The sorted indices of the patterns that take in a file, given from the root.
-    ///
-    /// Each is tried on the path and on the name alone, and one success is enough.
-    pub fn taking_in(&self, file: &Path) -> Vec<usize> {
-        let mut taking = Vec::new();
-        for tried in [file, Path::new(file.file_name().unwrap_or_default())] {
-            let (candidate, mut matched) = (Candidate::new(tried), Vec::new());
-            for (set, indices) in tried.ancestors().skip(1).filter_map(|folder| self.sets.get(folder)).flatten() {
-                matched.extend(set.matches_candidate(&candidate).into_iter().map(|position| indices[position]));
-            }
-            matched.sort_unstable();
-            taking.extend(matched.iter().filter(|index| self.negated.binary_search(index).is_err()));
-            taking.extend(self.negated.iter().filter(|index| matched.binary_search(index).is_err()));
-        }
-        taking.sort_unstable();
-        taking.dedup();
-        taking
+        let names = file.iter().rev().map(|name| name.as_encoded_bytes());
+        let (index, _) = self.parsed().iter().find(|(_, pattern)| pattern.takes_in(names.clone()))?;
+        Some(&self.patterns[*index])
     }
 }
 
@@ -149,26 +107,4 @@ fn items(value: Yaml) -> Vec<String> {
         _ => Vec::new(),
     };
     parts.into_iter().map(str::trim).filter(|part| !part.is_empty()).map(str::to_owned).collect()
-}
-
-/// Without its `!` and `./`.
-fn glob_of(pattern: &str) -> &str {
-    let glob = pattern.strip_prefix('!').unwrap_or(pattern);
-    if glob.len() > MAX_GLOB_BYTES || glob.matches('{').count() > MAX_BRACES {
-        ""
-    } else {
-        glob.strip_prefix("./").unwrap_or(glob)
-    }
-}
-
-/// An empty glob, which matches no file, stands for a malformed one.
-fn compile<'g>(globs: impl Iterator<Item = &'g str>) -> GlobSet {
-    let build = |glob: &str| {
-        GlobBuilder::new(glob).literal_separator(true).backslash_escape(true).empty_alternates(true).build().ok()
-    };
-    let mut set = GlobSetBuilder::new();
-    for glob in globs.filter_map(|glob| build(glob).or_else(|| build(""))) {
-        set.add(glob);
-    }
-    set.build().unwrap_or_default()
 }

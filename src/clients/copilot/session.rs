@@ -11,7 +11,7 @@ use super::scope::Scope;
 use super::{CLIENT, OWN_FILE, OWN_RULE_ENDING, touches};
 use crate::model::{
     Client, Delivery, Fate, File, FileId, Files, Loader, Moment, Omission, Origin, Outcome, Profile, Reason, Route,
-    Scenario, StartAt, Target, Usage, When,
+    Scenario, StartAt, Target, Touch, Touches, Usage, When, offers,
 };
 use crate::paths;
 use crate::text::{clipped, grouped, listed, without_bom};
@@ -113,13 +113,15 @@ impl Loader for CopilotProject {
         }
     }
 
-    fn heaviest_touch<'p>(
+    fn heaviest_touches<'p>(
         &'p self,
         files: &'p Files,
         tree: &dyn Tree,
-        _: &'p Profile,
-    ) -> Option<(PathBuf, Vec<Delivery<'p>>)> {
-        touches::heaviest(self, files, tree, &self.root, &|delivery| delivery.usual.loaded.0 as u64)
+        profiles: &[&'p Profile],
+    ) -> Vec<Option<Touch<'p>>> {
+        let reads = touches::CopilotReads(files);
+        let touches = Touches::new(tree, offers(self, files, &self.root, profiles), &reads);
+        touches.map(|touches| touches.heaviest_on(profiles)).unwrap_or_default()
     }
 
     fn files_in_scopes(&self, tree: &dyn Tree, routes: &[&Route]) -> Vec<HashSet<usize>> {

@@ -5,14 +5,14 @@ use super::{Extent, Shared, list, names, table};
 use crate::model::Status;
 use crate::render::page::{Block, Column, Table};
 use crate::render::report::Report;
-use crate::render::report_clients;
+use crate::render::report_clients::WhoGetsWhat;
 use crate::text::{counted, grouped};
 
 const MOST_ROWS: usize = 17;
 
 pub(super) fn section(report: &Report, views: &[Shared], extent: &Extent) -> String {
     let (mut files, mut notes) = (String::new(), Vec::new());
-    for block in report_clients::blocks(report, extent.most(MOST_ROWS)) {
+    for block in WhoGetsWhat::of(report).blocks(extent.most(MOST_ROWS)) {
         match block {
             Block::Table(table) => files = files_by_client(&table),
             Block::Paragraph(text) => notes.push(Text(&text).to_string()),

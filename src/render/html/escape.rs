@@ -35,6 +35,9 @@ pub(super) fn path(path: &str) -> String {
 /// A very long path loses its middle.
 pub(super) fn shortened(path: &str) -> Cow<'_, str> {
     const GRAPHEMES_AT_EACH_END: usize = 80;
+    if path.len() <= 2 * GRAPHEMES_AT_EACH_END {
+        return path.into();
+    }
     let mut starts = path.grapheme_indices(true).map(|(start, _)| start);
     match starts.nth(GRAPHEMES_AT_EACH_END).zip(starts.nth_back(GRAPHEMES_AT_EACH_END - 1)) {
         Some((head_end, tail_start)) => format!("{}…{}", &path[..head_end], &path[tail_start..]).into(),

@@ -18,6 +18,7 @@ use serde::Serialize;
 
 use self::areas::Area;
 use self::escape::Text;
+use self::sections::Divider;
 use self::view::View;
 use super::check::NO_FILES;
 use super::page::gathered;
@@ -25,6 +26,7 @@ use super::report::Report;
 use crate::model::{Profile, Survey};
 use crate::text::listed;
 
+const MOST_SECTIONS_OF_A_FILE: usize = 60;
 const STYLE: &str = include_str!("page.css");
 const SCRIPT: &str = include_str!("page.js");
 
@@ -51,8 +53,13 @@ impl Extent {
 type Shared<'a> = (View<'a>, Vec<&'a Profile>);
 
 pub fn page(report: &Report, survey: &Survey, extent: &Extent) -> String {
-    let views = report.costs.iter().enumerate();
-    let views: Vec<Shared> = gathered(views.map(|(index, (it, _))| (View::new(report, survey, index, extent), *it)));
+    let mut divider = Divider::new(survey.project, extent.most(MOST_SECTIONS_OF_A_FILE));
+    let views = report
+        .costs
+        .iter()
+        .enumerate()
+        .map(|(index, (profile, _))| (View::new(report, survey, index, extent, &mut divider), *profile));
+    let views: Vec<Shared> = gathered(views);
     let folder = survey.project.root.file_name().unwrap_or_default().to_string_lossy();
     let title = format!("What the model receives from {}", Text(&folder));
     let content = if report.files.is_empty() && extent.paths.is_empty() {

@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, HashSet};
 
 use super::Extent;
 use super::areas::{Area, Folder, Kind};
-use super::sections::sections;
-use crate::model::{Client, ClientSurvey, Delivery, Described, Fate, FileId, Files, Profile, Survey, Timing, When};
+use super::sections::Divider;
+use crate::model::{Client, ClientSurvey, Delivery, Described, Fate, FileId, Profile, Survey, Timing, When};
 use crate::render::addon_totals::{SkillTotal, output_styles};
 use crate::render::report::{Report, Row};
 use crate::render::report_cost::{Cost, HeaviestTouch};
@@ -15,7 +15,6 @@ use crate::text::{Chars, grouped};
 /// In one group. These keep the page small whatever the project's size.
 const MOST_AREAS: usize = 1_500;
 const MOST_DIVIDED_FILES: usize = 200;
-const MOST_SECTIONS_OF_A_FILE: usize = 60;
 
 #[derive(PartialEq)]
 pub(super) struct View<'a> {
@@ -68,7 +67,7 @@ pub(super) fn group_title(group: Kind) -> &'static str {
 
 impl<'a> View<'a> {
     /// `index` is the profile's place in the report.
-    pub fn new(report: &'a Report, survey: &'a Survey, index: usize, extent: &Extent) -> Self {
+    pub fn new(report: &'a Report, survey: &'a Survey, index: usize, extent: &Extent, divider: &mut Divider) -> Self {
         let (profile, cost) = &report.costs[index];
         let client = survey.of(profile.client);
         let rows: BTreeMap<FileId, &Row> = report.files.iter().filter_map(|row| Some((row.file?, row))).collect();
@@ -126,7 +125,7 @@ impl<'a> View<'a> {
             passed_limit: if counted > limit { limit } else { None },
             skills: cost.addons.skills,
             short_skills: short.filter(|it| rows.contains_key(&it.file)).map(|it| (it.name, it.status)).collect(),
-            groups: Drawing { files: survey.project, client, profile, extent }.groups(&loads, besides(cost, unlisted)),
+            groups: Drawing { divider, client, profile, extent }.groups(&loads, besides(cost, unlisted)),
             losses,
             loads,
             waiting,
@@ -165,21 +164,22 @@ fn besides(cost: &Cost, unlisted: Chars) -> Vec<Area> {
 }
 
 /// Turns loads into areas.
-struct Drawing<'a> {
-    files: &'a Files,
+struct Drawing<'a, 'd> {
+    divider: &'a mut Divider<'d>,
     client: &'a ClientSurvey<'a>,
     profile: &'a Profile,
     extent: &'a Extent,
 }
 
-impl Drawing<'_> {
-    fn groups(&self, loads: &[Load], mut besides_launch: Vec<Area>) -> Vec<Area> {
+impl Drawing<'_, '_> {
+    fn groups(&mut self, loads: &[Load], mut besides_launch: Vec<Area>) -> Vec<Area> {
         let groups = [Kind::Launch, Kind::Personal, Kind::Demand, Kind::Subfolder, Kind::Use].map(|group| {
             let mut folder = Folder::default();
             let mut members: Vec<&Load> = loads.iter().filter(|load| load.group == group).collect();
             members.sort_by_key(|load| !load.fate.loses_text());
             for (place, load) in members.into_iter().enumerate() {
-                folder.add(load.path, |name| self.file(name, load, place < self.extent.most(MOST_DIVIDED_FILES)));
+                let is_divided = place < self.extent.most(MOST_DIVIDED_FILES);
+                folder.add(load.path, |name| self.file(name, load, is_divided));
             }
             let mut parts = folder.into_areas();
             if group == Kind::Launch {
@@ -190,14 +190,14 @@ impl Drawing<'_> {
         groups.into_iter().filter(|group| group.size() > Chars(0)).collect()
     }
 
-    fn file(&self, name: &str, load: &Load, is_divided: bool) -> Area {
+    fn file(&mut self, name: &str, load: &Load, is_divided: bool) -> Area {
         let note = load.fate.cut.map(|cut| format!("cut at line {}", grouped(cut.line))).unwrap_or_default();
         let area = Area::new(Kind::File, name, load.fate.loaded, load.lost(), note);
         let is_this_one = |delivery: &&Delivery| delivery.fate(self.profile).whole == load.fate.whole;
         match self.client.every_arrival(load.file).find(is_this_one) {
-            Some(delivery) if is_divided => area
-                .divided(sections(self.files, self.client.loader, delivery, load.fate, load.lost()))
-                .pruned(self.extent.most(MOST_SECTIONS_OF_A_FILE)),
+            Some(delivery) if is_divided => {
+                area.divided(self.divider.sections(self.client.loader, delivery, load.fate, load.lost()))
+            }
             _ => area,
         }
     }

@@ -1,3 +1,9 @@
+//! `dead-scope`: a rule whose `paths` bring it in for no file, or one pattern that does not do what it says.
+//!
+//! A pattern with a flaw gets a finding of its own, and so does one that the change under review leaves with no match.
+//! A rule that has neither, and matches nothing, gets one finding as a whole.
+
+use std::cell::LazyCell;
 use std::path::Path;
 
 use super::Facts;
@@ -19,8 +25,13 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
     bases.retain(|&id, _| {
         facts.survey.reaches(id) || facts.survey.absence(id).is_none_or(|it| matches!(it.reason, Reason::Unmatchable))
     });
+    let entries = bases.keys().filter_map(|&id| project[id].scope()).flat_map(|scope| &scope.entries);
+    let literal_scopes: Vec<Scope> = entries.filter_map(|entry| with_literal_brackets(&entry.written)).collect();
+    let bracket_search = LazyCell::new(|| Some(Search::new(facts.tree.listing()?, literal_scopes.iter())));
+    let bracket_search = || bracket_search.as_ref();
     let rules = bases.iter().filter_map(|(&id, bases)| {
-        Some(Scoped { facts, search: facts.search()?, file: &project[id], scope: project[id].scope()?, bases })
+        let (file, search) = (&project[id], facts.search()?);
+        Some(Scoped { facts, search, bracket_search: &bracket_search, file, scope: file.scope()?, bases })
     });
     rules.flat_map(|rule| rule.findings()).collect()
 }
@@ -28,6 +39,8 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
 struct Scoped<'a, 'f> {
     facts: &'a Facts<'f>,
     search: &'a Search<'f>,
+    /// For the patterns that [`with_literal_brackets`] gives. It is seldom needed.
+    bracket_search: &'a dyn Fn() -> Option<&'a Search<'a>>,
     file: &'a ClaudeFile,
     scope: &'a Scope,
     bases: &'a [&'a Path],
@@ -79,8 +92,7 @@ impl Scoped<'_, '_> {
     fn emptied(&self, index: usize) -> Option<Finding> {
         let (Facts { project, tree, shared, .. }, patterns) = (self.facts, self.scope.patterns_of(index));
         let written = &self.scope.entries[index].written;
-        let hits =
-            || patterns.iter().flat_map(|it| self.bases.iter().flat_map(move |base| self.search.hits(base, base, it)));
+        let hits = || patterns.iter().flat_map(|it| self.bases.iter().flat_map(move |base| self.search.hits(base, it)));
         // When `docs` moves away, a stray `skills/docs` must not hide that from `docs/**`.
         if shared.removals.is_empty() || hits().any(|hit| hit.depth == 1 || !reads_as_anchored(written)) {
             return None;
@@ -143,7 +155,7 @@ impl Scoped<'_, '_> {
     fn hits<'s>(&'s self, pattern: &'s Pattern) -> impl Iterator<Item = String> {
         self.bases
             .iter()
-            .flat_map(move |base| self.search.hits(base, base, pattern))
+            .flat_map(move |base| self.search.hits(base, pattern))
             .map(|hit| self.search.relative_path(&hit))
     }
 
@@ -208,14 +220,10 @@ impl Scoped<'_, '_> {
                 flaw("patterns are not absolute paths", "write it from the folder that holds `.claude`")
             }
             _ if is_extglob && is_dead() => flaw("the client does not know extglobs", "use braces, as in `*.{ts,js}`"),
-            _ if written.contains(char::is_whitespace)
-                && written.contains('*')
-                && self.is_list(written)
-                && is_dead() =>
-            {
+            _ if written.contains(char::is_whitespace) && written.contains('*') && is_list(written) && is_dead() => {
                 flaw("white space does not separate patterns", "write each as an item of a list")
             }
-            _ if written.contains('[') && self.names_bracketed_folder(written) && is_dead() => flaw(
+            _ if written.contains('[') && is_dead() && self.names_bracketed_folder(written) => flaw(
                 "`[...]` stands for one character, so it misses a name with brackets",
                 "write `\\[` and `\\]`, in single quotes",
             ),
@@ -227,24 +235,22 @@ impl Scoped<'_, '_> {
         }
     }
 
-    fn is_list(&self, written: &str) -> bool {
-        written.split_whitespace().filter(|word| word.contains('*')).count() > 1
-    }
-
     /// Whether the pattern would match with its brackets taken literally.
     fn names_bracketed_folder(&self, written: &str) -> bool {
-        let literal = Scope::new(&[written.replace('[', "\\[").replace(']', "\\]")]);
-        literal.is_some_and(|scope| scope.positive_patterns().any(|pattern| self.hits(pattern).next().is_some()))
+        let Some((scope, search)) = with_literal_brackets(written).zip((self.bracket_search)()) else { return false };
+        scope
+            .positive_patterns()
+            .any(|pattern| self.bases.iter().any(|base| search.hits(base, pattern).next().is_some()))
     }
 
     /// Whether a file that the entry means to take out is kept in by an earlier one. A later one does so on purpose.
     fn is_idle_negation(&self, index: usize) -> bool {
         // A negation that works is the common case, and proving so of every file would cost files times rules.
         const SAMPLE: usize = 200;
-        let meant = self.scope.patterns_of(index).iter().flat_map(|pattern| self.hits(pattern).take(SAMPLE));
+        let mut meant = self.scope.patterns_of(index).iter().flat_map(|pattern| self.hits(pattern).take(SAMPLE));
         let is_earlier =
             |entry: &Entry| self.scope.entries[..index].as_ptr_range().contains(&std::ptr::from_ref(entry));
-        meant.into_iter().any(|path| self.scope.matching(&path).is_some_and(is_earlier))
+        meant.any(|path| self.scope.matching(&path).is_some_and(is_earlier))
     }
 
     fn flaw_finding(&self, entry: &Entry, flaw: Flaw) -> Finding {
@@ -258,4 +264,13 @@ impl Scoped<'_, '_> {
         let finding = Finding::new(Rule::DeadScope, &self.file.path, message, flaw.help).about(written);
         finding.at(self.file, entry_span(self.file, &entry.written), "has no effect").fixed_by(fix)
     }
+}
+
+fn is_list(written: &str) -> bool {
+    written.split_whitespace().filter(|word| word.contains('*')).count() > 1
+}
+
+/// `None` if the pattern has no brackets.
+fn with_literal_brackets(written: &str) -> Option<Scope> {
+    if written.contains('[') { Scope::new(&[written.replace('[', "\\[").replace(']', "\\]")]) } else { None }
 }

@@ -2,7 +2,7 @@
 
 use super::{Facts, wording};
 use crate::clients::claude::ClaudeText;
-use crate::lint::{Finding, as_with_lf};
+use crate::lint::{Finding, as_with_lf, largest};
 use crate::model::{Origin, Profile};
 use crate::rule::Rule;
 use crate::text::{Chars, listed};
@@ -30,7 +30,7 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
         );
         let help = format!(
             "give `paths` to the rules that only some files need. The largest: {}",
-            wording::largest(facts, &mut sizes)
+            largest(facts.shared.project, &mut sizes)
         );
         let texts = loaded().filter_map(|it| project[it.file].document()).map(|document| document.text());
         let size = texts.fold(most.0, as_with_lf);

@@ -58,7 +58,7 @@ fn strays<'s>(search: &Search, base: &Path, scope: &'s Scope) -> Vec<(&'s str, u
     let mut respelled: Vec<String> = scope.entries.iter().map(|entry| entry.written.clone()).collect();
     for (index, entry) in scope.entries.iter().enumerate().filter(|(_, entry)| reads_as_anchored(&entry.written)) {
         for pattern in scope.patterns_of(index) {
-            let hits = || search.hits(base, base, pattern);
+            let hits = || search.hits(base, pattern);
             // With no such folder at the top, the author can only have meant the deeper ones.
             if hits().any(|hit| hit.depth == 1) {
                 let deeper = hits().filter(|hit| hit.depth > 1);

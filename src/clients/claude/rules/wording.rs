@@ -6,7 +6,7 @@ use super::Facts;
 use crate::clients::claude::{ClaudeFile, Import};
 use crate::lint::Command;
 use crate::model::FileId;
-use crate::text::{clipped, grouped, listed};
+use crate::text::clipped;
 
 /// `advice` with the `split` command that follows it, or other advice for a file that `split` does not take.
 pub fn split_advice(
@@ -26,13 +26,6 @@ pub fn split_advice(
         _ => return (advice.into(), Some(command(facts.project.name(id)))),
     };
     (other.into(), None)
-}
-
-/// The largest of some files, each with its size.
-pub fn largest(facts: &Facts, sizes: &mut [(FileId, u64)]) -> String {
-    sizes.sort_by_key(|&(file, size)| (std::cmp::Reverse(size), file));
-    let named = sizes.iter().take(3).map(|&(file, size)| format!("{} ({})", facts.project.name(file), grouped(size)));
-    listed(named, 3)
 }
 
 /// " when the client starts in X", unless that is the root.

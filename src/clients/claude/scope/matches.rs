@@ -59,7 +59,7 @@ impl<'a> ScopeMatches<'a> {
                         Ok(_) => !pattern.is_negated(),
                         Err(_) => pattern.is_negated() && named.binary_search(file).is_ok(),
                     };
-                    files.extend(self.search.hits(base, base, pattern).map(|hit| hit.file).filter(has_effect));
+                    files.extend(self.search.hits(base, pattern).map(|hit| hit.file).filter(has_effect));
                 }
             }
         }
@@ -77,7 +77,7 @@ impl Search<'_> {
     pub fn files_in_scope(&self, base: &Path, scope: &Scope) -> Vec<usize> {
         // Only a file that a negation names needs the slow, exact answer.
         let negations = scope.patterns().iter().filter(|pattern| pattern.is_negated());
-        let negated = negations.flat_map(|pattern| self.hits(base, base, pattern));
+        let negated = negations.flat_map(|pattern| self.hits(base, pattern));
         let left_out = negated.filter(|hit| scope.matching(&self.relative_path(hit)).is_none());
         let left_out = in_order(left_out.map(|hit| hit.file).collect());
         let mut files = self.files_named(base, scope.positive_patterns());
@@ -86,7 +86,7 @@ impl Search<'_> {
     }
 
     fn files_named<'p>(&self, base: &Path, patterns: impl Iterator<Item = &'p Pattern>) -> Vec<usize> {
-        in_order(patterns.flat_map(|pattern| self.hits(base, base, pattern)).map(|hit| hit.file).collect())
+        in_order(patterns.flat_map(|pattern| self.hits(base, pattern)).map(|hit| hit.file).collect())
     }
 }
 

@@ -1,14 +1,14 @@
 //! How Claude Code reads AGENTS.md: only where no CLAUDE.md loads, and with size rules of its own.
 
-use std::collections::{HashMap, HashSet};
 use std::path::Path;
+
+use foldhash::{HashMap, HashSet};
 
 use super::fit::{SizeRule, preview};
 use super::gather::{Found, Gather, Name, View, filed_under};
-use super::launch::Launch;
 use crate::clients::claude::settings::AgentsMode;
 use crate::clients::claude::{Behaviour, ClaudeProject, ClaudeText, Folder, limits};
-use crate::model::{Omission, Origin, Outcome, Reason, Reference, Route, Target};
+use crate::model::{Omission, Origin, Reason, Reference, Route, Target};
 use crate::paths;
 use crate::text::{Chars, js_trimmed_span};
 
@@ -132,53 +132,57 @@ fn is_new_text<'p>(view: View<'p>, known: &Texts, found: &Found<'p>, omissions: 
     !is_known
 }
 
-/// Delivers the AGENTS.md files of the folders between the start and a touched file, but not the file `read`.
-pub(super) fn on_demand<'p>(
-    launch: &Launch<'p>,
-    nested: &[&'p Folder],
-    read: Option<&Path>,
-    given: &mut HashSet<Name<'p>>,
-    outcome: &mut Outcome<'p>,
-) {
-    let (view, files) = (launch.view, &launch.agents);
-    let offering = nested.iter().filter(|folder| !folder.agents.is_empty());
-    if let Some(claude) = files.displaced_by {
-        return outcome.omissions.extend(offering.flat_map(|folder| displaced(view, folder, claude)));
-    }
-    if !files.are_read || offering.clone().next().is_none() {
-        return;
-    }
-    // The client makes one pass over each kind of file, and only then drops the AGENTS.md files that give way.
-    let (mut claude_pass, mut claude_files, mut claude_texts) =
-        (Gather::new(view, false), Vec::new(), Texts::default());
-    for folder in nested {
-        claude_files.extend(claude_pass.take(Origin::Project, folder, folder.claude.iter().chain(&folder.local)));
-    }
-    claude_texts.add(view.project, &claude_files);
-    let unopened = claude_pass.omissions.iter().filter(|it| matches!(it.reference.target, Target::Outside(_)));
-    let claude_routes = claude_files.iter().map(|found| &found.route).chain(unopened.map(|it| &it.route));
-    let (mut gather, mut entries) = (Gather::new(view, true), Vec::new());
-    for folder in offering {
-        let mut own = gather.take(Origin::Fallback, folder, &folder.agents);
-        let omissions = std::mem::take(&mut gather.omissions);
-        let beside = claude_routes.clone().find(|route| route.folder == folder.path);
-        if let Some(claude) = beside.filter(|_| view.settings.agents_mode == AgentsMode::Fallback) {
-            outcome.omissions.extend(displaced(view, folder, claude.entry));
-            continue;
+impl<'p> AgentsFiles<'p> {
+    /// The AGENTS.md files of the folders between the start and a touched file, but not the file `read`.
+    pub fn on_demand(
+        &self,
+        view: View<'p>,
+        launched: &HashSet<Name<'p>>,
+        nested: &[&'p Folder],
+        read: Option<&Path>,
+        given: &mut HashSet<Name<'p>>,
+        omissions: &mut Vec<Omission<'p>>,
+    ) -> Vec<(Found<'p>, SizeRule)> {
+        let offering = nested.iter().filter(|folder| !folder.agents.is_empty());
+        if let Some(claude) = self.displaced_by {
+            omissions.extend(offering.flat_map(|folder| displaced(view, folder, claude)));
+            return Vec::new();
         }
-        own.retain(|found| {
-            !launch.names.contains(&found.name)
-                && claude_files.iter().all(|claude| claude.name != found.name)
-                && is_new_text(view, &files.launch_texts, found, &mut outcome.omissions)
-                && is_new_text(view, &claude_texts, found, &mut outcome.omissions)
-                && given.insert(found.name)
-                && read != Some(found.name.path(view.project))
-        });
-        entries.extend(own);
-        outcome.omissions.extend(omissions);
+        if !self.are_read || offering.clone().next().is_none() {
+            return Vec::new();
+        }
+        // The client makes one pass over each kind of file, and only then drops the AGENTS.md files that give way.
+        let (mut claude_pass, mut claude_files, mut claude_texts) =
+            (Gather::new(view, false), Vec::new(), Texts::default());
+        for folder in nested {
+            claude_files.extend(claude_pass.take(Origin::Project, folder, folder.claude.iter().chain(&folder.local)));
+        }
+        claude_texts.add(view.project, &claude_files);
+        let unopened = claude_pass.omissions.iter().filter(|it| matches!(it.reference.target, Target::Outside(_)));
+        let claude_routes = claude_files.iter().map(|found| &found.route).chain(unopened.map(|it| &it.route));
+        let (mut gather, mut entries) = (Gather::new(view, true), Vec::new());
+        for folder in offering {
+            let mut own = gather.take(Origin::Fallback, folder, &folder.agents);
+            let own_omissions = std::mem::take(&mut gather.omissions);
+            let beside = claude_routes.clone().find(|route| route.folder == folder.path);
+            if let Some(claude) = beside.filter(|_| view.settings.agents_mode == AgentsMode::Fallback) {
+                omissions.extend(displaced(view, folder, claude.entry));
+                continue;
+            }
+            own.retain(|found| {
+                !launched.contains(&found.name)
+                    && claude_files.iter().all(|claude| claude.name != found.name)
+                    && is_new_text(view, &self.launch_texts, found, omissions)
+                    && is_new_text(view, &claude_texts, found, omissions)
+                    && given.insert(found.name)
+                    && read != Some(found.name.path(view.project))
+            });
+            entries.extend(own);
+            omissions.extend(own_omissions);
+        }
+        let rules = share_room(&entries.iter().map(|found| Measured::of(view.project, found)).collect::<Vec<_>>());
+        entries.into_iter().zip(rules).collect()
     }
-    let rules = share_room(&entries.iter().map(|found| Measured::of(view.project, found)).collect::<Vec<_>>());
-    outcome.deliveries.extend(entries.into_iter().zip(rules).map(|(found, rule)| launch.deliver(found, rule)));
 }
 
 /// A file as the client measures it: a header with its absolute path, then its text, untrimmed.

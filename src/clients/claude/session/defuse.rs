@@ -53,6 +53,9 @@ const COLONS: &str = ":\u{2d0}\u{2f8}\u{589}\u{5c3}\u{703}\u{704}\u{16ec}\u{1803
 
 /// The client spoils the `<` of anything that could pass for one of its own tags.
 pub(super) fn defuse_tags(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() && !text.contains('<') {
+        return text.into();
+    }
     let is_bracket = |c: char| c == '<' || (!c.is_ascii() && OPENING.contains(c));
     replace_brackets(text, is_bracket, "<\\", |after| {
         let is_filler = |c: char| !is_word(c) && c != '\\' && !is_bracket(c) && !CLOSING.contains(c);

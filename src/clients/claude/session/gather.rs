@@ -1,8 +1,9 @@
 //! Following imports from the files that the client looks for by name.
 
-use std::collections::HashSet;
 use std::ffi::OsStr;
 use std::path::Path;
+
+use foldhash::HashSet;
 
 use crate::clients::claude::settings::Settings;
 use crate::clients::claude::{CLAUDE_FOLDER, ClaudeProject, ClaudeText, Folder, Import, limits};
@@ -97,7 +98,7 @@ pub(super) struct Gather<'p> {
 
 impl<'p> Gather<'p> {
     pub fn new(view: View<'p>, admits_approved: bool) -> Self {
-        Self { view, admits_approved, visited: HashSet::new(), found: Vec::new(), omissions: Vec::new() }
+        Self { view, admits_approved, visited: HashSet::default(), found: Vec::new(), omissions: Vec::new() }
     }
 
     /// The files among `entries` that have text, each followed by all that it imports.

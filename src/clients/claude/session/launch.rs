@@ -1,12 +1,11 @@
 //! What a session is given before its first prompt.
 
-use std::collections::HashSet;
+use foldhash::HashSet;
 
 use super::agents::{self, AgentsFiles};
 use super::controls;
 use super::fit::SizeRule;
 use super::gather::{Found, Gather, Name, View};
-use super::touch::Session;
 use crate::clients::claude::settings::AgentsMode;
 use crate::clients::claude::{ClaudeProject, ClaudeText, Folder};
 use crate::model::{Delivery, Omission, Origin, Outcome, Profile, Reason, Route, StartAt, When};
@@ -32,7 +31,7 @@ impl<'p> Launch<'p> {
     ) -> (Self, Outcome<'p>) {
         let view = View { project, start, settings: project.settings_at(start, with_personal), with_personal };
         let mut launch =
-            Self { view, profiles: profiles.to_vec(), names: HashSet::new(), agents: AgentsFiles::default() };
+            Self { view, profiles: profiles.to_vec(), names: HashSet::default(), agents: AgentsFiles::default() };
         let (mut gather, mut found) = (Gather::new(view, true), Vec::new());
         let folders = project.folders_down_to(start.folder());
         if let Some(managed) = &project.managed {
@@ -61,10 +60,6 @@ impl<'p> Launch<'p> {
         outcome.deliveries.extend(launch.memory());
         controls::add_policy(view, &mut outcome);
         (launch, controls::obey_switches(view, When::Launch, outcome))
-    }
-
-    pub fn session(&self) -> Session<'_, 'p> {
-        Session::after(self)
     }
 
     pub fn deliver(&self, found: Found<'p>, rule: SizeRule) -> Delivery<'p> {

@@ -17,16 +17,17 @@ mod touch;
 use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use self::compact::History;
 pub use self::compact::{KEPT_OF_A_SKILL, cut_by_compaction};
 pub use self::fit::{fate_under_cap, preview};
 pub use self::gather::View;
-pub use self::heaviest::{Wanted, heaviest_touches};
+pub use self::heaviest::touches_over;
 pub use self::hooks::HookOutput;
 use self::launch::Launch;
 pub use self::subagent::skill_named;
+use self::touch::Session;
 use super::settings::Event;
 use super::skills::later::LaterSkills;
 use super::skills::{self, body, registry};
@@ -34,7 +35,7 @@ use super::subagents::{self, start::Started};
 use super::{CLIENT, ClaudeProject, ClaudeText, limits, style};
 use crate::model::{
     Client, Delivery, Fate, File, FileId, Files, Loader, Moment, Omission, Origin, Outcome, Profile, Route, Scenario,
-    StartAt, Usage, When,
+    StartAt, Touch, Usage, When,
 };
 use crate::paths;
 use crate::text::Chars;
@@ -54,13 +55,7 @@ impl Loader for ClaudeProject {
     }
 
     fn moments<'p>(&'p self, start: StartAt<'p>) -> Vec<Moment<'p>> {
-        let mut moments = vec![Moment::TouchAnyIn(start.folder())];
-        if let StartAt::Folder(start) = start {
-            // Parents come first, so the folders below the start stand together.
-            let later = &self.folders[self.folders.partition_point(|folder| folder.path <= start)..];
-            let below = later.iter().take_while(|folder| paths::is_within(start, &folder.path));
-            moments.extend(below.map(|folder| Moment::TouchAnyIn(&folder.path)));
-        }
+        let mut moments: Vec<Moment> = touched_folders(self, start).map(Moment::TouchAnyIn).collect();
         let view = View { project: self, start, settings: self.settings_at(start, true), with_personal: true };
         moments.extend(registry::at_launch(view, &mut Vec::new()).iter().map(|skill| Moment::Invoke(skill.name)));
         let subagents = subagents::registry::at_launch(view, &mut Vec::new());
@@ -71,13 +66,13 @@ impl Loader for ClaudeProject {
         moments
     }
 
-    fn heaviest_touch<'p>(
+    fn heaviest_touches<'p>(
         &'p self,
         _: &'p Files,
         tree: &dyn Tree,
-        profile: &'p Profile,
-    ) -> Option<(PathBuf, Vec<Delivery<'p>>)> {
-        heaviest::heaviest_touch(self, tree, profile).map(|heaviest| (heaviest.touched, heaviest.deliveries))
+        profiles: &[&'p Profile],
+    ) -> Vec<Option<Touch<'p>>> {
+        heaviest::heaviest_touches(self, tree, profiles)
     }
 
     fn files_in_scopes(&self, tree: &dyn Tree, routes: &[&Route]) -> Vec<HashSet<usize>> {
@@ -121,10 +116,10 @@ impl Loader for ClaudeProject {
             take(moment, outcome);
         };
         hand_over(&mut history, Moment::Launch, outcome);
-        let (mut session, mut later) = (launch.session(), LaterSkills::default());
+        let (mut session, mut later) = (Session::after(&launch), LaterSkills::default());
         for &moment in &scenario.moments {
             if scenario.is_each_alone {
-                (session, history, later) = (launch.session(), History::default(), LaterSkills::default());
+                (session, history, later) = (Session::after(&launch), History::default(), LaterSkills::default());
             }
             let outcome = match moment {
                 Moment::Launch => Outcome::default(),
@@ -191,4 +186,15 @@ impl Loader for ClaudeProject {
         let lengths = launched.iter().filter_map(|file| Some(Chars::of(file.document()?.untrimmed_text())));
         Some((lengths.filter(|&length| length <= cap).sum(), limits().launch_total(cap)))
     }
+}
+
+/// The start, and the folders below it that have instruction files.
+fn touched_folders<'p>(project: &'p ClaudeProject, start: StartAt<'p>) -> impl Iterator<Item = &'p Path> {
+    let later = match start {
+        // Parents come first, so the folders below the start stand together.
+        StartAt::Folder(start) => &project.folders[project.folders.partition_point(|folder| folder.path <= start)..],
+        StartAt::Below(_) => &[],
+    };
+    let below = later.iter().map(|folder| folder.path.as_path());
+    [start.folder()].into_iter().chain(below.take_while(move |folder| paths::is_within(start.folder(), folder)))
 }

@@ -12,7 +12,7 @@ pub fn files_in_scopes(tree: &dyn Tree, routes: &[&Route]) -> Vec<HashSet<usize>
     let scopes: Vec<Option<Scope>> = routes.iter().map(|route| Scope::new(route.scope)).collect();
     let search = Search::new(listing, scopes.iter().flatten());
     let files_of = |(route, scope): (&&Route, &Option<Scope>)| match scope {
-        None => search.files_under(route.folder).map(|(file, _)| file).collect(),
+        None => search.files_under(route.folder).collect(),
         Some(scope) => search.files_in_scope(route.folder, scope).into_iter().collect(),
     };
     routes.iter().zip(&scopes).map(files_of).collect()

@@ -1,9 +1,9 @@
 //! What each touched file brings in.
 
-use std::collections::HashSet;
 use std::path::Path;
 
-use super::agents;
+use foldhash::HashSet;
+
 use super::controls;
 use super::fit::SizeRule;
 use super::gather::{Found, Gather, Name, View};
@@ -22,7 +22,7 @@ pub(super) struct Session<'l, 'p> {
 
 impl<'l, 'p> Session<'l, 'p> {
     pub fn after(launch: &'l Launch<'p>) -> Self {
-        Self { launch, demanded: HashSet::new(), agents_given: HashSet::new() }
+        Self { launch, demanded: HashSet::default(), agents_given: HashSet::default() }
     }
 
     /// What the model is given when it reads `file`.
@@ -85,7 +85,9 @@ impl<'l, 'p> Session<'l, 'p> {
     ) -> Outcome<'p> {
         let view = self.launch.view;
         let mut outcome = Outcome::default();
-        agents::on_demand(self.launch, nested, read, &mut self.agents_given, &mut outcome);
+        let Launch { agents, names, .. } = self.launch;
+        let agents = agents.on_demand(view, names, nested, read, &mut self.agents_given, &mut outcome.omissions);
+        outcome.deliveries.extend(agents.into_iter().map(|(found, rule)| self.launch.deliver(found, rule)));
 
         let worktree = usual_worktree(view.start.folder(), touched);
         let (skipped, nested_kept): (Vec<&Folder>, Vec<&Folder>) = nested
@@ -130,7 +132,7 @@ impl<'l, 'p> Session<'l, 'p> {
 
 /// The first `.claude/worktrees/NAME` on the way from the start to the touched folder, which is where `claude -w` puts
 /// a worktree. The client passes over all three folders, whether or not git knows of a worktree there.
-fn usual_worktree<'t>(start: &Path, touched: &'t Path) -> Option<&'t Path> {
+pub(super) fn usual_worktree<'t>(start: &Path, touched: &'t Path) -> Option<&'t Path> {
     let holder = Path::new(CLAUDE_FOLDER).join("worktrees");
     let off_the_way_to_start = touched.ancestors().take_while(|folder| !paths::is_within(paths::parent(folder), start));
     off_the_way_to_start.filter(|folder| paths::parent(folder).ends_with(&holder)).last()
