@@ -13,7 +13,7 @@ use super::Facts;
 use crate::document::Document;
 use crate::model::File;
 use crate::paths;
-use crate::tree::{Resolved, resolve};
+use crate::tree::{Kind, Resolved, Tree, resolve};
 
 pub use wording::Wording;
 
@@ -84,16 +84,7 @@ impl<'a> Referrer<'a> {
 
     /// The real path of what a pointer leads to in the project.
     pub fn target(&self, facts: &Facts, pointer: &Pointer) -> Option<PathBuf> {
-        let listing = facts.tree.listing();
-        self.meanings(pointer).find_map(|path| {
-            // A folder that the walk entered is a real path, so the search for links can start there.
-            let entered = listing.and_then(|listing| path.ancestors().skip(1).find(|up| listing.has_folder(up)));
-            let start = entered.unwrap_or(&facts.project.root);
-            match resolve(facts.tree, true, start, path.strip_prefix(start).ok()?) {
-                Ok(Resolved::Found(real, _)) => Some(real),
-                _ => None,
-            }
-        })
+        self.meanings(pointer).find_map(|path| real_path(facts.tree, path))
     }
 
     /// Whether a pointer may be part of a sample of Markdown. A fence inside such a sample often closes it early, and
@@ -114,5 +105,24 @@ impl<'a> Referrer<'a> {
 
     pub fn wording(&self, pointer: &Pointer) -> Wording<'a> {
         Wording::around(self.document.source.text(), pointer.span.clone())
+    }
+}
+
+/// Where a path in the project leads. One pass down the listing settles it, unless a link or an unlisted folder is met.
+fn real_path(tree: &dyn Tree, path: PathBuf) -> Option<PathBuf> {
+    let inside = path.strip_prefix(tree.root()).ok()?;
+    let mut node = tree.listing().and_then(|listing| listing.node(tree.root()));
+    for name in inside {
+        node = match node {
+            Some(folder) if folder.is_entered() => Some(folder.child(name)?),
+            _ => None,
+        };
+    }
+    if node.is_some_and(|node| node.kind == Kind::File) {
+        return Some(path);
+    }
+    match resolve(tree, true, tree.root(), inside) {
+        Ok(Resolved::Found(real, _)) => Some(real),
+        _ => None,
     }
 }
