@@ -28,7 +28,7 @@ impl Documents {
         self.0.lock().unwrap_or_else(PoisonError::into_inner).retain(|path, _| is_needed(path.as_ref()));
     }
 
-    #[cfg(any(test, fuzzing))]
+    #[cfg(test)]
     pub fn held(&self) -> usize {
         self.0.lock().unwrap_or_else(PoisonError::into_inner).len()
     }

@@ -67,7 +67,7 @@ impl LiveWorkspace {
     }
 
     /// How many answers and documents are kept.
-    #[cfg(any(test, fuzzing))]
+    #[cfg(test)]
     pub fn held(&self) -> usize {
         self.disk.held() + self.workspace.documents.held()
     }

@@ -184,7 +184,7 @@ impl<'h> Editor<'h> {
     }
 
     /// How many things are kept.
-    #[cfg(any(test, fuzzing))]
+    #[cfg(test)]
     pub fn held(&self) -> usize {
         self.folders.len() + self.buffers.len() + self.projects().map(|it| 1 + it.live.held()).sum::<usize>()
     }

@@ -103,7 +103,7 @@ impl<'a> Server<'a> {
     }
 
     /// How many things are kept.
-    #[cfg(any(test, fuzzing))]
+    #[cfg(test)]
     pub fn held(&self) -> usize {
         self.editor.held() + self.published.len()
     }

@@ -108,7 +108,7 @@ impl Remembered {
     }
 
     /// How many answers are kept.
-    #[cfg(any(test, fuzzing))]
+    #[cfg(test)]
     pub fn held(&self) -> usize {
         let lookups = self.kinds.lock().len() + self.lists.lock().len() + self.link_targets.lock().len();
         lookups + self.files.lock().len() + self.unreadable.lock().len()

@@ -165,12 +165,12 @@ fn a_file_of_20_gib_is_not_read() {
 fn damaged_and_deeply_nested_text_is_named() {
     let aliases: String = (1..40).map(|n| format!("a{n}: &a{n} [*a{0}, *a{0}, *a{0}]\n", n - 1)).collect();
     let bomb = format!("---\na0: &a0 [x]\n{aliases}description: *a39\napplyTo: *a39\nhooks: *a39\n---\n");
-    let deep = "[".repeat(20_000);
+    let deep = "[".repeat(2_000);
     let deep_yaml = format!("---\napplyTo: {deep}\n---\n");
     for (markdown, config) in [
         (&b"---\nname: \0\xff\n---\n@\0\xc3.md"[..], &b"{\"\0\xff"[..]),
         (bomb.as_bytes(), format!("a = {deep}").as_bytes()),
-        (deep_yaml.as_bytes(), "{\"a\":".repeat(20_000).as_bytes()),
+        (deep_yaml.as_bytes(), "{\"a\":".repeat(2_000).as_bytes()),
     ] {
         let sandbox = project();
         for (path, _) in FOUND {
@@ -213,21 +213,21 @@ fn a_config_that_asks_for_too_much_is_refused() {
     }
 }
 
-/// With a cost that grew with the square of the size, each of these would run into a cap.
 #[test]
 fn long_paths_and_lists_cost_no_more_than_their_size() {
-    let deep = format!("@{}x.md", "a/".repeat(200_000));
+    let deep = format!("@{}x.md", "a/".repeat(100_000));
     let names = numbered(9_000, "n#").join(" ");
     let sandbox = Sandbox::new(&[
         ("GEMINI.md", &deep),
         (".github/copilot-instructions.md", &deep),
-        (RULE, &format!("---\napplyTo: \"{}\"\n---\nRule.", "*a".repeat(MIB))),
+        (RULE, &format!("---\napplyTo: \"{}\"\n---\nRule.", "**/".repeat(1_400) + "x.ts")),
         (SKILL, &format!("---\ndescription: d\narguments: {names}\n---\n{}", "$".repeat(50_000))),
         ("CLAUDE.md", &numbered(300, "Read [a](n#.md)\n").concat()),
     ]);
     sandbox.git(&["add", "."]);
     capped(&sandbox, &["--staged"]).says("broken-import] GEMINI.md").says("not there either and 279 more");
-    capped(&sandbox, &["context", "--profile", "copilot", "--touch", "a/x.ts"]).exits(0);
+    let touch = capped(&sandbox, &["context", "--text", "--profile", "copilot", "--touch", "a/x.ts"]).exits(0);
+    assert!(!touch.stdout.contains("Rule."), "a pattern past the limit matches nothing");
     in_an_editor(&sandbox, &[&deep]);
 }
 

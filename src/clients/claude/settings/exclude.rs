@@ -1,16 +1,13 @@
 //! One pattern of `claudeMdExcludes`: a glob with braces and extglobs, against a whole absolute path.
 
-use std::fmt::Write;
 use std::path::Path;
 use std::sync::OnceLock;
 
 use regex_automata::meta::Regex;
 
-use crate::model::Finder;
+use crate::model::{Finder, MAX_GLOB_BYTES};
 use crate::paths;
 use crate::tree::Resolved;
-
-const MAX_PATTERN_BYTES: usize = 4096;
 
 #[derive(Debug)]
 pub struct Exclude {
@@ -50,7 +47,7 @@ impl Exclude {
         let is_negated = glob.starts_with('!') && !glob.starts_with("!(");
         let glob = glob[usize::from(is_negated)..].trim_start_matches("./");
         let forms = [Some(glob.to_owned()), other_form(glob)].into_iter().flatten();
-        let forms = forms.filter(|glob| glob.len() <= MAX_PATTERN_BYTES).map(Form::new).collect();
+        let forms = forms.filter(|glob| glob.len() <= MAX_GLOB_BYTES).map(Form::new).collect();
         Self { written, is_negated, forms }
     }
 
@@ -154,11 +151,13 @@ fn translate(glob: &str, lookahead: bool) -> String {
 }
 
 fn escaped(text: &str, except: &str) -> String {
-    text.chars().fold(String::new(), |mut regex, c| {
-        match c.is_ascii_punctuation() && !except.contains(c) {
-            true => drop(write!(regex, "\\x{:02x}", u32::from(c))),
-            false => regex.push(c),
+    let mut regex = String::new();
+    for c in text.chars() {
+        if c.is_ascii_punctuation() && !except.contains(c) {
+            regex += &format!("\\x{:02x}", u32::from(c));
+        } else {
+            regex.push(c);
         }
-        regex
-    })
+    }
+    regex
 }

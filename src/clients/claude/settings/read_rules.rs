@@ -62,8 +62,8 @@ impl ReadRules {
                 parsed.relative.extend(parse(pattern).map(|pattern| (pattern, rule.clone())));
             }
             // An anchored rule that names a link holds for its target too.
-            if let Some((folder, pattern)) =
-                path.starts_with(['/', '~']).then(|| through_links(finder, anchor, pattern)).flatten()
+            if path.starts_with(['/', '~'])
+                && let Some((folder, pattern)) = through_links(finder, anchor, pattern)
             {
                 parsed.add(&folder, &pattern, rule);
             }

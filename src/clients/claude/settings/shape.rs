@@ -109,9 +109,8 @@ fn check_keys<'v>(keys: &'static Keys, object: &'v Value) -> Result<(), Mismatch
 
 impl Shape {
     fn check<'v>(&'static self, value: &'v Value) -> Result<(), Mismatch<'v>> {
-        let require = |is_right: bool| match is_right {
-            true => Ok(()),
-            false => Err(Mismatch::new(format!("is not {}", self.describe()))),
+        let require = |is_right: bool| {
+            if is_right { Ok(()) } else { Err(Mismatch::new(format!("is not {}", self.describe()))) }
         };
         require(self.is_for_type_of(value))?;
         match self {
