@@ -15,8 +15,8 @@ use crate::render;
 use crate::render::here::Here;
 use crate::render::html::Extent;
 use crate::render::report::Report;
-use crate::render::report_changes::differences;
-use crate::render::report_cost::Cost;
+use crate::render::report::changes::differences;
+use crate::render::report::cost::Cost;
 use crate::tree::{Snapshot, Tree};
 
 #[derive(clap::Args)]
@@ -114,8 +114,8 @@ pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
         report.compare(report_on(&earlier, &snapshot, HashSet::new()), base, changes, costs);
     }
     let page = || match &report.since {
-        Some(since) => render::report_since::page(&report, since, args.all),
-        None => render::report_overview::page(&report, args.all),
+        Some(since) => render::report::since::page(&report, since, args.all),
+        None => render::report::overview::page(&report, args.all),
     };
     match args.format {
         Format::Human => environment.print(&page().for_terminal(environment.terminal)),

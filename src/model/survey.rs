@@ -1,4 +1,7 @@
 //! Every way in which each file can arrive, for each client, over all start folders and moments.
+//!
+//! Each start folder is played as a fresh clone. If this machine has personal files, it is then played again with them,
+//! and that only adds what the first pass could not know. Deliveries that differ in nothing that a rule asks are kept once.
 
 use std::collections::HashSet;
 use std::mem::{Discriminant, discriminant};

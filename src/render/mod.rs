@@ -1,11 +1,11 @@
 //! Results into text. The structs that JSON is made from live here, apart from the model's own types.
 
-mod addon_totals;
 pub mod check;
 pub mod context;
 pub mod diagnostic;
 pub mod diff;
 mod excerpt;
+mod fates;
 pub mod fix;
 pub mod github;
 pub mod here;
@@ -16,12 +16,6 @@ pub mod page;
 pub mod profiles;
 pub mod reference;
 pub mod report;
-pub mod report_changes;
-mod report_clients;
-pub mod report_cost;
-pub mod report_overview;
-pub mod report_since;
-mod report_words;
 pub mod sarif;
 pub mod show;
 pub mod split;

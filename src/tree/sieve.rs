@@ -60,9 +60,10 @@ impl<'a> Sieve<'a> {
         Self { index, holders: clues.into_iter().filter_map(|clue| Some((clue, known.get(clue)?.clone()))).collect() }
     }
 
-    /// The outermost entries whose names hold a clue, in order.
-    pub fn holders(&self, clue: &Clue) -> impl Iterator<Item = usize> + use<'_> {
-        self.holders.get(clue).into_iter().flat_map(|holders| holders.iter()).map(|holder| holder.entry as usize)
+    /// Whether an entry's name holds a clue, and no name above it does.
+    pub fn is_holder(&self, clue: &Clue, at: usize) -> bool {
+        let holders = self.holders.get(clue);
+        holders.is_some_and(|holders| holders.binary_search_by_key(&at, |holder| holder.entry as usize).is_ok())
     }
 
     /// The outermost entries that a pattern matches, counting from `base`, as far as they bear on the folder `within`.

@@ -2,8 +2,8 @@
 
 use super::{Compacted, Context, Received, Step};
 use crate::model::Return;
+use crate::render::fates::{loss, status};
 use crate::render::lost_lines;
-use crate::render::report_words::{loss, status};
 use crate::render::terminal::{DIM, RED, Terminal, bar, inert, inert_with_tabs};
 use crate::text::{Chars, counted};
 

@@ -10,8 +10,8 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use self::offers::Offers;
+use super::fates::Cell;
 use super::lost_lines::{self, LostLine};
-use super::report::Cell;
 use crate::clients::claude;
 use crate::error::{Error, Result};
 use crate::model::{

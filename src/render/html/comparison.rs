@@ -5,7 +5,7 @@ use super::{Extent, Shared, list, names, table};
 use crate::model::Status;
 use crate::render::page::{Block, Column, Table};
 use crate::render::report::Report;
-use crate::render::report_clients::WhoGetsWhat;
+use crate::render::report::clients::WhoGetsWhat;
 use crate::text::{counted, grouped};
 
 const MOST_ROWS: usize = 17;

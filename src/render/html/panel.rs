@@ -4,7 +4,7 @@ use super::Extent;
 use super::escape::{self, Text};
 use super::view::{Load, View, group_title};
 use crate::model::Described;
-use crate::render::addon_totals::SkillTotal;
+use crate::render::report::addon_totals::SkillTotal;
 use crate::text::{Chars, clipped, counted, grouped};
 
 const MOST_ROWS: usize = 15;

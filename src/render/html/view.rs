@@ -7,9 +7,9 @@ use super::Extent;
 use super::areas::{Area, Folder, Kind};
 use super::sections::Divider;
 use crate::model::{Client, ClientSurvey, Delivery, Described, Fate, FileId, Profile, Survey, Timing, When};
-use crate::render::addon_totals::{SkillTotal, output_styles};
+use crate::render::report::addon_totals::{SkillTotal, output_styles};
+use crate::render::report::cost::{Cost, HeaviestTouch};
 use crate::render::report::{Report, Row};
-use crate::render::report_cost::{Cost, HeaviestTouch};
 use crate::text::{Chars, grouped};
 
 /// In one group. These keep the page small whatever the project's size.

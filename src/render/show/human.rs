@@ -4,9 +4,8 @@ use super::{Loss, Show, listing, sections};
 use crate::clients::claude::read::Page;
 use crate::clients::claude::{Behaviour, limits};
 use crate::model::Status;
+use crate::render::fates::{ReadClass, loss, status};
 use crate::render::lost_lines;
-use crate::render::report::ReadClass;
-use crate::render::report_words::{loss, status};
 use crate::render::terminal::{BOLD, GREEN, RED, Terminal, bar, inert, padding, width};
 use crate::text::{counted, grouped, listed};
 

@@ -11,9 +11,9 @@ use unicode_segmentation::UnicodeSegmentation;
 
 use self::patterns::AppliesTo;
 use self::sections::Section;
+use super::fates::{ByProfile, Cell, ReadClass, text_chars};
 use super::here::Here;
 use super::lost_lines::{self, LostLine};
-use super::report::{ByProfile, Cell, ReadClass, text_chars};
 use crate::clients::claude::read::{self, Page, TokenRange};
 use crate::clients::claude::{self, Behaviour, ScopeMatches};
 use crate::model::{Fate, File, FileId, Origin, Profile, Status, Survey, When};

@@ -1,11 +1,13 @@
 //! What each rule applies to: the files of the project that its `paths` take in, in all and pattern by pattern.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::{Pattern, Scope, Search};
+use super::Scope;
+use super::search::{Search, in_order};
+use crate::clients::claude::project::SKILL_MD;
 use crate::clients::claude::{ClaudeProject, owner_of_addon};
-use crate::model::FileId;
+use crate::model::{FileId, Route};
 use crate::tree::Tree;
 
 /// Answers for every scoped rule of one project. Making it costs one pass over the project's names.
@@ -32,7 +34,7 @@ impl<'a> ScopeMatches<'a> {
         for id in outer_rules.filter_map(|entry| entry.file()) {
             bases.entry(id).or_default().push(&project.root);
         }
-        for (id, file) in project.files().filter(|(_, file)| file.path.ends_with("SKILL.md")) {
+        for (id, file) in project.files().filter(|(_, file)| file.path.ends_with(SKILL_MD)) {
             if let Some(owner) = owner_of_addon(&file.path) {
                 bases.entry(id).or_insert_with(|| vec![owner]);
             }
@@ -72,28 +74,17 @@ impl<'a> ScopeMatches<'a> {
     }
 }
 
-impl Search<'_> {
-    /// The files that `scope` takes in, counting from `base`, as sorted indices.
-    pub fn files_in_scope(&self, base: &Path, scope: &Scope) -> Vec<usize> {
-        // Only a file that a negation names needs the slow, exact answer.
-        let negations = scope.patterns().iter().filter(|pattern| pattern.is_negated());
-        let negated = negations.flat_map(|pattern| self.hits(base, pattern));
-        let left_out = negated.filter(|hit| scope.matching(&self.relative_path(hit)).is_none());
-        let left_out = in_order(left_out.map(|hit| hit.file).collect());
-        let mut files = self.files_named(base, scope.positive_patterns());
-        files.retain(|file| left_out.binary_search(file).is_err());
-        files
-    }
-
-    fn files_named<'p>(&self, base: &Path, patterns: impl Iterator<Item = &'p Pattern>) -> Vec<usize> {
-        in_order(patterns.flat_map(|pattern| self.hits(base, pattern)).map(|hit| hit.file).collect())
-    }
-}
-
-fn in_order(mut files: Vec<usize>) -> Vec<usize> {
-    files.sort();
-    files.dedup();
-    files
+/// For each route, the files of `tree` whose touch follows it. The routes may be those of another commit than `tree`.
+/// One with no scope takes in all of its folder.
+pub fn files_in_scopes(tree: &dyn Tree, routes: &[&Route]) -> Vec<HashSet<usize>> {
+    let Some(listing) = tree.listing() else { return Vec::new() };
+    let scopes: Vec<Option<Scope>> = routes.iter().map(|route| Scope::new(route.scope)).collect();
+    let search = Search::new(listing, scopes.iter().flatten());
+    let files_of = |(route, scope): (&&Route, &Option<Scope>)| match scope {
+        None => search.files_under(route.folder).collect(),
+        Some(scope) => search.files_in_scope(route.folder, scope).into_iter().collect(),
+    };
+    routes.iter().zip(&scopes).map(files_of).collect()
 }
 
 /// The folders from which each scoped rule's patterns count. Links can bring one rule into several.

@@ -1,4 +1,7 @@
 //! Which files a rule's `paths` take in.
+//!
+//! A [`Scope`] splits the written entries at commas and expands their braces into [`Pattern`]s, which then work like the
+//! lines of a `.gitignore`. It answers for one path. A [`Search`] answers for all the files of a tree.
 
 mod braces;
 mod expression;
@@ -7,7 +10,7 @@ mod pattern;
 mod search;
 
 pub use braces::split_list;
-pub use matches::{ScopeMatches, bases_of_rules};
+pub use matches::{ScopeMatches, bases_of_rules, files_in_scopes};
 pub use pattern::Pattern;
 pub use search::Search;
 

@@ -1,4 +1,8 @@
 //! What a Claude Code session is given, by which route, and how much of it. No I/O.
+//!
+//! `launch` plays the start of a session and `touch` each read after it. Both find their files with `gather`, which
+//! follows imports, and `agents`, which has the rules for AGENTS.md. `fit` then cuts each file to its limit. This file
+//! joins them, with hooks, skills, subagents and compaction, into the client's [`Loader`].
 
 mod agents;
 mod compact;
@@ -10,7 +14,6 @@ mod gather;
 mod heaviest;
 mod hooks;
 mod launch;
-mod scoped_files;
 mod subagent;
 mod touch;
 
@@ -32,7 +35,7 @@ use super::settings::Event;
 use super::skills::later::LaterSkills;
 use super::skills::{self, body, registry};
 use super::subagents::{self, start::Started};
-use super::{CLIENT, ClaudeProject, ClaudeText, limits, style};
+use super::{CLIENT, ClaudeProject, ClaudeText, limits, scope, style};
 use crate::model::{
     Client, Delivery, Fate, File, FileId, Files, Loader, Moment, Omission, Origin, Outcome, Profile, Route, Scenario,
     StartAt, Touch, Usage, When,
@@ -76,7 +79,7 @@ impl Loader for ClaudeProject {
     }
 
     fn files_in_scopes(&self, tree: &dyn Tree, routes: &[&Route]) -> Vec<HashSet<usize>> {
-        scoped_files::files_in_scopes(tree, routes)
+        scope::files_in_scopes(tree, routes)
     }
 
     fn has_personal_settings(&self) -> bool {

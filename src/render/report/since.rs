@@ -2,12 +2,12 @@
 
 use std::cmp::Reverse;
 
-use super::page::{Block, Column, Page, Table, gathered};
-use super::report::{Report, Since};
-use super::report_changes::{Effect, Loss};
-use super::report_cost::profile_table;
-use super::report_words::timing;
+use super::changes::{Effect, Loss};
+use super::cost::profile_table;
+use super::{Report, Since};
 use crate::model::Timing;
+use crate::render::fates::timing;
+use crate::render::page::{Block, Column, Page, Table, gathered};
 use crate::text::{counted, grouped, listed};
 
 pub fn page(report: &Report, since: &Since, is_complete: bool) -> Page {

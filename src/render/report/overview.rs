@@ -2,14 +2,14 @@
 
 use std::cmp::Reverse;
 
-use super::check::NO_FILES;
-use super::page::{Block, Column, Page, Table, gathered};
-use super::report::{Dropped, ReadClass, Report, Row};
-use super::report_clients::WhoGetsWhat;
-use super::report_cost::profile_table;
-use super::report_words::{read_class, timing};
-use super::terminal::bar;
+use super::clients::WhoGetsWhat;
+use super::cost::profile_table;
+use super::{Dropped, Report, Row};
 use crate::model::{Status, Timing};
+use crate::render::check::NO_FILES;
+use crate::render::fates::{ReadClass, read_class, timing};
+use crate::render::page::{Block, Column, Page, Table, gathered};
+use crate::render::terminal::bar;
 use crate::text::{Chars, counted, grouped, listed, percent};
 
 pub fn page(report: &Report, is_complete: bool) -> Page {

@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use serde::Serialize;
 
 use super::addon_totals::AddonTotal;
-use super::page::{Column, Table, gathered};
 use crate::model::{LaunchTotal, Profile, Survey, Touch};
+use crate::render::page::{Column, Table, gathered};
 use crate::text::{Chars, counted, listed};
 use crate::threads;
 use crate::tree::Tree;

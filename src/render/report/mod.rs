@@ -1,17 +1,26 @@
-//! Every file against every profile.
+//! `report`: every file against every profile.
+//!
+//! A [`Report`] is the data, and its JSON. `overview` lays it out as a page. Under `--since`, `changes` finds what
+//! differs from the earlier commit, and `since` lays that out instead.
+
+pub(super) mod addon_totals;
+pub mod changes;
+pub(super) mod clients;
+pub mod cost;
+pub mod overview;
+pub mod since;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
 
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 
-use super::addon_totals::AddonTotal;
+use self::addon_totals::AddonTotal;
+use self::changes::Difference;
+use self::cost::{Cost, HeaviestTouch};
+use super::fates::{ByProfile, Cell, ReadClass, text_chars};
 use super::here::Here;
-use super::report_changes::Difference;
-use super::report_cost::{Cost, HeaviestTouch};
-use crate::clients::claude::ClaudeText;
-use crate::clients::claude::read::{Reading, reading};
-use crate::model::{Client, Fate, File, FileId, LaunchTotal, Profile, Status, Survey, Target, Timing, When};
+use crate::model::{Client, Fate, FileId, LaunchTotal, Profile, Status, Survey, Target, Timing, When};
 use crate::text::{Bytes, Chars};
 use crate::threads;
 use crate::tree::Tree;
@@ -41,21 +50,6 @@ pub struct Dropped {
     pub client: &'static Client,
     pub start: String,
     pub files: Vec<String>,
-}
-
-/// A JSON object whose keys are profiles, in their order.
-pub struct ByProfile<'a, T>(pub Vec<(&'a Profile, T)>);
-
-impl<'a, T> ByProfile<'a, T> {
-    pub fn new(profiles: &'a [Profile], value: impl Fn(&Profile) -> T) -> Self {
-        Self(profiles.iter().map(|profile| (profile, value(profile))).collect())
-    }
-}
-
-impl<T: Serialize> Serialize for ByProfile<'_, T> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_map(self.0.iter().map(|(profile, value)| (&profile.name, value)))
-    }
 }
 
 #[derive(Serialize)]
@@ -111,45 +105,6 @@ pub struct Since<'a> {
     /// Before and after, for each profile that is checked on either side.
     #[serde(skip)]
     pub costs: Vec<(&'a Profile, Cost, Cost)>,
-}
-
-#[derive(Clone, Copy, Serialize)]
-pub struct Cell {
-    pub when: When,
-    pub status: Status,
-    pub loaded_chars: Chars,
-    pub first_lost_line: Option<usize>,
-    #[serde(skip)]
-    pub fate: Fate,
-}
-
-impl From<Fate> for Cell {
-    fn from(fate: Fate) -> Self {
-        let first_lost_line = fate.cut.map(|cut| cut.line).or((fate.status == Status::Skipped).then_some(1));
-        Self { when: fate.when, status: fate.status, loaded_chars: fate.loaded, first_lost_line, fate }
-    }
-}
-
-#[derive(Clone, Copy, PartialEq, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum ReadClass {
-    OneCall,
-    MaybePaged,
-    ProbablyPaged,
-    Paged,
-    Unpageable,
-}
-
-impl ReadClass {
-    pub fn of(file: &File) -> Self {
-        match reading(file) {
-            Reading::OneCall => Self::OneCall,
-            Reading::MaybePages => Self::MaybePaged,
-            Reading::ProbablyPages => Self::ProbablyPaged,
-            Reading::Pages => Self::Paged,
-            Reading::Unpageable { .. } => Self::Unpageable,
-        }
-    }
 }
 
 impl<'a> Report<'a> {
@@ -231,15 +186,6 @@ impl<'a> Report<'a> {
         let costs =
             sides.map(|((profile, before), (_, after))| (profile, before, after.clone())).chain(unused).collect();
         self.since = Some(Since { commit, launch: earlier.launch, removed, changes, costs });
-    }
-}
-
-/// What Claude Code loads of a file when it loads whole. A skill and its kin keep their comments.
-pub(super) fn text_chars(survey: &Survey, id: FileId) -> Option<Chars> {
-    let mut arrivals = survey.clients.iter().flat_map(|client| client.every_arrival(id));
-    match arrivals.next() {
-        Some(delivery) if survey.is_only_addon(id) => Some(delivery.usual.whole),
-        _ => survey.project[id].document().map(|document| document.chars()),
     }
 }
 

@@ -2,12 +2,12 @@
 
 use std::cmp::Reverse;
 
-use super::page::{Block, Column, Table, gathered};
-use super::report::{Report, Row};
+use super::{Report, Row};
 use crate::model::{Client, Timing};
+use crate::render::page::{Block, Column, Table, gathered};
 use crate::text::{counted, grouped, listed};
 
-pub(super) struct WhoGetsWhat<'a> {
+pub struct WhoGetsWhat<'a> {
     report: &'a Report<'a>,
     /// The earliest to load first, and then the largest.
     rows: Vec<&'a Row<'a>>,

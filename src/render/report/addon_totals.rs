@@ -8,32 +8,32 @@ use crate::text::{Chars, Columns};
 #[derive(Clone, Copy, Default, Serialize)]
 pub struct AddonTotal {
     /// Absent if the project has no skill or command.
-    pub(super) skills: Option<SkillTotal>,
-    pub(super) agents: usize,
-    pub(super) agent_listing_chars: Chars,
-    pub(super) output_style_chars: Chars,
+    pub skills: Option<SkillTotal>,
+    pub agents: usize,
+    pub agent_listing_chars: Chars,
+    pub output_style_chars: Chars,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
-pub(super) struct SkillTotal {
-    pub(super) descriptions: usize,
+pub struct SkillTotal {
+    pub descriptions: usize,
     /// How many of those arrive, whole or cut.
-    pub(super) arriving: usize,
-    pub(super) cut: usize,
-    pub(super) budget: Columns,
-    pub(super) used: Columns,
-    pub(super) needed: Columns,
-    pub(super) bundled: Columns,
+    pub arriving: usize,
+    pub cut: usize,
+    pub budget: Columns,
+    pub used: Columns,
+    pub needed: Columns,
+    pub bundled: Columns,
 }
 
 impl SkillTotal {
     /// How many descriptions are dropped or cut.
-    pub(super) fn short(self) -> usize {
+    pub fn short(self) -> usize {
         self.descriptions - self.arriving + self.cut
     }
 }
 
-pub(super) fn output_styles<'a, 'p>(launch: &'a LaunchFiles<'p>) -> impl Iterator<Item = &'a Delivery<'p>> {
+pub fn output_styles<'a, 'p>(launch: &'a LaunchFiles<'p>) -> impl Iterator<Item = &'a Delivery<'p>> {
     launch.addons.iter().filter(|delivery| delivery.route.origin == Origin::OutputStyle)
 }
 

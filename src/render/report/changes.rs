@@ -1,14 +1,14 @@
-//! What a model receives differently after a change to the project. `report_since` prints it.
+//! What a model receives differently after a change to the project. `since` prints it.
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
 use serde::Serialize;
 
-use super::page::gathered;
 use crate::model::{
     ClientSurvey, Comparison, Delivery, Described, Origin, Profile, Project, Receipt, Survey, Timing, compare,
 };
+use crate::render::page::gathered;
 use crate::text::Chars;
 use crate::tree::Tree;
 
