@@ -1,4 +1,4 @@
-//! Reads git's index file, which takes a fifth of the time that `git ls-files` does.
+//! Reads git's index file, which is several times quicker than to have `git ls-files` print it.
 //!
 //! Only a plain index is read here: version 2, 3 or 4 of `gitformat-index(5)`, with SHA-1 ids. Git must be asked about
 //! any other: one that is split or sparse, has a conflict, or has an entry that is marked `skip-worktree` or

@@ -58,7 +58,9 @@ impl Records {
         let mut all = Self::default();
         index_file::read(&git.index_file()?, &mut |from_top, kind, id| {
             let as_outer = || outer.iter().find(|(key, _)| key == from_top).map(|(_, route)| &route[..]);
-            if let Some(path) = from_top.strip_prefix(&root[..]).or_else(as_outer) {
+            // To compare with an empty vector takes glibc longer than all the rest.
+            let inside = if root.is_empty() { Some(from_top) } else { from_top.strip_prefix(&root[..]) };
+            if let Some(path) = inside.or_else(as_outer) {
                 all.push(path, kind, id, State::Usual);
             }
         })?;

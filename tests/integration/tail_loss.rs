@@ -275,6 +275,31 @@ fn confirm(sandbox: &Sandbox, path: &str) {
 }
 
 #[test]
+fn since_sees_every_kind_of_unstaged_change() {
+    let whole = prose(60_000);
+    let (start, rest) = whole.split_at(whole[..30_000].rfind('\n').unwrap() + 1);
+    let sandbox = hooked(&[("a/CLAUDE.md", "@data.csv"), ("a/data.csv", &whole), ("notes.txt", ""), (FILE, &whole)]);
+    sandbox.commit_all();
+    let has_loss = || sandbox.findings(&["--since", "main"]).iter().any(|finding| finding.contains("tail-loss"));
+    for path in ["a/data.csv", FILE] {
+        sandbox.write(path, start);
+        assert!(has_loss(), "{path}");
+        for home in ["notes.txt", "new/[n]otes.txt", "a/[n]otes.txt"] {
+            sandbox.write(home, rest);
+            assert!(!has_loss(), "{path} to {home}");
+            sandbox.write(home, "");
+        }
+        sandbox.write(path, &whole);
+    }
+
+    // The rename alone is staged, and nothing loads the new name.
+    sandbox.git(&["mv", FILE, "api/rules.txt"]);
+    assert!(!has_loss());
+    sandbox.write("api/rules.txt", start);
+    assert!(has_loss());
+}
+
+#[test]
 fn the_end_decides_and_the_middle_does_not() {
     let whole = prose(60_000);
     let at = |section: usize| whole.find(&format!("## Section {section}\n")).unwrap();

@@ -3,9 +3,10 @@
 //! Git calls a change a rename only if half of the file is the same. An overwrite can keep far less.
 
 use std::cmp::Reverse;
-use std::collections::{HashMap, HashSet};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
+use super::gains::Gain;
+use super::holders::{Holders, Phrases};
 use crate::clients::claude::{AGENTS_MD, CLAUDE_MD};
 use crate::lint::phrases;
 use crate::paths;
@@ -15,41 +16,20 @@ use crate::tree::Tree;
 const MANY_PHRASES: usize = 2_000;
 /// How many phrases make up the start of a file.
 const OPENING_PHRASES: usize = 40;
-/// A phrase in more files than this is boilerplate. The limit keeps the search linear.
-const MAX_HOLDERS: usize = 16;
-
-/// The lines that a change adds to one file.
-pub(super) struct Gain {
-    pub path: PathBuf,
-    pub is_new: bool,
-    pub text: String,
-    /// The lines that it removes.
-    pub replaced: String,
-}
 
 pub(super) struct Heirs<'a> {
     gains: &'a [Gain],
     earlier: &'a dyn Tree,
     later: &'a dyn Tree,
-    /// For each phrase, the gains that hold it.
-    holders: HashMap<u64, Vec<usize>>,
+    holders: Holders,
     /// For each gain, how many different phrases it has.
     sizes: Vec<usize>,
 }
 
 impl<'a> Heirs<'a> {
     pub fn new(gains: &'a [Gain], earlier: &'a dyn Tree, later: &'a dyn Tree) -> Self {
-        let (mut holders, mut sizes) = (HashMap::<u64, Vec<usize>>::new(), Vec::new());
-        for (index, gain) in gains.iter().enumerate() {
-            let own: HashSet<u64> = phrases(&gain.text).collect();
-            sizes.push(own.len());
-            for phrase in own {
-                let holders = holders.entry(phrase).or_default();
-                if holders.len() < MAX_HOLDERS {
-                    holders.push(index);
-                }
-            }
-        }
+        let texts: Vec<Phrases> = gains.iter().map(|gain| phrases(&gain.text).collect()).collect();
+        let (holders, sizes) = (Holders::new(texts.iter()), texts.iter().map(Phrases::len).collect());
         Self { gains, earlier, later, holders, sizes }
     }
 
@@ -60,23 +40,18 @@ impl<'a> Heirs<'a> {
         if self.gains.is_empty() {
             return Vec::new();
         }
-        let mut own: Vec<u64> = phrases(text).collect();
-        own.sort_unstable();
-        own.dedup();
-        let holders = |phrase: u64| self.holders.get(&phrase).into_iter().flatten().copied();
-        let mut shared = vec![0; self.gains.len()];
-        own.iter().flat_map(|&phrase| holders(phrase)).for_each(|index| shared[index] += 1);
-        let mut shared_opening = vec![0; self.gains.len()];
-        let opening: HashSet<u64> = phrases(text).take(OPENING_PHRASES).collect();
-        opening.iter().flat_map(|&phrase| holders(phrase)).for_each(|index| shared_opening[index] += 1);
+        let own: Phrases = phrases(text).collect();
+        let opening: Phrases = phrases(text).take(OPENING_PHRASES).collect();
+        let counts = [&own, &opening].map(|phrases| self.holders.counts(phrases));
 
         let mut heirs = Vec::new();
         for (index, gain) in self.gains.iter().enumerate().filter(|(_, gain)| gain.path != path) {
-            let takes_much = shared[index] * 4 > own.len() || shared[index] >= MANY_PHRASES;
-            let is_its_start = shared_opening[index] * 4 > opening.len() && shared[index] * 2 > self.sizes[index];
+            let [shared, shared_opening] = counts.each_ref().map(|counts| counts.get(&index).copied().unwrap_or(0));
+            let takes_much = shared * 4 > own.len() || shared >= MANY_PHRASES;
+            let is_its_start = shared_opening * 4 > opening.len() && shared * 2 > self.sizes[index];
             let takes_its_place = gain.is_new && self.takes_the_place_of(path, &gain.path);
             if takes_much || (gain.is_new && is_its_start) || takes_its_place {
-                heirs.push((Reverse((takes_its_place, shared[index])), gain.path.as_path()));
+                heirs.push((Reverse((takes_its_place, shared)), gain.path.as_path()));
             }
         }
         heirs.sort();

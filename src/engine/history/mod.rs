@@ -1,21 +1,27 @@
 //! Finds in git's history the rewrites that `tail-loss` reports.
 //!
-//! `compare` judges one pair of revisions, and `heirs` tells it where the text of a file went. A commit is one such
-//! pair for each parent. `range` judges several commits, and `unstaged` finds text that moved to a file which the
-//! commit leaves out. `removals` lists the files that a change takes away, for `dead-scope`.
+//! `compare` judges one pair of revisions. `suspects` picks the files worth judging, `gains` lists the text that other
+//! files gained, and `heirs` tells which of them took a file's place. A commit is one such pair for each parent.
+//! `range` judges several commits, and `unstaged` finds text that moved to a file which the commit leaves out.
+//! `removals` lists the files that a change takes away, for `dead-scope`.
 
 mod compare;
+mod gains;
 mod heirs;
+mod holders;
 mod range;
 mod removals;
+mod suspects;
 mod unstaged;
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use self::compare::exact_renames;
 pub use self::removals::removals;
+use self::suspects::exact_renames;
 use super::Site;
 use super::workspace::{Workspace, in_repository};
+use crate::document::Document;
 use crate::error::{Error, Result};
 use crate::lint::Rewrite;
 use crate::model::Survey;
@@ -70,12 +76,14 @@ impl Range<'_> {
         let Workspace { git, revisions, tree, is_work_tree, .. } = workspace;
         if *is_work_tree {
             in_repository(git, "--since")?.prepare_unstaged_edits(Among::Extensions(&MARKDOWN));
-            revisions.prepare_for(&**tree);
         }
         let Ends { starts, tip } = self.ends(git)?;
         for base in &starts {
             git.prepare_differences(base, tip.as_deref().map_or(Revision::Index, Revision::Commit));
             git.commits_between(base, tip.as_deref().unwrap_or("HEAD"))?;
+        }
+        if *is_work_tree {
+            revisions.prepare_for(&**tree);
         }
         Ok(())
     }
@@ -112,6 +120,17 @@ struct Step<'a> {
     result: Revision<'a>,
     /// Each parent, and how the result differs from it.
     parents: &'a [(String, Vec<Difference>)],
+}
+
+/// Two revisions to compare.
+struct Change<'a> {
+    from: &'a str,
+    to: Revision<'a>,
+    differences: &'a [Difference],
+    /// In a merge, the other parents.
+    merged: &'a [&'a str],
+    /// Files that the commits in between show a deleted file to have become, by its old path.
+    renamed: &'a HashMap<PathBuf, PathBuf>,
 }
 
 /// The files whose unstaged edits count among the differences from the work tree.
@@ -188,6 +207,14 @@ fn read_files(tree: &dyn Tree, paths: &[&Path]) -> Vec<Option<Contents>> {
         paths.iter().zip(&is_plain).filter(|(_, is_plain)| **is_plain).map(|(path, _)| *path).collect();
     let mut contents = if files.is_empty() { Vec::new() } else { tree.read(&files, MAX_VERSION) }.into_iter();
     is_plain.into_iter().map(|is_plain| if is_plain { contents.next()?.ok() } else { None }).collect()
+}
+
+/// `None` for a version too large to be instructions that a model rewrote.
+fn version(tree: &dyn Tree, path: &Path) -> Result<Option<Document>> {
+    match tree.read(&[path], MAX_VERSION).pop().transpose().map_err(|cause| Error::file(path, cause))? {
+        Some(Contents::Bytes(bytes)) => Ok(Some(Document::new(bytes))),
+        _ => Ok(None),
+    }
 }
 
 /// The file that a path names, through any links inside the project.

@@ -6,8 +6,7 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::compare::Change;
-use super::{History, Step, Watch};
+use super::{Change, History, Step, Watch};
 use crate::document::Document;
 use crate::error::Result;
 use crate::lint::{Rewrite, ending_id, new_confirmations, version_id};

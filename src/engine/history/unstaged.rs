@@ -2,11 +2,11 @@
 //!
 //! The work tree looks right, but the commit has lost the text, whether or not a model had seen it.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::compare::{Change, version};
-use super::{History, MARKDOWN, read_files, real_file, text_of};
+use super::holders::{Holders, Phrases};
+use super::{Change, History, MARKDOWN, read_files, real_file, text_of, version};
 use crate::clients::claude::CLAUDE_LOCAL_MD;
 use crate::document::Document;
 use crate::error::Result;
@@ -30,14 +30,14 @@ struct Edit<'a> {
 /// The phrases that an edit takes out of a file, and those that it leaves.
 struct Shrunk<'a> {
     path: &'a Path,
-    removed: HashSet<u64>,
-    remaining: HashSet<u64>,
+    removed: Phrases,
+    remaining: Phrases,
 }
 
 /// What a file has in the work tree and not in the index.
 struct Unstaged {
     path: PathBuf,
-    phrases: HashSet<u64>,
+    phrases: Phrases,
 }
 
 impl History<'_> {
@@ -65,7 +65,7 @@ impl History<'_> {
         let earlier = Survey::new(&project);
         let change = Change { from: head, to: self.end, differences, merged: &[], renamed: &HashMap::new() };
         let gains = self.gains(&change, earlier_tree, self.site.tree)?;
-        let staged: HashSet<u64> = gains.iter().flat_map(|gain| phrases(&gain.text)).collect();
+        let staged: Phrases = gains.iter().flat_map(|gain| phrases(&gain.text)).collect();
         for mut file in shrunk {
             let Some(id) = project.file_at(file.path) else { continue };
             let successor = real_file(self.site.tree, file.path);
@@ -101,7 +101,7 @@ impl History<'_> {
 
     fn edits_that_remove_text<'d>(&self, head: &str, differences: &'d [Difference]) -> Vec<Edit<'d>> {
         let were_files =
-            differences.iter().filter(|file| file.before.as_ref().is_some_and(|it| it.kind() == Kind::File));
+            differences.iter().filter(|file| file.before.as_ref().is_some_and(|blob| blob.kind() == Kind::File));
         let paths: Vec<&Path> =
             were_files.map(|file| file.path.as_path()).filter(|path| self.may_be_instructions(path)).collect();
         let versions = self
@@ -139,7 +139,7 @@ impl History<'_> {
         let versions = self.available_contents(self.end, &paths).into_iter().zip(on_disk);
         let edited = paths.into_iter().zip(versions).filter(|(_, (staged, on_disk))| staged != on_disk);
         let texts = edited.map(|(path, (staged, on_disk))| {
-            let staged: HashSet<u64> = phrases(&text_of(staged)).collect();
+            let staged: Phrases = phrases(&text_of(staged)).collect();
             let phrases = phrases(&text_of(on_disk)).filter(|phrase| !staged.contains(phrase)).collect();
             Unstaged { path: path.to_owned(), phrases }
         });
@@ -150,7 +150,7 @@ impl History<'_> {
 impl Edit<'_> {
     /// Looks only at the changed lines, since every commit to a Markdown file pays for this.
     fn removes_text(&self) -> bool {
-        let added: HashSet<u64> = phrases(&added_text(&self.before, &self.after)).collect();
+        let added: Phrases = phrases(&added_text(&self.before, &self.after)).collect();
         let removed = added_text(&self.after, &self.before);
         phrases(&removed).filter(|phrase| !added.contains(phrase)).take(LEAST_REMOVED).count() == LEAST_REMOVED
     }
@@ -158,7 +158,7 @@ impl Edit<'_> {
 
 impl<'a> Shrunk<'a> {
     fn by(edit: &Edit<'a>) -> Self {
-        let remaining: HashSet<u64> = phrases(&edit.after).collect();
+        let remaining: Phrases = phrases(&edit.after).collect();
         let removed = phrases(&edit.before).filter(|phrase| !remaining.contains(phrase)).collect();
         Self { path: edit.path, removed, remaining }
     }
@@ -167,24 +167,17 @@ impl<'a> Shrunk<'a> {
 /// The unstaged files by their phrases, so that a commit which untracks thousands does not compare every pair.
 struct Homes {
     files: Vec<Unstaged>,
-    holders: HashMap<u64, Vec<usize>>,
+    holders: Holders,
 }
 
 impl Homes {
     fn new(files: Vec<Unstaged>) -> Self {
-        let mut holders: HashMap<u64, Vec<usize>> = HashMap::new();
-        for (index, file) in files.iter().enumerate() {
-            file.phrases.iter().for_each(|&phrase| holders.entry(phrase).or_default().push(index));
-        }
-        Self { files, holders }
+        Self { holders: Holders::new(files.iter().map(|file| &file.phrases)), files }
     }
 
     /// The files that took in what this one lost.
     fn of(&self, file: &Shrunk) -> Vec<PathBuf> {
-        let mut moved: BTreeMap<usize, usize> = BTreeMap::new();
-        for &index in file.removed.iter().filter_map(|phrase| self.holders.get(phrase)).flatten() {
-            *moved.entry(index).or_default() += 1;
-        }
+        let moved = self.holders.counts(&file.removed);
         let homes = moved.into_iter().filter(|&(index, moved)| self.files[index].took_from(file, moved));
         homes.map(|(index, _)| self.files[index].path.clone()).collect()
     }

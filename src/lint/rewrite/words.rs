@@ -1,20 +1,27 @@
 //! Text as lines, words and phrases, so that it can be found again after it was rewrapped or moved.
 
-use std::collections::HashMap;
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::{BuildHasher, Hash};
+
+use foldhash::HashMap;
+use foldhash::quality::FixedState;
 
 /// A multiset: text that repeats survives only as often as it is still there.
 pub(super) struct Pool<T>(HashMap<T, usize>);
 
 impl<T: Hash + Eq> Pool<T> {
     pub fn of(items: impl IntoIterator<Item = T>) -> Self {
-        let mut counts = HashMap::new();
-        items.into_iter().for_each(|item| *counts.entry(item).or_default() += 1);
+        let mut counts = HashMap::default();
+        for item in items {
+            *counts.entry(item).or_default() += 1;
+        }
         Self(counts)
     }
 
+    /// Removes one such item, and says whether there was one.
     pub fn take(&mut self, item: &T) -> bool {
-        self.0.get_mut(item).filter(|count| **count > 0).map(|count| *count -= 1).is_some()
+        let Some(count @ 1..) = self.0.get_mut(item) else { return false };
+        *count -= 1;
+        true
     }
 
     pub fn count(&self, item: &T) -> usize {
@@ -38,10 +45,8 @@ pub fn phrases(text: &str) -> impl Iterator<Item = u64> {
     const WORDS: usize = 4;
     let mut phrase = [0; WORDS];
     let hashes = words(text).map(move |word| {
-        let mut hasher = DefaultHasher::new();
-        hasher.write(word.as_bytes());
         phrase.rotate_left(1);
-        phrase[WORDS - 1] = hasher.finish();
+        phrase[WORDS - 1] = FixedState::default().hash_one(word);
         // Each word is hashed once. The rotation makes their order count.
         phrase.iter().fold(0, |hash: u64, &word| hash.rotate_left(13).wrapping_add(word))
     });
