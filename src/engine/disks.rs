@@ -4,13 +4,12 @@
 //! clients spell it, and that is the whole answer. If one is not, the project is modelled again as Linux finds its
 //! files, and the findings of both are merged.
 
-use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::Site;
 use crate::clients;
-use crate::lint::{Finding, Rewrite, Subject, is_page};
+use crate::lint::{self, Finding, Rewrite, Subject, is_page};
 use crate::model::{Delivery, File, FileId, Profile, Project, Request, Survey, When};
 use crate::paths;
 use crate::rule::{Rule, Severity};
@@ -108,7 +107,7 @@ impl Disks<'_> {
         let replaced: HashSet<Identity> = news.iter().map(identity).collect();
         findings.retain(|finding| !replaced.contains(&identity(finding)));
         findings.extend(news);
-        findings.sort_by_cached_key(|it| (Reverse(it.severity), it.path.clone(), it.rule, it.offset()));
+        lint::sort(&mut findings);
         findings
     }
 
