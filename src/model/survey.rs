@@ -139,7 +139,7 @@ impl<'p> ClientSurvey<'p> {
             absences: vec![None; count],
         };
         let mut recorder =
-            Recorder { survey, delivered: Default::default(), omitted: Default::default(), settled: None };
+            Recorder { survey, later_ways: Default::default(), omitted: Default::default(), settled: None };
         recorder.play_all(false);
         let played = &mut recorder.survey;
         played.in_every_clone = project.files().map(|(id, _)| played.every_arrival(id).next().is_some()).collect();
@@ -244,10 +244,18 @@ impl<'p> ClientSurvey<'p> {
     }
 }
 
+/// What tells one arrival of a file from another. The last part is its importer.
+type Way = (FileId, When, Limit, Chars, Origin, Option<FileId>);
+
+fn way(Delivery { file, when, limit, usual, route, .. }: &Delivery) -> Way {
+    (*file, *when, *limit, usual.loaded, route.origin, route.importers.last().copied())
+}
+
 /// Keeps each delivery and omission once.
 struct Recorder<'p> {
     survey: ClientSurvey<'p>,
-    delivered: foldhash::HashSet<(FileId, When, Limit, Chars, Origin, Option<FileId>)>,
+    /// The ways that are known, but for each file's first.
+    later_ways: foldhash::HashSet<Way>,
     omitted: foldhash::HashSet<(*const Reference, Discriminant<Reason<'p>>)>,
     /// Set for the second pass, with personal files: it must change nothing that is known of a shared file.
     settled: Option<Vec<bool>>,
@@ -290,23 +298,19 @@ impl<'p> Recorder<'p> {
     fn record(&mut self, outcome: Outcome<'p>) {
         let is_settled = |file: FileId| self.settled.as_ref().is_some_and(|settled| settled[file.index()]);
         for delivery in outcome.deliveries.into_iter().filter(|delivery| !is_settled(delivery.file)) {
-            let Delivery { file, when, limit, usual, route, .. } = &delivery;
-            if self.delivered.insert((
-                *file,
-                *when,
-                *limit,
-                usual.loaded,
-                route.origin,
-                route.importers.last().copied(),
-            )) {
-                let arrivals = if route.origin == Origin::Hook || route.origin.is_addon() {
-                    self.survey.other_arrivals.entry(*file).or_default()
-                } else {
-                    &mut self.survey.arrivals[file.index()]
-                };
+            let origin = delivery.route.origin;
+            let arrivals = if origin == Origin::Hook || origin.is_addon() {
+                self.survey.other_arrivals.entry(delivery.file).or_default()
+            } else {
+                &mut self.survey.arrivals[delivery.file.index()]
+            };
+            match arrivals.first() {
                 // Most files arrive one way, and a first push would make room for four.
-                arrivals.reserve_exact(usize::from(arrivals.is_empty()));
-                arrivals.push(delivery);
+                None => *arrivals = vec![delivery],
+                Some(first) if way(first) != way(&delivery) && self.later_ways.insert(way(&delivery)) => {
+                    arrivals.push(delivery);
+                }
+                Some(_) => {}
             }
         }
         for omission in outcome.omissions {

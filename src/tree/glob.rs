@@ -153,22 +153,27 @@ fn chance_of_classes(clue: &Clue) -> Option<f64> {
 
 /// One for each run of characters and classes between the wildcards.
 fn text_clues(pieces: &[Piece], letters: Letters) -> Vec<Clue> {
-    let (mut clues, mut run) = (Vec::new(), vec![String::new()]);
-    for piece in pieces {
-        let members = piece.members(letters);
-        let is_full = run.len() * members.len() * (run[0].len() + 1) > MAX_BYTES_OF_A_CLUE;
-        if (members.is_empty() || is_full) && !run[0].is_empty() {
-            clues.push(Clue::Text(std::mem::replace(&mut run, vec![String::new()])));
+    let mut clues = Vec::new();
+    let mut rest = pieces;
+    while !rest.is_empty() && clues.len() < MAX_CLUES {
+        let (mut texts, mut length) = (vec![String::new()], 0);
+        for members in rest.iter().map(|piece| piece.members(letters)) {
+            match members[..] {
+                [] => break,
+                _ if length > 0 && texts.len() * members.len() * (texts[0].len() + 1) > MAX_BYTES_OF_A_CLUE => break,
+                [only] => texts.iter_mut().for_each(|text| text.push(only)),
+                _ => texts = texts.iter().flat_map(|text| members.iter().map(move |c| format!("{text}{c}"))).collect(),
+            }
+            length += 1;
         }
-        match members[..] {
-            _ if clues.len() == MAX_CLUES => return clues,
-            [] => {}
-            [only] => run.iter_mut().for_each(|text| text.push(only)),
-            _ => run = run.iter().flat_map(|text| members.iter().map(move |c| format!("{text}{c}"))).collect(),
+        let run;
+        (run, rest) = rest.split_at(length.max(1));
+        if length > 0 {
+            // Few names have one of these, so it is a clue by itself. Within the texts, it would multiply them.
+            let is_accepted = |&c: &char| run.iter().any(|it| matches!(it, Piece::Class(_)) && it.accepts(c, letters));
+            texts.extend(WITH_ASCII_UPPER_CASE.chars().filter(is_accepted).map(String::from));
+            clues.push(Clue::Text(texts));
         }
-    }
-    if !run[0].is_empty() {
-        clues.push(Clue::Text(run));
     }
     clues
 }
@@ -178,14 +183,13 @@ impl Piece {
         if let Self::Char(c) = self { Some(*c) } else { None }
     }
 
-    /// The characters that it accepts, case-folded. Empty if they are not quickly told.
+    /// The characters that it accepts, case-folded, but for [`WITH_ASCII_UPPER_CASE`]. Empty if they are not quickly told.
     fn members(&self, letters: Letters) -> Vec<char> {
         match self {
             Self::Char(c) if letters == Letters::Folded => vec![*c],
             Self::Char(c) if c.is_ascii() => vec![c.to_ascii_lowercase()],
             Self::Class(ranges) if ranges.iter().all(|(_, high)| high.is_ascii()) => {
-                let tried = ('\0'..='\x7f').chain(WITH_ASCII_UPPER_CASE.chars());
-                let accepted = tried.filter(|&c| self.accepts(c, letters));
+                let accepted = ('\0'..='\x7f').filter(|&c| self.accepts(c, letters));
                 let mut members: Vec<char> = accepted.map(|c| c.to_ascii_lowercase()).collect();
                 members.sort_unstable();
                 members.dedup();
@@ -265,7 +269,7 @@ mod tests {
         let text = |texts: &[&str]| Clue::Text(texts.iter().map(|text| text.to_string()).collect());
         assert_eq!(clues("[zz][12]*"), [text(&["z1", "z2"])]);
         assert_eq!(clues("[Bb]ox?.rs"), [text(&["box"]), text(&[".rs"])]);
-        assert_eq!(clues("[I]1"), [text(&["i1", "ı1", "ﬁ1", "ﬃ1"])]);
+        assert_eq!(clues("[I]1"), [text(&["i1", "ı", "ﬁ", "ﬃ"])]);
         assert_eq!(clues("???"), [Clue::Length(3..=3)]);
         assert_eq!(clues("?*?"), [Clue::Length(2..=usize::MAX)]);
         assert_eq!(clues("*"), []);
