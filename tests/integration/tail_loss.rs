@@ -444,6 +444,14 @@ fn text_in_a_file_that_is_not_staged_fails_the_commit_until_it_is_added() {
 }
 
 #[test]
+fn untracking_two_like_files_moves_no_text() {
+    let sandbox = hooked(&[("a/CLAUDE.md", &prose(5_000)), ("b/CLAUDE.md", &prose(5_000))]);
+    sandbox.commit_all();
+    sandbox.git(&["rm", "--quiet", "--cached", "a/CLAUDE.md", "b/CLAUDE.md"]);
+    assert_eq!(sandbox.findings(&["--staged"]), QUIET);
+}
+
+#[test]
 fn a_backup_or_a_personal_file_need_not_be_staged() {
     let whole = prose(4_000);
     let (kept, removed) = whole.split_at(whole.find("## Section 3").unwrap());

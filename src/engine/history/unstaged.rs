@@ -137,13 +137,18 @@ impl History<'_> {
         let paths: Vec<&Path> = files.iter().map(PathBuf::as_path).collect();
         let on_disk = read_files(&disk, &paths);
         let versions = self.available_contents(self.end, &paths).into_iter().zip(on_disk);
-        let edited = paths.into_iter().zip(versions).filter(|(_, (staged, on_disk))| staged != on_disk);
-        let texts = edited.map(|(path, (staged, on_disk))| {
-            let staged: Phrases = phrases(&text_of(staged)).collect();
-            let phrases = phrases(&text_of(on_disk)).filter(|phrase| !staged.contains(phrase)).collect();
-            Unstaged { path: path.to_owned(), phrases }
-        });
-        Ok(texts.collect())
+        let in_head: HashMap<&Path, &str> = edits.iter().map(|edit| (edit.path, edit.before.as_str())).collect();
+        let mut texts = Vec::new();
+        for (path, (staged, on_disk)) in paths.into_iter().zip(versions) {
+            let (staged, on_disk) = (text_of(staged), text_of(on_disk));
+            // A file that is as it was in `HEAD`, as after `git rm --cached`, has taken nothing in.
+            if on_disk != staged && in_head.get(path) != Some(&on_disk.as_str()) {
+                let staged: Phrases = phrases(&staged).collect();
+                let phrases = phrases(&on_disk).filter(|phrase| !staged.contains(phrase)).collect();
+                texts.push(Unstaged { path: path.to_owned(), phrases });
+            }
+        }
+        Ok(texts)
     }
 }
 
