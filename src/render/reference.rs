@@ -42,7 +42,10 @@ impl Explanation {
                 }
                 _ if is_code => format!("    {line}").trim_end().to_owned() + "\n",
                 Some(heading) => terminal.paint(BOLD, heading) + "\n",
-                None => terminal.paragraph(line, 0),
+                None => match line.strip_prefix("- ") {
+                    Some(item) => format!("- {}", terminal.paragraph(item, 2).trim_start()),
+                    None => terminal.paragraph(line, 0),
+                },
             });
             return format!(
                 "{} ({})\n\n{}",

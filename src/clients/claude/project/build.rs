@@ -6,9 +6,9 @@ use super::checkout::Checkout;
 use super::discover::Discovery;
 use super::{ClaudeFile, ClaudeProject, Folder, graph, machine, plugins, strays};
 use crate::clients::claude::settings::{Settings, SettingsReader, Start, has_settings};
-use crate::clients::claude::skills::usage;
+use crate::clients::claude::skills::{attachments, usage};
 use crate::clients::claude::subagents::memory;
-use crate::clients::claude::{CLAUDE_FOLDER, CLIENT, ClaudeText};
+use crate::clients::claude::{CLAUDE_FOLDER, CLIENT};
 use crate::error::Result;
 use crate::model::{Reach, Reader, Request};
 use crate::paths;
@@ -88,8 +88,8 @@ impl ClaudeProject {
             user_addons = config_folder.and_then(|folder| discovery.user_addons(folder));
             agent_memories = memory::find(reader, addons.iter().chain(&user_addons), start_folders, config_folder)?;
             let added = &reader.read_queued()?[files.len()..];
-            // Each document keeps its frontmatter, so the YAML is parsed here on all cores.
-            threads::map(added, added.len(), |file| file.document().map(ClaudeText::frontmatter));
+            // Each document keeps its frontmatter and its attachments, so they are parsed here on all cores.
+            threads::map(added, added.len(), |file| file.document().map(attachments::find));
             files.extend(added.iter().map(|file| ClaudeFile { file: file.clone(), imports: Vec::new() }));
         }
         let repository = request.machine.and_then(|_| Repository::marked_by_dot_git(&starts[0].folder));

@@ -5,7 +5,6 @@
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
 
 use super::active;
 use crate::clients::claude::ClaudeText;
@@ -37,7 +36,7 @@ impl Attachment {
 
 /// Every name that the client tries, in order.
 pub fn find(document: &Document) -> &[Attachment] {
-    document.derived(OnceLock::<Vec<Attachment>>::new).get_or_init(|| {
+    document.derived::<Vec<Attachment>>(|| {
         let source = document.source.text();
         let attachment =
             |spans: Vec<Range<usize>>| Some(Attachment { name: name_at(source, spans[0].start)?.0.into(), spans });

@@ -62,7 +62,9 @@ impl<'p> Definition<'p> {
             return Err(Flaw::LongName);
         }
         let yaml = &document.source.text()[frontmatter.yaml.clone()];
-        match fields.get("hooks").and_then(|field| hooks::fault(field, yaml)) {
+        struct HooksFault(Option<String>);
+        match fields.get("hooks").and_then(|field| document.derived(|| HooksFault(hooks::fault(field, yaml))).0.clone())
+        {
             Some(cause) => Err(Flaw::Hooks(cause)),
             None => Ok(Self { name, description, document, fields }),
         }

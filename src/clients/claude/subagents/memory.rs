@@ -3,14 +3,13 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use rayon::prelude::*;
-
 use super::definition::Definition;
 use crate::clients::claude::project::Addons;
 use crate::clients::claude::settings::Settings;
 use crate::clients::claude::{CLAUDE_FOLDER, MEMORY_MD};
 use crate::error::Result;
 use crate::model::{Reader, Reference};
+use crate::threads;
 
 /// Whether the subagent has a memory. Switching auto memory off switches this off too.
 pub fn is_kept(settings: &Settings, definition: &Definition) -> bool {
@@ -42,12 +41,11 @@ pub fn find<'a>(
     let files = reader.read_queued()?;
     let documents =
         folders.flat_map(|folder| &folder.agents).filter_map(|agent| files[agent.entry.file()?.index()].document());
-    // This is the first look at their frontmatter, so it is where the YAML is parsed.
     let documents: Vec<_> = documents.collect();
-    let definitions: Vec<_> =
-        documents.into_par_iter().filter_map(|document| Definition::read(document).ok()).collect();
+    let definitions = threads::map(&documents, documents.len(), |document| Definition::read(document).ok());
     let paths = definitions
         .into_iter()
+        .flatten()
         .flat_map(|definition| starts.iter().filter_map(move |start| path(&definition, start, config_folder)));
     let paths: Vec<PathBuf> = paths.collect();
     Ok(paths.into_iter().filter_map(|path| reader.plain_file(&path).map(|entry| (path, entry))).collect())
