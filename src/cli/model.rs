@@ -6,6 +6,7 @@ use super::Environment;
 use crate::clients::claude::Selector;
 use crate::clients::claude::settings::Start;
 use crate::config::Config;
+use crate::config::Globs;
 use crate::engine::{Selection, profile_named};
 use crate::error::Result;
 use crate::model::{Profile, Reach, Request};
@@ -42,7 +43,7 @@ impl ModelArgs {
         let named = self.profile.iter().map(|name| profile_named(config, name));
         let mut profiles: Vec<Profile> = named.collect::<Result<_>>()?;
         if self.model.is_some() || self.window.is_some() {
-            let reach = Reach::Everything { start_folders: &[], is_for_edit: false };
+            let reach = Reach::Everything { start_folders: &Globs::default(), is_for_edit: false };
             let settings = Start::in_root(tree, &Request::plain(version, reach)).shared;
             profiles.push(self.choose(&settings.selector(&settings.variables, version), environment));
         }

@@ -77,7 +77,7 @@ pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
     }
     let workspace = until_exit(workspace);
     let working_folder = workspace.as_start(&environment.folder);
-    let project = workspace.project_from(working_folder)?;
+    let project = until_exit(workspace.project_from(working_folder)?);
     let folder = working_folder.unwrap_or(&project.root);
     let is_wanted =
         |survey: &Survey, path: &Path| focus.covers(survey, path) && !workspace.config.excludes(&project.root, path);
@@ -85,9 +85,9 @@ pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
         let here = Here::new(survey, folder, missed_on_linux);
         Report::new(survey, tree, &project.profiles, &here, &|path: &Path| is_wanted(survey, path))
     };
-    let (survey, tree) = (Survey::new(&project), workspace.site().tree);
+    let (survey, tree) = (until_exit(Survey::new(project)), workspace.site().tree);
     let earlier_project;
-    let mut report = report_on(&survey, tree, workspace.site().missed_on_linux(&survey));
+    let mut report = report_on(survey, tree, workspace.site().missed_on_linux(survey));
     if args.all_clients {
         let is_excluded = |path: &Path| workspace.config.excludes(&project.root, path);
         let added = project.loaders.iter().filter(|loader| named.iter().all(|it| it.client != loader.client()));
@@ -106,10 +106,10 @@ pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
         // A change can remove the last sign that a client is used.
         let unused = Vec::from_iter(earlier_project.profiles.iter().filter(|it| !project.is_checked(it.client)));
         let profiles: Vec<&Profile> = project.profiles.iter().chain(unused.iter().copied()).collect();
-        let changes = differences((&earlier, &survey), tree, &profiles, &|path: &Path| {
-            is_wanted(&survey, path) || is_wanted(&earlier, path)
+        let changes = differences((&earlier, survey), tree, &profiles, &|path: &Path| {
+            is_wanted(survey, path) || is_wanted(&earlier, path)
         });
-        let sides = Cost::on(&earlier, &snapshot, &unused).into_iter().zip(Cost::on(&survey, tree, &unused));
+        let sides = Cost::on(&earlier, &snapshot, &unused).into_iter().zip(Cost::on(survey, tree, &unused));
         let costs = sides.map(|((profile, before), (_, after))| (profile, before, after)).collect();
         report.compare(report_on(&earlier, &snapshot, HashSet::new()), base, changes, costs);
     }
@@ -128,11 +128,13 @@ pub fn run(args: &Args, environment: &Environment) -> Result<Exit> {
             if paths.iter().any(String::is_empty) {
                 paths.clear();
             }
-            environment.print_exactly(&render::html::page(&report, &survey, &Extent { paths, is_complete: args.all }))
+            environment.print_exactly(&render::html::page(&report, survey, &Extent { paths, is_complete: args.all }))
         }
     }?;
     if args.format == Format::Html && environment.is_terminal() {
         environment.note("to see this page, add `> report.html` to the command, and open that file in a browser");
     }
-    Ok(environment.finish(Exit::Clean, workspace.problems(&project)))
+    // The workspace is never dropped.
+    workspace.git.stop();
+    Ok(environment.finish(Exit::Clean, workspace.problems(project)))
 }

@@ -1,5 +1,7 @@
 //! The globs with which the config names files and folders.
 
+use std::collections::HashSet;
+
 use globset::GlobSet;
 
 /// Globs against paths from the root, with `/`. A `*` stays within one name.
@@ -12,6 +14,12 @@ pub struct Globs {
 impl Globs {
     pub fn names(&self, path: &str) -> bool {
         self.set.is_match(path)
+    }
+
+    /// The first glob that names none of these paths, as it is written.
+    pub fn first_unused(&self, paths: impl Iterator<Item = String>) -> Option<&str> {
+        let used: HashSet<usize> = paths.flat_map(|path| self.set.matches(path)).collect();
+        self.written.iter().enumerate().find(|(index, _)| !used.contains(index)).map(|(_, glob)| glob.as_str())
     }
 
     /// Whether a glob names the path, or a folder that holds it.

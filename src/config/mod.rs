@@ -26,8 +26,7 @@ pub struct Config {
     pub custom_profiles: Vec<(String, CustomLimit)>,
     pub client: Option<Version>,
     exclude: Globs,
-    /// Each entry is kept apart, so that one that names no folder can be pointed out.
-    pub start_folders: Vec<Globs>,
+    pub start_folders: Globs,
     /// Confirmations of `tail-loss` for files that cannot hold a comment.
     pub accept_tail_loss: Vec<String>,
     pub budgets: Budgets,

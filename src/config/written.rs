@@ -128,7 +128,7 @@ impl Written {
                 .collect::<Checked<_>>()?,
             client: self.client,
             exclude: globs(&self.exclude)?,
-            start_folders: self.start_folders.chunks(1).map(globs).collect::<Checked<_>>()?,
+            start_folders: globs(&self.start_folders)?,
             accept_tail_loss: self.accept_tail_loss,
             budgets: Budgets {
                 files: self.budgets.files.into_iter().map(file_budget).collect::<Checked<_>>()?,

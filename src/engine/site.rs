@@ -9,6 +9,7 @@ use crate::document::Documents;
 use crate::error::Result;
 use crate::lint::{self, Facts, Finding, Rewrite};
 use crate::model::{Client, Profile, Project, Reach, Reader, Request, Survey, Usage};
+use crate::threads;
 use crate::tree::{AnyDisk, Tree};
 
 #[derive(Clone, Copy)]
@@ -110,7 +111,8 @@ impl<'a> Site<'a> {
             removals: self.removals,
             is_overridden,
         };
-        let checked = clients::ALL.iter().filter(|plugin| project.is_checked(plugin.client()));
-        lint::lint(&facts, checked.flat_map(|plugin| plugin.check(&facts)).collect())
+        let checked: Vec<_> = clients::ALL.iter().filter(|plugin| project.is_checked(plugin.client())).collect();
+        let by_client = threads::map(&checked, project.files().len(), |plugin| plugin.check(&facts));
+        lint::lint(&facts, by_client.into_iter().flatten().collect())
     }
 }

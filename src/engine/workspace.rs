@@ -119,10 +119,9 @@ impl Workspace {
     pub fn project_from(&self, working_folder: Option<&Path>) -> Result<Project> {
         let site = self.site();
         let project = site.project_from(&site.request(), working_folder)?;
-        let starts: Vec<String> = project.start_folders.iter().map(|start| project.display(start)).collect();
-        match self.config.start_folders.iter().find(|globs| !starts.iter().any(|start| globs.names(start))) {
+        match self.config.start_folders.first_unused(project.start_folders.iter().map(|start| project.display(start))) {
             Some(unused) if !self.tree.is_sparse() => Err(Error::with_help(
-                format!("{CONFIG_FILE}: `{}` in start-folders names no folder", unused.written.concat()),
+                format!("{CONFIG_FILE}: `{unused}` in start-folders names no folder"),
                 "write a folder or a glob from the project's root, such as `packages/*`",
             )),
             _ => Ok(project),

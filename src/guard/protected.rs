@@ -6,6 +6,7 @@ use super::content::is_markdown;
 use super::{Guard, Problems};
 use crate::clients::claude::{CLAUDE_FOLDER, CLIENT, RULES_FOLDER};
 use crate::config::Config;
+use crate::config::Globs;
 use crate::model::{FileId, Project, Reach};
 use crate::paths;
 use crate::tree::{Disk, Entering};
@@ -33,7 +34,7 @@ impl Guard<'_> {
         look(self.session_project(&[real.to_owned()])).or_else(|| {
             own.into_iter().chain(other).find_map(|root| {
                 let (tree, _) = Disk::walked((self.git)(root), Entering::Toward(&[]));
-                look(self.project(&tree, Reach::Everything { start_folders: &[], is_for_edit: false }))
+                look(self.project(&tree, Reach::Everything { start_folders: &Globs::default(), is_for_edit: false }))
             })
         })
     }

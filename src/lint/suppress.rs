@@ -12,6 +12,7 @@ use crate::error::suggest;
 use crate::model::{File, FileId};
 use crate::rule::Rule;
 use crate::text::clipped;
+use crate::threads;
 
 const WHOLE_FILE: &str = "loadlint-ignore";
 const NEXT_LINE: &str = "loadlint-ignore-next-line";
@@ -73,11 +74,10 @@ pub fn file_suppression(document: &Document, rule: Rule) -> Option<String> {
 
 /// Drops the findings that a comment covers, and adds one for each comment that covers none.
 pub(super) fn apply(facts: &Facts, mut findings: Vec<Finding>) -> Vec<Finding> {
-    let in_files = facts.project.files().filter_map(|(id, file)| {
-        let document = file.document()?;
-        Some((id, document.derived(|| suppressions(document))))
-    });
-    let mut commented: Vec<(FileId, &Vec<Suppression>)> = in_files.filter(|(_, all)| !all.is_empty()).collect();
+    let files: Vec<_> = facts.project.files().filter_map(|(id, file)| Some((id, file.document()?))).collect();
+    let mut commented =
+        threads::map(&files, files.len(), |&(id, document)| (id, document.derived(|| suppressions(document))));
+    commented.retain(|(_, all)| !all.is_empty());
     if commented.is_empty() {
         return findings;
     }

@@ -80,6 +80,8 @@ impl Fate {
         if known.len() == MOST_REMEMBERED {
             known.remove(0);
         }
+        // Most documents meet one limit, and a first push would make room for four.
+        known.reserve_exact(1);
         known.push((key, fate));
         fate
     }

@@ -34,7 +34,7 @@ pub enum Reach<'a> {
     ///
     /// An edit must harm nobody. So for one, the clients that are not checked are modelled too, and enough is read to
     /// play a session from any folder.
-    Everything { start_folders: &'a [Globs], is_for_edit: bool },
+    Everything { start_folders: &'a Globs, is_for_edit: bool },
     /// Only what one session can meet, which takes no walk.
     Session { start: &'a Path, touched: &'a [PathBuf] },
 }
@@ -68,10 +68,10 @@ impl<'a> Request<'a> {
         let root = tree.root();
         let mut starts = vec![root.to_owned()];
         if let Some(listing) = tree.listing()
-            && !globs.is_empty()
+            && !globs.written.is_empty()
         {
             let folders = listing.folders(|_| true).into_iter().skip(1).map(|(path, _)| path);
-            starts.extend(folders.filter(|path| globs.iter().any(|glob| glob.names(&paths::display(root, path)))));
+            starts.extend(folders.filter(|path| globs.names(&paths::display(root, path))));
         }
         starts
     }

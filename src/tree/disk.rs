@@ -6,8 +6,6 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use rayon::prelude::*;
-
 use super::entries::entries;
 use super::file::{kind_of, read_regular_file};
 use super::ignores::{IGNORE_FILE, Ignores, MAX_IGNORE_FILE, Rules};
@@ -18,9 +16,7 @@ use super::{Allowance, Contents, Entering, Git, Kind, Repository, Tree, read_fil
 use crate::error::Error;
 use crate::paths;
 use crate::text::Bytes;
-
-/// Fewer files than this are read sooner than threads start.
-const WORTH_THREADS: usize = 32;
+use crate::threads;
 
 pub struct Disk {
     git: Git,
@@ -104,11 +100,7 @@ impl Tree for Disk {
     fn read(&self, files: &[&Path], limit: Bytes) -> Vec<io::Result<Contents>> {
         let allowance = Allowance::default();
         let read = |file: &&Path| read_regular_file(file, limit, &allowance);
-        if files.len() < WORTH_THREADS {
-            files.iter().map(read).collect()
-        } else {
-            files.par_iter().map(read).collect()
-        }
+        threads::map(files, files.len(), read)
     }
 
     fn listing(&self) -> Option<&Listing> {

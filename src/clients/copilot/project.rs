@@ -1,5 +1,6 @@
 //! Reads all that Copilot CLI may use from a project and a machine. After this, nothing touches the disk.
 
+use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, HashMap};
 use std::ffi::OsString;
 use std::ops::Range;
@@ -116,11 +117,12 @@ impl CopilotProject {
                 };
                 let own = paths::parent(&file.path);
                 for base in beside.filter(|beside| beside.as_os_str() != own.as_os_str()).into_iter().chain([own]) {
-                    imports.entry((file.id, base.to_owned())).or_insert_with(|| {
-                        let found = imports_of(reader, base, document);
-                        pending.extend(found.iter().filter_map(|import| Some((import.reference.file()?, None))));
-                        found
-                    });
+                    let Entry::Vacant(place) = imports.entry((file.id, base.to_owned())) else { continue };
+                    let found = imports_of(reader, base, document);
+                    pending.extend(found.iter().filter_map(|import| Some((import.reference.file()?, None))));
+                    if !found.is_empty() {
+                        place.insert(found);
+                    }
                 }
             }
         }
@@ -183,6 +185,8 @@ fn read_folder(reader: &mut Reader, path: &Path) -> Folder {
         }
         let Some(found) = found else { continue };
         let boundary = (name != PLAIN_FILE).then(|| finder.tree.root().to_owned());
+        // Most folders have one, and a first push would make room for four.
+        folder.files.reserve_exact(1);
         folder.files.push(Source { name, boundary, ..found });
     }
     for (name, ending) in RULE_FOLDERS.into_iter().filter(|(name, _)| may_be_there(name)) {

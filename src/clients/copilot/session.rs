@@ -33,8 +33,9 @@ impl Loader for CopilotProject {
 
     fn moments<'p>(&'p self, start: StartAt<'p>) -> Vec<Moment<'p>> {
         let start = start.folder();
-        let below = self.folders.keys().filter(|folder| *folder != start && paths::is_within(start, folder));
-        [start].into_iter().chain(below.map(PathBuf::as_path)).map(Moment::TouchAnyIn).collect()
+        let later = self.folders.range(start.to_owned()..).map(|(folder, _)| folder.as_path());
+        let below = later.take_while(|folder| paths::is_within(start, folder)).filter(|folder| *folder != start);
+        [start].into_iter().chain(below).map(Moment::TouchAnyIn).collect()
     }
 
     /// Work on a project's code does not read the files in `.claude`.

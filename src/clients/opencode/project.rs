@@ -83,8 +83,10 @@ impl OpenCodeProject {
         for folder in request.folders_holding(finder.tree, &project.names) {
             let may_hold = finder.may_hold(&folder);
             let names = project.names.iter().filter(|name| may_hold(name));
-            let found: Vec<Reference> = names.filter_map(|name| entry(reader, paths::child(&folder, name))).collect();
+            let mut found: Vec<Reference> =
+                names.filter_map(|name| entry(reader, paths::child(&folder, name))).collect();
             if !found.is_empty() {
+                found.shrink_to_fit();
                 project.entries.insert(folder, found);
             }
         }
