@@ -5,6 +5,7 @@
 //! already cut, and the [`Omission`]s, which are paths that gave nothing. A [`Survey`] plays every scenario that matters
 //! and keeps each way in which a file can arrive. Rules and reports read the survey, so no two of them can disagree.
 
+mod by_folder;
 mod classes;
 mod client;
 mod compare;
@@ -25,6 +26,7 @@ mod secret;
 mod survey;
 mod touches;
 
+pub use self::by_folder::ByFolder;
 pub use self::client::{BuiltIn, Client, Profile, Usage};
 pub use self::compare::{Comparison, Receipt, compare};
 pub use self::delivery::{Ban, Delivery, Limit, Omission, Origin, Outcome, Reason, Return, Route, Switch};

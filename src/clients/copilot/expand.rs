@@ -87,9 +87,9 @@ impl<'p> Expansion<'p> {
             return progress.outcome.omissions.extend(omission);
         }
         let Some(boundary) = &self.source.boundary else { return };
+        let Some(imports) = self.project.imports.get(&(file.id, base.as_os_str().to_owned())) else { return };
         route.importers.push(file.id);
-        let imports = self.project.imports.get(&(file.id, base.to_owned())).into_iter().flatten();
-        for import in imports.filter(|import| self.with_personal || !import.reference.is_personal) {
+        for import in imports.iter().filter(|import| self.with_personal || !import.reference.is_personal) {
             let Some(target) = import.reference.file().map(|id| &self.files[id]) else {
                 self.omit(import, &route, Reason::NoFile, progress);
                 continue;

@@ -1,7 +1,7 @@
 //! Reads all that Copilot CLI may use from a project and a machine. After this, nothing touches the disk.
 
+use std::collections::HashMap;
 use std::collections::hash_map::Entry;
-use std::collections::{BTreeMap, HashMap};
 use std::ffi::OsString;
 use std::ops::Range;
 use std::path::{self, Path, PathBuf};
@@ -10,7 +10,7 @@ use super::mentions::mentions;
 use super::{CLIENT, FOLDERS_VARIABLE, OWN_FILE, OWN_NAME, OWN_RULE_ENDING, OWN_RULES, user_folder};
 use crate::document::Document;
 use crate::error::Result;
-use crate::model::{FileId, Finder, Machine, Origin, Reader, Reference, Request, Target, may_be_bare_secret};
+use crate::model::{ByFolder, FileId, Finder, Machine, Origin, Reader, Reference, Request, Target, may_be_bare_secret};
 use crate::paths;
 use crate::threads;
 use crate::tree::{Kind, Resolved};
@@ -33,7 +33,7 @@ pub(super) struct CopilotProject {
     /// The rules of the folders that a variable adds.
     pub added_rules: Vec<Source>,
     /// Each folder of the project that has something to load.
-    pub folders: BTreeMap<PathBuf, Folder>,
+    pub folders: ByFolder<Folder>,
     pub imports: HashMap<Importer, Vec<Import>>,
     pub signs_of_use: Vec<PathBuf>,
 }
@@ -61,7 +61,7 @@ pub(super) struct Source {
 }
 
 /// A file, and the folder from which its imports count.
-pub(super) type Importer = (FileId, PathBuf);
+pub(super) type Importer = (FileId, OsString);
 
 pub(super) struct Import {
     pub span: Range<usize>,
@@ -79,11 +79,11 @@ impl CopilotProject {
         let names = [".github", ".claude", "AGENTS.md", "CLAUDE.md", PLAIN_FILE];
         let mut candidates = request.folders_holding(tree, &names);
         candidates.retain(|folder| paths::is_within(&root, folder));
-        let mut folders = BTreeMap::new();
+        let mut folders = ByFolder::default();
         for path in candidates {
             let folder = read_folder(reader, &path);
             if !(folder.files.is_empty() && folder.rules.is_empty() && folder.misnamed.is_empty()) {
-                folders.insert(path, folder);
+                folders.push(path, folder);
             }
         }
         let mut project = Self {
@@ -117,7 +117,7 @@ impl CopilotProject {
                 };
                 let own = paths::parent(&file.path);
                 for base in beside.filter(|beside| beside.as_os_str() != own.as_os_str()).into_iter().chain([own]) {
-                    let Entry::Vacant(place) = imports.entry((file.id, base.to_owned())) else { continue };
+                    let Entry::Vacant(place) = imports.entry((file.id, base.into())) else { continue };
                     let found = imports_of(reader, base, document);
                     pending.extend(found.iter().filter_map(|import| Some((import.reference.file()?, None))));
                     if !found.is_empty() {

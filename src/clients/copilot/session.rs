@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::collections::HashSet;
+use std::ffi::OsStr;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
@@ -33,9 +34,7 @@ impl Loader for CopilotProject {
 
     fn moments<'p>(&'p self, start: StartAt<'p>) -> Vec<Moment<'p>> {
         let start = start.folder();
-        let later = self.folders.range(start.to_owned()..).map(|(folder, _)| folder.as_path());
-        let below = later.take_while(|folder| paths::is_within(start, folder)).filter(|folder| *folder != start);
-        [start].into_iter().chain(below).map(Moment::TouchAnyIn).collect()
+        [start].into_iter().chain(self.folders.below(start)).map(Moment::TouchAnyIn).collect()
     }
 
     /// Work on a project's code does not read the files in `.claude`.
@@ -133,7 +132,7 @@ impl Loader for CopilotProject {
         // Only its own files are sure to be written for it. In the others, `@path` is there for another client.
         let sources = self.starts.iter().filter_map(|start| self.folders.get(start)).flat_map(|folder| &folder.files);
         let own = sources.filter(|source| source.name == OWN_FILE && source.entry.file() == Some(file));
-        let imports = own.filter_map(|source| self.imports.get(&(file, source.beside.clone()))).flatten();
+        let imports = own.filter_map(|source| self.imports.get(&(file, source.beside.clone().into()))).flatten();
         imports.filter_map(|import| Some((import.span.clone(), import.reference.file()?))).collect()
     }
 }
@@ -148,8 +147,8 @@ struct Session<'p> {
 /// What a session has found since its launch.
 #[derive(Default)]
 struct Known<'p> {
-    folders: HashSet<&'p Path>,
-    files: HashSet<FileId>,
+    folders: foldhash::HashSet<&'p OsStr>,
+    files: foldhash::HashSet<FileId>,
     /// The files that were found and not yet sent. A scoped rule waits here for any file that it matches.
     waiting: Vec<(&'p Source, &'p File)>,
 }
@@ -207,8 +206,8 @@ impl<'p> Session<'p> {
             return outcome;
         }
         let on_the_way = folder.ancestors().take_while(|folder| !paths::is_within(folder, self.start));
-        for (path, folder) in on_the_way.filter_map(|path| self.project.folders.get_key_value(path)) {
-            if !known.folders.insert(path) {
+        for (path, folder) in on_the_way.filter_map(|path| self.project.folders.get_with_path(path)) {
+            if !known.folders.insert(path.as_os_str()) {
                 continue;
             }
             for source in folder.files.iter().chain(&folder.rules) {

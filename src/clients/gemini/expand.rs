@@ -3,7 +3,7 @@
 //! Gemini CLI writes an imported file into its importer, between two comments, and a comment in place of an import that
 //! fails. Here each file stays a [`Part`] of its own: the importer keeps the comments, and the imported file follows it.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -189,8 +189,11 @@ impl<'a, 'r> Expander<'a, 'r> {
             return Err(Error::file(&importer.path, cause));
         }
         let folder = paths::parent(&importer.path);
-        let references: Vec<Reference> =
-            mentions.iter().map(|token| self.look_up(folder, &source[token.start + 1..token.end])).collect();
+        let mut known: HashMap<&str, Reference> = HashMap::new();
+        let tokens = mentions.iter().map(|token| &source[token.start + 1..token.end]);
+        let references: Vec<Reference> = tokens
+            .map(|written| known.entry(written).or_insert_with(|| self.look_up(folder, written)).clone())
+            .collect();
         let files = self.reader.read_queued()?;
         let imports = references.into_iter().zip(mentions).map(|(reference, mention)| {
             let failure = match reference.target {

@@ -1,6 +1,6 @@
 //! Reads all that OpenCode may use from a project and a machine. After this, nothing touches the disk.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -10,7 +10,7 @@ use super::{
     AGENTS_MD, CLAUDE_MD, CLIENT, CONTEXT_MD, FOLDER, FOLDER_VARIABLE, NO_CLAUDE, NO_CLAUDE_MD, NO_PROJECT, is_on,
 };
 use crate::lint::is_among_payloads;
-use crate::model::{Finder, Machine, Reach, Reader, Reference, Request, Target};
+use crate::model::{ByFolder, Finder, Machine, Reach, Reader, Reference, Request, Target};
 use crate::paths;
 use crate::tree::{Kind, Resolved};
 
@@ -23,7 +23,7 @@ pub(super) struct OpenCodeProject {
     /// The user's own files, in order of preference.
     pub user_files: Vec<Reference>,
     /// For each folder that has any, its entries with one of the names, in the order of the names.
-    pub entries: BTreeMap<PathBuf, Vec<Reference>>,
+    pub entries: ByFolder<Vec<Reference>>,
     /// The project's start folders, and then each other folder that has a config of its own.
     pub starts: Vec<Start>,
     /// The configs and `.opencode` folders on the way to a start folder. Only people who use OpenCode make them.
@@ -87,7 +87,7 @@ impl OpenCodeProject {
                 names.filter_map(|name| entry(reader, paths::child(&folder, name))).collect();
             if !found.is_empty() {
                 found.shrink_to_fit();
-                project.entries.insert(folder, found);
+                project.entries.push(folder, found);
             }
         }
         let (mut configs, mut search) = (Configs::default(), Search::new(finder));

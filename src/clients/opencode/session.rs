@@ -1,8 +1,10 @@
 //! What one OpenCode session is given, and why it is not given the rest.
 
 use std::borrow::Cow;
-use std::collections::HashSet;
+use std::ffi::OsStr;
 use std::path::Path;
+
+use foldhash::HashSet;
 
 use super::project::{OpenCodeProject, Start, way};
 use super::{CLIENT, NO_PROJECT, pattern};
@@ -30,8 +32,8 @@ impl Loader for OpenCodeProject {
     }
 
     fn moments<'p>(&'p self, start: StartAt<'p>) -> Vec<Moment<'p>> {
-        let below = self.entries.keys().filter(|folder| is_below(start.folder(), folder));
-        below.map(|folder| Moment::TouchAnyIn(folder)).collect()
+        let below = self.entries.after(start.folder()).take_while(|folder| is_below(start.folder(), folder));
+        below.map(Moment::TouchAnyIn).collect()
     }
 
     fn has_personal_settings(&self) -> bool {
@@ -46,8 +48,14 @@ impl Loader for OpenCodeProject {
         take: &mut dyn FnMut(Moment<'p>, Outcome<'p>),
     ) {
         let (start, with_personal) = (scenario.start.folder(), scenario.with_personal);
-        let mut session =
-            Session { project: self, files, start, with_personal, launched: HashSet::new(), touched: HashSet::new() };
+        let mut session = Session {
+            project: self,
+            files,
+            start,
+            with_personal,
+            launched: HashSet::default(),
+            touched: HashSet::default(),
+        };
         take(Moment::Launch, session.launch());
         for &moment in &scenario.moments {
             if scenario.is_each_alone {
@@ -98,8 +106,8 @@ struct Session<'p> {
     start: &'p Path,
     with_personal: bool,
     /// OpenCode tells files apart by the paths that name them, so a link and its target both load.
-    launched: HashSet<&'p Path>,
-    touched: HashSet<&'p Path>,
+    launched: HashSet<&'p OsStr>,
+    touched: HashSet<&'p OsStr>,
 }
 
 impl<'p> Session<'p> {
@@ -191,8 +199,8 @@ impl<'p> Session<'p> {
 
     fn take(&mut self, outcome: &mut Outcome<'p>, entry: &'p Reference, origin: Origin, when: When) {
         let is_new = match when {
-            When::Launch => self.launched.insert(&entry.path),
-            _ => !self.launched.contains(entry.path.as_path()) && self.touched.insert(&entry.path),
+            When::Launch => self.launched.insert(entry.path.as_os_str()),
+            _ => !self.launched.contains(entry.path.as_os_str()) && self.touched.insert(entry.path.as_os_str()),
         };
         // What lies outside the project was not read.
         if !is_new || matches!(entry.target, Target::Outside(_)) {
@@ -222,7 +230,8 @@ impl<'p> Session<'p> {
 
 /// OpenCode compares the paths as text, so `app-tests` counts as below `app`.
 fn is_below(start: &Path, folder: &Path) -> bool {
-    folder != start && folder.as_os_str().as_encoded_bytes().starts_with(start.as_os_str().as_encoded_bytes())
+    let [start, folder] = [start, folder].map(|path| path.as_os_str().as_encoded_bytes());
+    folder != start && folder.starts_with(start)
 }
 
 fn route(entry: &Reference, origin: Origin) -> Route<'_> {
