@@ -103,6 +103,9 @@ impl<'h> Editor<'h> {
             let mut buffers: Vec<&Buffer> = inside.collect();
             buffers.sort_by_key(|buffer| (&buffer.location.real, std::cmp::Reverse(buffer.last_edit)));
             buffers.dedup_by_key(|buffer| &buffer.location.real);
+            // Another core frees the last analysis while this one finds the files for the next.
+            let outdated = std::mem::take(&mut project.analysis);
+            rayon::spawn(move || drop(outdated));
             project.analysis = Analysis::new(&mut project.live, &buffers, &folders);
             (project.is_outdated, has_news) = (false, true);
         }

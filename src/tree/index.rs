@@ -20,6 +20,8 @@ pub struct Index {
     entries: Vec<Entry>,
     /// Each name, and a `/` after it.
     names: Vec<u8>,
+    /// The last byte of each name's length. It rules out most names in a search for one, and is quick to run through.
+    lengths: Vec<u8>,
     folded: OnceLock<Folded>,
     pub(super) memory: Memory,
 }
@@ -45,8 +47,8 @@ struct Entry {
 
 impl Index {
     pub(super) fn new(root: &Path, top: &Node) -> Self {
-        let (folded, memory) = Default::default();
-        let mut index = Self { root: root.into(), entries: Vec::new(), names: Vec::new(), folded, memory };
+        let (entries, names, lengths, folded, memory) = Default::default();
+        let mut index = Self { root: root.into(), entries, names, lengths, folded, memory };
         index.add(top, ROOT, 0);
         index
     }
@@ -57,6 +59,7 @@ impl Index {
         self.entries.push(Entry { name_start, parent: parent as u32, end: 0, depth, kind, is_entered });
         self.names.extend_from_slice(node.name.as_encoded_bytes());
         self.names.push(b'/');
+        self.lengths.push(node.name.len() as u8);
         for child in node.children() {
             self.add(child, at, depth.saturating_add(1));
         }
@@ -128,14 +131,11 @@ impl Index {
         entries.filter(|&at| self.kind(at) != Kind::Folder)
     }
 
-    /// The entries that have one of these names, in any letter case.
+    /// The entries that have one of these names, in any letter case. They come name by name.
     pub fn named<'a>(&'a self, names: &'a [&str]) -> impl Iterator<Item = usize> {
-        // The length rules out most names, and needs no look at them.
-        let bit = |length: usize| 1_u64 << (length % 64);
-        let lengths = names.iter().fold(0, |lengths, name| lengths | bit(name.len()));
-        self.stretch(ROOT).skip(1).filter(move |&at| {
-            let name = self.name(at);
-            lengths & bit(name.len()) != 0 && names.iter().any(|wanted| name.eq_ignore_ascii_case(wanted.as_bytes()))
+        names.iter().flat_map(move |name| {
+            let of_that_length = memchr::memchr_iter(name.len() as u8, &self.lengths);
+            of_that_length.filter(move |&at| at != ROOT && self.name(at).eq_ignore_ascii_case(name.as_bytes()))
         })
     }
 

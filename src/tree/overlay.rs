@@ -80,6 +80,9 @@ impl Tree for Overlay<'_> {
     }
 
     fn kind(&self, path: &Path) -> io::Result<Option<Kind>> {
+        if self.listing.as_ref().and_then(|listing| listing.node(path)).is_some_and(|node| node.kind == Kind::File) {
+            return Ok(Some(Kind::File));
+        }
         if let Some(target) = self.replaced.get(path) {
             return Ok(target.is_some().then_some(Kind::Link));
         }

@@ -3,13 +3,13 @@
 //! Nothing is noticed by itself. [`Remembered::look`] compares what is kept with the disk. It reads a file or a folder
 //! again only if its size or times have changed.
 
-use std::collections::HashMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, SystemTime};
 use std::{fs, io};
 
+use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::entries::entries;
