@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::Site;
 use crate::lint::{Finding, import_span};
-use crate::model::{ClientSurvey, Delivery, Origin, Project, Repeat, Request, Survey, When};
+use crate::model::{Delivery, Origin, Project, Repeat, Request, Survey, When};
 use crate::paths;
 use crate::rule::{Rule, Severity};
 use crate::text::listed;
@@ -28,7 +28,7 @@ struct Remedy<'p> {
 pub(super) fn advise(site: Site, survey: &Survey, findings: &mut [Finding]) {
     let project = survey.project;
     for finding in findings.iter_mut().filter(|it| it.rule == Rule::LoadedTwice && it.severity > Severity::Note) {
-        let mut repeats = checked(survey).flat_map(|client| &client.repeats);
+        let mut repeats = survey.checked().flat_map(|client| &client.repeats);
         let is_meant = |repeat: &&Repeat| {
             repeat.holder(project) == finding.path && project.name(repeat.original.file) == finding.subject.as_str()
         };
@@ -36,7 +36,7 @@ pub(super) fn advise(site: Site, survey: &Survey, findings: &mut [Finding]) {
         let working = candidates(project, repeat).into_iter().filter(|remedy| remedy.works(site, survey, repeat));
         let offers: Vec<Remedy> = working.take(MAX_OFFERED).collect();
         if !offers.is_empty() {
-            let titles = listed(checked(survey).map(|client| client.client().title), usize::MAX);
+            let titles = listed(survey.checked().map(|client| client.client().title), usize::MAX);
             finding.help = format!("{}. No text is then lost for {titles}", in_words(&offers));
             if offers.iter().any(|remedy| matches!(remedy.replaced, Some((_, None)))) {
                 finding.help += ". Before you delete a file, make sure that no other tool needs it";
@@ -53,10 +53,6 @@ fn in_words(remedies: &[Remedy]) -> String {
         first_step + &choices.join(", or ")
     });
     alike.collect::<Vec<_>>().join(". Or ")
-}
-
-fn checked<'s, 'p>(survey: &'s Survey<'p>) -> impl Iterator<Item = &'s ClientSurvey<'p>> {
-    survey.clients.iter().filter(|client| survey.project.is_checked(client.client()))
 }
 
 /// The smallest change first.
@@ -150,7 +146,7 @@ impl Remedy<'_> {
         let site = Site { tree: &tree, selection: &selection, ..site };
         let Ok(project) = site.project_for(&Request { with_addons: false, ..site.request() }) else { return false };
         let after = Survey::new(&project);
-        checked(before).all(|client| {
+        before.checked().all(|client| {
             let later = after.of(client.client());
             let mut allowed: HashSet<_> = client.repeats.iter().map(Repeat::cause).collect();
             allowed.remove(&repeat.cause());

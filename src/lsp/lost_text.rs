@@ -39,8 +39,7 @@ pub fn of(survey: &Survey, id: FileId) -> Vec<LostText> {
         };
         add(start..end, &reason, profile.name.as_str());
     }
-    let checked = survey.clients.iter().filter(|client| project.is_checked(client.client()));
-    for listing in checked.flat_map(|client| &client.launches).flat_map(|launch| &launch.skills) {
+    for listing in survey.checked().flat_map(|client| &client.launches).flat_map(|launch| &launch.skills) {
         for (skill, document) in listing.skills.iter().filter(|skill| skill.file == id).zip(document) {
             let reason = match skill.status {
                 Described::Prefix => "the listing of skills cuts the description short",

@@ -33,8 +33,8 @@ impl<'a> Summaries<'a> {
 
     fn when(&self, id: FileId) -> String {
         let project = self.survey.project;
-        let checked = || self.survey.clients.iter().filter(|client| project.is_checked(client.client()));
-        let timings = self.timings.get_or_init(|| checked().map(|client| (client, client.timings())).collect());
+        let timings =
+            self.timings.get_or_init(|| self.survey.checked().map(|client| (client, client.timings())).collect());
         let phrases = [
             (Timing::Launch, "at launch"),
             (Timing::Demand, "on demand"),
@@ -50,7 +50,7 @@ impl<'a> Summaries<'a> {
         if !phrases.is_empty() {
             return format!("Loads {}", phrases.join(", and "));
         }
-        match checked().find_map(|client| Some((client, client.absence(id)?))) {
+        match self.survey.checked().find_map(|client| Some((client, client.absence(id)?))) {
             Some((client, omission)) => {
                 format!("{} never loads it: {}", client.client().title, client.loader.why_not(project, omission))
             }

@@ -99,6 +99,11 @@ impl<'p> Survey<'p> {
         self.clients.iter().find(|survey| survey.client() == client).expect("each profile's client has a loader")
     }
 
+    /// Without the clients that are only modelled.
+    pub fn checked(&self) -> impl Iterator<Item = &ClientSurvey<'p>> {
+        self.clients.iter().filter(|survey| self.project.is_checked(survey.client()))
+    }
+
     /// The ways in which any client is given a file.
     pub fn arrivals(&self, file: FileId) -> impl Iterator<Item = &Delivery<'p>> {
         self.clients.iter().flat_map(move |survey| survey.arrivals(file))

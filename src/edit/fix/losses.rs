@@ -78,7 +78,7 @@ impl<'a> Effects<'a> {
     /// The texts that a checked client would get twice, and does not now.
     fn new_repeats(self) -> Vec<Loss> {
         let (project, mut losses) = (self.after.project, Vec::new());
-        for client in self.after.clients.iter().filter(|client| project.is_checked(client.client())) {
+        for client in self.after.checked() {
             let known: HashSet<_> = self.before.of(client.client()).repeats.iter().map(Repeat::cause).collect();
             for Repeat { original, extra, .. } in client.repeats.iter().filter(|it| !known.contains(&it.cause())) {
                 losses.push(Loss {

@@ -11,7 +11,7 @@ use crate::text::{counted, listed};
 
 pub fn check(facts: &Facts) -> Vec<Finding> {
     let mut by_cause: BTreeMap<[&Path; 2], Vec<(&Client, &Repeat)>> = BTreeMap::new();
-    for survey in facts.survey.clients.iter().filter(|survey| facts.project.is_checked(survey.client())) {
+    for survey in facts.survey.checked() {
         for repeat in &survey.repeats {
             by_cause.entry(repeat.cause()).or_default().push((survey.client(), repeat));
         }

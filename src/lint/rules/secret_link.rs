@@ -10,7 +10,7 @@ use crate::text::listed;
 
 pub fn check(facts: &Facts) -> Vec<Finding> {
     let mut readers: BTreeMap<&Path, Vec<&Client>> = BTreeMap::new();
-    for survey in facts.survey.clients.iter().filter(|survey| facts.project.is_checked(survey.client())) {
+    for survey in facts.survey.checked() {
         // Credentials are mostly kept out of git, so a link that leads nowhere here works in other clones.
         let dangling = survey.omissions.iter().filter(|omission| omission.reference.file().is_none());
         let routes = survey.deliveries().map(|delivery| &delivery.route).chain(dangling.map(|it| &it.route));

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::repair;
 use super::yaml::Fields;
-use crate::text::{Chars, is_js_space};
+use crate::text::{Chars, is_js_space, without_bom};
 
 const FENCE: &str = "---";
 /// The client does not parse longer YAML.
@@ -24,7 +24,7 @@ pub struct Frontmatter {
 
 pub fn find_frontmatter(source: &str) -> Option<Frontmatter> {
     let offset_of = |rest: &str| source.len() - rest.len();
-    let after_fence = source.strip_prefix('\u{feff}').unwrap_or(source).strip_prefix(FENCE)?;
+    let after_fence = without_bom(source).strip_prefix(FENCE)?;
     let blank = &source[offset_of(after_fence)..offset_of(after_fence.trim_start_matches(is_js_space))];
     let start = offset_of(after_fence) + blank.rfind('\n')? + 1;
     let end = start + source[start..].find(FENCE)?;
